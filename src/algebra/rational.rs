@@ -1,0 +1,300 @@
+//! Exact rationals: `BigRational`, with a checked machine-word path for the small values that dominate.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{Signed, ToPrimitive};
+
+/// An exact rational number.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Rat(Repr);
+
+/// A value that fits `Small` is never stored as `Big`, so derived equality is equality of numbers.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Repr {
+    Small(i64, i64),
+    Big(Arc<BigRational>),
+}
+
+impl Rat {
+    pub const ZERO: Rat = Rat(Repr::Small(0, 1));
+    pub const ONE: Rat = Rat(Repr::Small(1, 1));
+
+    /// `numerator / denominator`, for a nonzero denominator.
+    pub fn new(numerator: i64, denominator: i64) -> Rat {
+        assert!(denominator != 0, "zero denominator");
+        Rat::reduced(numerator.into(), denominator.into())
+    }
+
+    fn reduced(numerator: i128, denominator: i128) -> Rat {
+        let (top, bottom) = if denominator < 0 { (-numerator, -denominator) } else { (numerator, denominator) };
+        let (top, bottom) = match (i64::try_from(top), i64::try_from(bottom)) {
+            (Ok(top), Ok(1)) => return Rat(Repr::Small(top, 1)),
+            (Ok(top), Ok(bottom)) => {
+                let common = top.unsigned_abs().gcd(&bottom.unsigned_abs()) as i64;
+                return Rat(Repr::Small(top / common, bottom / common));
+            }
+            _ => {
+                let common = top.gcd(&bottom);
+                (top / common, bottom / common)
+            }
+        };
+        match (i64::try_from(top), i64::try_from(bottom)) {
+            (Ok(top), Ok(bottom)) => Rat(Repr::Small(top, bottom)),
+            _ => Rat(Repr::Big(Arc::new(BigRational::new_raw(top.into(), bottom.into())))),
+        }
+    }
+
+    pub fn to_big(&self) -> BigRational {
+        match &self.0 {
+            Repr::Small(top, bottom) => BigRational::new_raw((*top).into(), (*bottom).into()),
+            Repr::Big(value) => (**value).clone(),
+        }
+    }
+
+    pub fn numerator(&self) -> Rat {
+        match &self.0 {
+            Repr::Small(top, _) => Rat::from(*top),
+            Repr::Big(value) => value.numer().clone().into(),
+        }
+    }
+
+    pub fn denominator(&self) -> Rat {
+        match &self.0 {
+            Repr::Small(_, bottom) => Rat::from(*bottom),
+            Repr::Big(value) => value.denom().clone().into(),
+        }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(self.0, Repr::Small(0, _))
+    }
+
+    pub fn is_one(&self) -> bool {
+        matches!(self.0, Repr::Small(1, 1))
+    }
+
+    pub fn is_negative(&self) -> bool {
+        match &self.0 {
+            Repr::Small(top, _) => *top < 0,
+            Repr::Big(value) => value.is_negative(),
+        }
+    }
+
+    pub fn is_positive(&self) -> bool {
+        !self.is_zero() && !self.is_negative()
+    }
+
+    pub fn is_integer(&self) -> bool {
+        match &self.0 {
+            Repr::Small(_, bottom) => *bottom == 1,
+            Repr::Big(value) => value.is_integer(),
+        }
+    }
+
+    /// The value, if it is a whole number that fits.
+    pub fn to_i64(&self) -> Option<i64> {
+        match self.0 {
+            Repr::Small(top, 1) => Some(top),
+            _ => None,
+        }
+    }
+
+    /// The nearest float, for search and display only.
+    pub fn to_f64(&self) -> f64 {
+        match &self.0 {
+            Repr::Small(top, bottom) => *top as f64 / *bottom as f64,
+            Repr::Big(value) => value.to_f64().unwrap_or(f64::NAN),
+        }
+    }
+
+    /// The bits in the longer of numerator and denominator, for size limits.
+    pub fn bits(&self) -> u64 {
+        match &self.0 {
+            Repr::Small(top, bottom) => (64 - (top.unsigned_abs() | bottom.unsigned_abs()).leading_zeros()).into(),
+            Repr::Big(value) => value.numer().bits().max(value.denom().bits()),
+        }
+    }
+
+    pub fn abs(&self) -> Rat {
+        if self.is_negative() { -self } else { self.clone() }
+    }
+
+    /// `1 / self`, for a nonzero value.
+    pub fn recip(&self) -> Rat {
+        assert!(!self.is_zero(), "division by zero");
+        match &self.0 {
+            Repr::Small(top, bottom) => Rat::new(*bottom, *top),
+            Repr::Big(value) => value.recip().into(),
+        }
+    }
+
+    pub fn pow(&self, exponent: u32) -> Rat {
+        match exponent {
+            0 => Rat::ONE,
+            1 => self.clone(),
+            2 => self * self,
+            _ => num_traits::Pow::pow(self.to_big(), exponent).into(),
+        }
+    }
+
+    pub fn floor(&self) -> Rat {
+        match &self.0 {
+            Repr::Small(top, bottom) => Rat::from(top.div_euclid(*bottom)),
+            Repr::Big(value) => value.floor().into(),
+        }
+    }
+
+    pub fn ceil(&self) -> Rat {
+        -(-self).floor()
+    }
+
+    /// The square root, if it is rational.
+    pub fn sqrt(&self) -> Option<Rat> {
+        if self.is_negative() {
+            return None;
+        }
+        let value = self.to_big();
+        let root: Rat = BigRational::new(value.numer().sqrt(), value.denom().sqrt()).into();
+        (&root * &root == *self).then_some(root)
+    }
+
+    /// The largest nonnegative rational of which both values are whole multiples.
+    pub fn gcd(&self, other: &Rat) -> Rat {
+        if let (Repr::Small(a, b), Repr::Small(c, d)) = (&self.0, &other.0) {
+            let bottom = i128::from(*b / b.gcd(d)) * i128::from(*d);
+            return Rat::reduced(a.unsigned_abs().gcd(&c.unsigned_abs()).into(), bottom);
+        }
+        let (left, right) = (self.to_big(), other.to_big());
+        BigRational::new_raw(left.numer().gcd(right.numer()), left.denom().lcm(right.denom())).into()
+    }
+
+    /// Products of two `i64` values, and sums of two such, fit an `i128` because denominators are positive.
+    fn combine(
+        &self,
+        other: &Rat,
+        small: impl Fn([i128; 4]) -> (i128, i128),
+        big: impl Fn(&BigRational, &BigRational) -> BigRational,
+    ) -> Rat {
+        match (&self.0, &other.0) {
+            (Repr::Small(a, b), Repr::Small(c, d)) => {
+                let (top, bottom) = small([*a, *b, *c, *d].map(i128::from));
+                Rat::reduced(top, bottom)
+            }
+            (Repr::Big(left), Repr::Big(right)) => big(left, right).into(),
+            _ => big(&self.to_big(), &other.to_big()).into(),
+        }
+    }
+}
+
+impl From<i64> for Rat {
+    fn from(value: i64) -> Rat {
+        Rat(Repr::Small(value, 1))
+    }
+}
+
+impl From<BigInt> for Rat {
+    fn from(value: BigInt) -> Rat {
+        BigRational::from_integer(value).into()
+    }
+}
+
+impl From<BigRational> for Rat {
+    fn from(value: BigRational) -> Rat {
+        match (value.numer().to_i64(), value.denom().to_i64()) {
+            (Some(top), Some(bottom)) => Rat(Repr::Small(top, bottom)),
+            _ => Rat(Repr::Big(Arc::new(value))),
+        }
+    }
+}
+
+impl std::str::FromStr for Rat {
+    type Err = num_rational::ParseRatioError;
+
+    fn from_str(text: &str) -> Result<Rat, Self::Err> {
+        text.parse::<BigRational>().map(Rat::from)
+    }
+}
+
+impl Add for &Rat {
+    type Output = Rat;
+    fn add(self, other: &Rat) -> Rat {
+        self.combine(other, |[a, b, c, d]| if b == d { (a + c, b) } else { (a * d + c * b, b * d) }, |x, y| x + y)
+    }
+}
+
+impl Sub for &Rat {
+    type Output = Rat;
+    fn sub(self, other: &Rat) -> Rat {
+        self.combine(other, |[a, b, c, d]| if b == d { (a - c, b) } else { (a * d - c * b, b * d) }, |x, y| x - y)
+    }
+}
+
+impl Mul for &Rat {
+    type Output = Rat;
+    fn mul(self, other: &Rat) -> Rat {
+        self.combine(other, |[a, b, c, d]| (a * c, b * d), |x, y| x * y)
+    }
+}
+
+impl Div for &Rat {
+    type Output = Rat;
+    /// The divisor must not be zero.
+    fn div(self, other: &Rat) -> Rat {
+        assert!(!other.is_zero(), "division by zero");
+        self.combine(other, |[a, b, c, d]| (a * d, b * c), |x, y| x / y)
+    }
+}
+
+impl Neg for &Rat {
+    type Output = Rat;
+    fn neg(self) -> Rat {
+        match &self.0 {
+            Repr::Small(top, bottom) if *top != i64::MIN => Rat(Repr::Small(-top, *bottom)),
+            _ => (-self.to_big()).into(),
+        }
+    }
+}
+
+impl Neg for Rat {
+    type Output = Rat;
+    fn neg(self) -> Rat {
+        -&self
+    }
+}
+
+super::by_value!([] Rat: Add add, Sub sub, Mul mul, Div div);
+
+impl Ord for Rat {
+    fn cmp(&self, other: &Rat) -> Ordering {
+        match (&self.0, &other.0) {
+            (Repr::Small(a, b), Repr::Small(c, d)) => {
+                (i128::from(*a) * i128::from(*d)).cmp(&(i128::from(*c) * i128::from(*b)))
+            }
+            _ => self.to_big().cmp(&other.to_big()),
+        }
+    }
+}
+
+impl PartialOrd for Rat {
+    fn partial_cmp(&self, other: &Rat) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Rat {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.to_big().fmt(out)
+    }
+}
+
+impl fmt::Debug for Rat {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

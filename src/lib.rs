@@ -1,0 +1,6 @@
+//! A checker for convergence proofs of optimization algorithms.
+
+pub mod algebra;
+pub mod elaborate;
+pub mod source;
+pub mod term;
