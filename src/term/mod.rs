@@ -10,11 +10,13 @@ mod calculus;
 mod formula;
 mod intern;
 mod node;
+mod print;
 mod symbol;
 
 pub use calculus::gradient;
 pub use formula::Formula;
 pub use node::{Class, Fold, Op, Relation, Term};
+pub use print::Style;
 pub use symbol::{Definition, Population, Role, Sort, Symbol};
 
 /// Hash tables that iterate in the same order on every run, because terms hash by content.
