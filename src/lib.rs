@@ -2,5 +2,6 @@
 
 pub mod algebra;
 pub mod elaborate;
+pub mod search;
 pub mod source;
 pub mod term;

@@ -1,0 +1,3 @@
+//! The untrusted search for certificates, witnesses and best constants.
+
+pub mod solver;
