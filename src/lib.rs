@@ -2,6 +2,7 @@
 
 pub mod algebra;
 pub mod elaborate;
+pub mod numeric;
 pub mod search;
 pub mod source;
 pub mod term;
