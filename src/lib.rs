@@ -2,6 +2,7 @@
 
 pub mod algebra;
 pub mod elaborate;
+pub mod kernel;
 pub mod numeric;
 pub mod search;
 pub mod source;

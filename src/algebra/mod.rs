@@ -1,8 +1,11 @@
 //! Exact rationals, polynomials and rational functions. Trusted.
 
+mod factor;
+mod fraction;
 mod polynomial;
 mod rational;
 
+pub use fraction::RatFn;
 pub use polynomial::{Monomial, Poly, Variable};
 pub use rational::Rat;
 

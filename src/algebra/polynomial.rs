@@ -98,6 +98,19 @@ impl<V: Variable> PartialOrd for Monomial<V> {
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Poly<V>(Vec<(Monomial<V>, Rat)>);
 
+/// An arbitrary but fixed order, for sorting factors.
+impl<V: Variable> Ord for Poly<V> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<V: Variable> PartialOrd for Poly<V> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl<V: Variable> Poly<V> {
     pub fn zero() -> Self {
         Poly(Vec::new())
@@ -135,6 +148,20 @@ impl<V: Variable> Poly<V> {
 
     pub fn terms(&self) -> &[(Monomial<V>, Rat)] {
         &self.0
+    }
+
+    pub fn into_terms(self) -> Vec<(Monomial<V>, Rat)> {
+        self.0
+    }
+
+    /// The polynomial as a sum over monomials in the variables that pass the test, with their coefficients.
+    pub fn collect(&self, mut test: impl FnMut(V) -> bool) -> Vec<(Monomial<V>, Self)> {
+        let mut groups = std::collections::BTreeMap::<_, Self>::new();
+        for (monomial, value) in &self.0 {
+            let (chosen, rest) = monomial.partition(&mut test);
+            groups.entry(chosen).or_insert_with(Poly::zero).0.push((rest, value.clone()));
+        }
+        groups.into_iter().collect()
     }
 
     pub fn is_zero(&self) -> bool {

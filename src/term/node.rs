@@ -329,7 +329,7 @@ impl Term {
             (Op::Call(_), _) => self.unfold().is_some_and(|body| body.has_whole_shape(natural)),
             (Op::Add | Op::Mul | Op::Min | Op::Max, args) => args.iter().all(|arg| arg.has_whole_shape(natural)),
             (Op::Pow, [base, exponent]) => base.has_whole_shape(natural) && exponent.is_natural(),
-            (Op::Fold(_), [_, _, body]) => body.has_whole_shape(natural),
+            (Op::Fold(_), [lower, _, body]) => lower.is_natural() && body.has_whole_shape(natural),
             (Op::Neg, [inner]) => !natural && inner.is_whole(),
             (Op::Abs, [inner]) => inner.is_whole(),
             (Op::Ceil | Op::Floor, _) => !natural,

@@ -1,0 +1,130 @@
+//! The facts under which a term is defined.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::normal::steps_averaging;
+use crate::algebra::Rat;
+use crate::term::{Class, Fold, Map, Op, Relation, Sort, Term};
+
+#[derive(Clone, Copy, PartialEq)]
+struct Condition {
+    fact: Term,
+    sufficient: bool,
+    necessary: bool,
+}
+
+/// Facts that together make the term defined.
+pub fn obligations(term: Term) -> Vec<Term> {
+    conditions(term).iter().filter(|condition| condition.sufficient).map(|condition| condition.fact).collect()
+}
+
+/// Facts that hold wherever the term is defined.
+pub fn promises(term: Term) -> Vec<Term> {
+    conditions(term).iter().filter(|condition| condition.necessary).map(|condition| condition.fact).collect()
+}
+
+fn conditions(term: Term) -> Rc<[Condition]> {
+    thread_local!(static KNOWN: RefCell<Map<Term, Rc<[Condition]>>> = RefCell::default());
+    KNOWN.with_borrow(|known| known.get(&term).cloned()).unwrap_or_else(|| {
+        let mut found = Vec::new();
+        for condition in own_conditions(term).into_iter().chain(inherited_conditions(term)) {
+            if !found.contains(&condition) && !holds_by_shape(condition.fact) {
+                found.push(condition);
+            }
+        }
+        KNOWN.with_borrow_mut(|known| known.entry(term).or_insert(found.into()).clone())
+    })
+}
+
+fn holds_by_shape(fact: Term) -> bool {
+    match fact.as_difference() {
+        Some((value, Relation::GreaterEqual)) if value.is_natural() => true,
+        Some((value, relation)) => relation != Relation::Equal && value.as_number().is_some_and(Rat::is_positive),
+        None => false,
+    }
+}
+
+/// What the operation at the top asks of its arguments.
+fn own_conditions(term: Term) -> Vec<Condition> {
+    let exact = |fact: Term| Condition { fact, sufficient: true, necessary: true };
+    let enough = |fact: Term| Condition { necessary: false, ..exact(fact) };
+    let nonzero = |value: Term| value.relate(Relation::NotEqual, 0);
+    let whole = |value: &Term| (!value.is_whole()).then(|| enough(Term::falsehood()));
+    let index = |value: &Term| whole(value).into_iter().chain([exact(value.at_least(0))]);
+    match term.view() {
+        (Op::Symbol(_), subscripts) => {
+            subscripts.iter().filter(|subscript| subscript.is(Sort::Real)).flat_map(index).collect()
+        }
+        (Op::Call(definition), args) => {
+            let natural = definition.parameters().iter().zip(args).filter(|(name, _)| name.sort() == Sort::Natural);
+            natural.flat_map(|(_, value)| index(value)).collect()
+        }
+        (Op::Expect, [_, step @ ..]) => {
+            let random = step.iter().any(|value| value.mentions_process()).then(|| enough(Term::falsehood()));
+            step.iter().flat_map(index).chain(random).collect()
+        }
+        (Op::Div, &[_, divisor]) => vec![exact(nonzero(divisor))],
+        (Op::Sqrt, &[value]) => vec![exact(value.at_least(0))],
+        (Op::Log, &[value]) => vec![exact(value.exceeds(0))],
+        (Op::Pow, &[base, exponent]) => {
+            let root = (!exponent.is_whole()).then(|| enough(base.at_least(0)));
+            let inverse = !holds_by_shape(exponent.at_least(0));
+            root.into_iter()
+                .chain(inverse.then(|| exact(nonzero(base).given(&[exponent.relate(Relation::Less, 0)]))))
+                .collect()
+        }
+        (Op::Gradient, &[function]) => vec![enough(function.has_class(Class::Differentiable, None))],
+        (Op::Subgradient, &[function, _]) => vec![enough(function.has_class(Class::Convex, None))],
+        (Op::Prox, &[step, function, _]) => {
+            vec![exact(step.exceeds(0)), enough(function.has_class(Class::Convex, None))]
+        }
+        (Op::Fold(kind), &[lower, upper, _]) => {
+            let nonempty = matches!(kind, Fold::Min | Fold::Max).then(|| exact(lower.at_most(upper)));
+            [whole(&lower), whole(&upper), nonempty].into_iter().flatten().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// What the arguments, and the bodies of definitions and binders, ask in turn.
+fn inherited_conditions(term: Term) -> Vec<Condition> {
+    let of = |parts: &[Term]| parts.iter().flat_map(|part| conditions(*part).to_vec()).collect::<Vec<_>>();
+    let impossible = Condition { fact: Term::falsehood(), sufficient: true, necessary: false };
+    match (term.view(), term.open(&[])) {
+        // A defined function needs to be defined only at the point where it is applied.
+        ((Op::Apply, &[function, point]), _) if term.unfold().is_some() => {
+            let mut found = of(&[point, term.unfold().unwrap_or(point)]);
+            found.extend(own_conditions(function).into_iter().filter(|condition| condition.necessary));
+            found
+        }
+        // Facts are about one outcome, and an expectation needs its term defined on all of them.
+        ((Op::Expect, args), _) => of(args)
+            .into_iter()
+            .map(|condition| if condition.fact.mentions_process() { impossible } else { condition })
+            .collect(),
+        ((Op::Fold(_), &[lower, upper, body]), Some((offset, _))) => {
+            let index = if lower == 0.into() { offset.into() } else { lower + offset };
+            let mut found = of(&[lower, upper]);
+            for condition in of(&[body.instantiate(index)]) {
+                let varies = condition.fact.mentions(offset);
+                found.extend((!varies).then_some(Condition { necessary: false, ..condition }));
+                let fact = condition.fact.given(&[index.at_most(upper)]).for_all(&[offset]);
+                found.push(Condition { fact, sufficient: condition.sufficient && varies, ..condition });
+            }
+            found
+        }
+        ((Op::Lambda | Op::Mean(_), _), Some((variable, body))) => {
+            let close = |condition: Condition| match condition.fact.mentions(variable) {
+                true => Condition { fact: condition.fact.for_all(&[variable]), ..condition },
+                false => condition,
+            };
+            // Class facts treat a function's argument as held fixed, which an expectation would not.
+            let averaged = *term.op() == Op::Lambda && !steps_averaging(body, variable).is_empty();
+            of(&[body]).into_iter().map(close).chain(averaged.then_some(impossible)).collect()
+        }
+        // A compound fact is true or false whether or not its parts are defined.
+        ((Op::Implies | Op::ForAll(_), _), _) => Vec::new(),
+        ((_, args), _) => of(&[args, term.unfold().as_slice()].concat()),
+    }
+}
