@@ -6,6 +6,7 @@ mod normal;
 mod sign;
 mod theorem;
 mod verdict;
+pub mod witness;
 
 pub use axiom::{Axiom, Schema, choices, consequences, lower_curvature, negation, upper_curvature};
 pub use definedness::{obligations, promises};

@@ -1,3 +1,10 @@
 //! The untrusted search for certificates, witnesses and best constants.
 
 pub mod solver;
+
+/// How long a search goes on. `Full` tries only what `Quick` did not.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effort {
+    Quick,
+    Full,
+}

@@ -1,0 +1,166 @@
+//! Finds where a function of one rational changes sign, from a few of its values.
+
+use crate::algebra::Rat;
+
+type Point = (Rat, Rat);
+
+/// The rational with the smallest denominator between two bounds, which are included.
+pub fn simplest(low: &Rat, high: &Rat) -> Rat {
+    if high.is_negative() {
+        return -simplest(&-high, &-low);
+    }
+    let whole = low.ceil().max(Rat::ZERO);
+    if whole <= *high {
+        return whole;
+    }
+    let floor = low.floor();
+    &floor + simplest(&(high - &floor).recip(), &(low - &floor).recip()).recip()
+}
+
+/// A simple rational within one part in `parts` of the value.
+pub fn near(value: &Rat, parts: i64) -> Rat {
+    let play = value.abs() / Rat::from(parts);
+    simplest(&(value - &play), &(value + &play))
+}
+
+pub struct Line<'a> {
+    function: &'a mut dyn FnMut(&Rat) -> Option<Rat>,
+    /// Whether only 0, 1, 2, … may be tried.
+    whole: bool,
+    seen: Vec<Point>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(start: Point, whole: bool, function: &'a mut dyn FnMut(&Rat) -> Option<Rat>) -> Line<'a> {
+        Line { function, whole, seen: vec![start] }
+    }
+
+    pub fn at(&mut self, point: &Rat) -> Option<Rat> {
+        if let Some((_, value)) = self.seen.iter().find(|(other, _)| other == point) {
+            return Some(value.clone());
+        }
+        if self.whole && (point.is_negative() || !point.is_integer()) {
+            return None;
+        }
+        let value = (self.function)(point)?;
+        self.seen.push((point.clone(), value.clone()));
+        Some(value)
+    }
+
+    fn first_root(&mut self, guesses: impl IntoIterator<Item = Rat>) -> Option<Rat> {
+        guesses.into_iter().find(|guess| guess.bits() < 256 && self.at(guess).is_some_and(|value| value.is_zero()))
+    }
+
+    /// A root, or else a point with a positive value near a change of sign. It is exact for functions that
+    /// are linear, quadratic or a quotient of two lines.
+    pub fn boundary(&mut self) -> Option<Rat> {
+        let (start, first) = self.seen[0].clone();
+        if first.is_zero() {
+            return Some(start);
+        }
+        let unit = if start.is_zero() || self.whole { Rat::ONE } else { start.clone() };
+        self.at(&(&start + &unit));
+        if let [a, b] = &self.seen[..] {
+            let root = secant(a, b);
+            let root = if self.whole { root.map(|root| root.ceil().min(&start + Rat::from(64))) } else { root };
+            if let Some(root) = self.first_root(root.filter(|root| root.bits() < 128)) {
+                return Some(root);
+            }
+        }
+        self.seen.retain(|(point, _)| point.bits() < 16 || *point == start || *point == &start + &unit);
+        for offset in [Rat::new(-1, 2), Rat::from(-1), Rat::from(2)] {
+            if self.seen.len() < 3 {
+                self.at(&(&start + &unit * offset));
+            }
+        }
+        if self.seen.iter().all(|(_, value)| *value == first) {
+            return None;
+        }
+        if let ([a, b, c, ..], false) = (&self.seen[..], self.whole) {
+            let mut guesses: Vec<Rat> = quadratic_roots(a, b, c).into_iter().chain(reciprocal_root(a, b, c)).collect();
+            guesses.sort_by_key(|guess| (guess.bits() / 8, (guess - &start).abs()));
+            if let Some(root) = self.first_root(guesses.into_iter().filter(|guess| guess.bits() < 100)) {
+                return Some(root);
+            }
+        }
+        self.expand(&start, &unit);
+        self.bisect()
+    }
+
+    /// The two neighbours nearest the start between which the sign changes, the positive one first.
+    fn bracket(&self) -> Option<(Point, Point)> {
+        let mut points = self.seen.clone();
+        points.sort();
+        let changes = points.windows(2).filter(|pair| pair[0].1.is_negative() != pair[1].1.is_negative());
+        let pair = changes.min_by_key(|pair| (&pair[0].0 + &pair[1].0 - &self.seen[0].0 * Rat::from(2)).abs())?;
+        let at = usize::from(pair[0].1.is_negative());
+        Some((pair[at].clone(), pair[1 - at].clone()))
+    }
+
+    /// Goes outward or toward zero, whichever brings the value nearer zero, while it does.
+    fn expand(&mut self, start: &Rat, unit: &Rat) {
+        let outward = self.at(&(start + unit)).is_some_and(|value| value.abs() <= self.seen[0].1.abs());
+        let mut nearest = self.seen[0].1.abs();
+        let factors = if self.whole { [2, 4, 8, 16, 40] } else { [4, 16, 256, 1 << 16, 1 << 32] };
+        for factor in factors.map(Rat::from) {
+            let point = match outward {
+                _ if self.bracket().is_some() => return,
+                true => start + unit * factor,
+                false if self.whole => (start / factor).floor(),
+                false if start.is_zero() => -factor,
+                false => start / factor,
+            };
+            match self.at(&point).map(|value| value.abs()) {
+                Some(distance) if distance < nearest => nearest = distance,
+                _ => return,
+            }
+        }
+    }
+
+    fn bisect(&mut self) -> Option<Rat> {
+        for _ in 0..6 {
+            let (good, bad) = self.bracket()?;
+            let width = (&good.0 - &bad.0).abs();
+            let settled = if self.whole { width.is_one() } else { &width * Rat::from(24) < good.0.abs() };
+            if good.1.is_zero() || settled {
+                break;
+            }
+            let (middle, play) = ((&good.0 + &bad.0) / Rat::from(2), width / Rat::from(5));
+            let point = if self.whole { middle.floor() } else { simplest(&(&middle - &play), &(&middle + &play)) };
+            if self.at(&point).is_none() {
+                break;
+            }
+        }
+        self.bracket().map(|(good, _)| good.0)
+    }
+}
+
+fn secant(a: &Point, b: &Point) -> Option<Rat> {
+    (a.1 != b.1).then(|| &a.0 - &a.1 * (&b.0 - &a.0) / (&b.1 - &a.1))
+}
+
+/// The roots of the parabola through three points; for an irrational one, a rational on each side.
+fn quadratic_roots(a: &Point, b: &Point, c: &Point) -> Vec<Rat> {
+    let slope = |from: &Point, to: &Point| (&to.1 - &from.1) / (&to.0 - &from.0);
+    let bend = (slope(b, c) - slope(a, b)) / (&c.0 - &a.0);
+    if bend.is_zero() {
+        return secant(a, b).into_iter().collect();
+    }
+    let vertex = (&a.0 + &b.0 - slope(a, b) / &bend) / Rat::from(2);
+    let square = (&a.0 - &vertex).pow(2) - &a.1 / bend;
+    if let Some(offset) = square.sqrt() {
+        return vec![&vertex + &offset, vertex - offset];
+    }
+    let Some(offset) = num_rational::BigRational::from_float(libm::sqrt(square.to_f64())).map(Rat::from) else {
+        return Vec::new();
+    };
+    let side = if a.0 >= vertex { offset } else { -offset };
+    [Rat::new(49, 50), Rat::new(51, 50)].map(|part| near(&(&vertex + &side * part), 60)).into()
+}
+
+/// The root of the quotient of two lines that passes through three points.
+fn reciprocal_root(a: &Point, b: &Point, c: &Point) -> Option<Rat> {
+    // Such a map keeps cross-ratios, here those of (root, a, b, c) and (0, their values).
+    let (top, bottom) = (&a.1 * (&b.1 - &c.1) * (&b.0 - &a.0), &c.1 * (&b.1 - &a.1) * (&b.0 - &c.0));
+    (top != bottom).then(|| (&top * &c.0 - &bottom * &a.0) / (top - bottom))
+}

@@ -1,0 +1,345 @@
+//! Chooses which facts become rules that determine a name, and which names are adjusted to meet the rest.
+
+use super::isolate::isolate;
+use super::problem::{Problem, expanded_subterms, populations};
+use crate::kernel::witness::{Case, Subject};
+use crate::term::{Formula, Map, Op, Population, Relation, Role, Sort, Symbol, Term};
+
+/// Marks the names that a plan adds; no file declares this many of one name.
+const ADDED: u32 = 1 << 31;
+
+/// How freely a plan turns facts into rules.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Approach {
+    /// Equations, noise and bounded errors only.
+    Equations,
+    /// Inequalities on sequences hold with equality.
+    Tight,
+    /// They hold with a factor and a slack, and noise grows with its mean.
+    Slack,
+    /// Equations are solved from the last to the first.
+    Reversed,
+    /// This term of the step is solved to be zero.
+    Vanishing(Term),
+}
+
+impl Approach {
+    pub const GENERAL: [Approach; 4] = [Approach::Equations, Approach::Tight, Approach::Slack, Approach::Reversed];
+}
+
+/// A fact that candidates are adjusted to meet.
+#[derive(PartialEq)]
+pub struct Requirement {
+    pub formula: Formula,
+    /// The free names that it depends on, the least entangled first.
+    pub owners: Vec<Symbol>,
+    /// Whether its first owner is a constant that serves only as its bound, so is best made tight.
+    pub is_bound: bool,
+}
+
+#[derive(PartialEq, Default)]
+pub struct Plan {
+    pub names: Vec<Symbol>,
+    pub rules: Map<Symbol, Vec<Formula>>,
+    pub requirements: Vec<Requirement>,
+    pub recurrences: Vec<Symbol>,
+    pub populations: Vec<Population>,
+    /// For each noise, the name that holds its members' values, which have mean zero.
+    pub coins: Vec<Symbol>,
+    /// The names on which the constants of classes depend.
+    pub shaping: Vec<Symbol>,
+    /// The names on which the step depends.
+    pub relevant: Vec<Symbol>,
+    pub signs: Map<Symbol, Relation>,
+}
+
+/// Stands for a population's probabilities among a requirement's owners.
+pub fn chance_name(population: Population) -> Symbol {
+    Symbol::local(Sort::Draw(population), ADDED)
+}
+
+pub fn added_name(name: &str, serial: usize, sort: Sort, role: Role, subscripts: &[Sort]) -> Symbol {
+    Symbol::new(name, ADDED + serial as u32, sort, role, subscripts)
+}
+
+pub fn is_added(name: Symbol) -> bool {
+    name.serial() >= ADDED
+}
+
+impl Plan {
+    pub fn new(problem: &Problem, approach: Approach) -> Plan {
+        let mut plan = Plan { names: problem.names.clone(), ..Plan::default() };
+        let mut open: Vec<&Formula> = problem.facts.iter().collect();
+        if approach == Approach::Reversed {
+            open.reverse();
+        }
+        open.sort_by_key(|formula| std::cmp::Reverse(formula.variables.len()));
+        if approach != Approach::Reversed {
+            open.retain(|formula| !plan.follow(formula));
+        }
+        open.retain(|formula| !plan.solve(formula) && !plan.follow(formula));
+        if let Approach::Vanishing(term) = approach {
+            plan.solve(&Formula { variables: Vec::new(), conditions: Vec::new(), fact: term.equals(0) });
+        }
+        open.sort_by_key(|formula| *formula.fact.op() != Op::Relation(Relation::Equal));
+        for formula in open.iter().filter(|formula| !formula.variables.is_empty()) {
+            plan.loosen(formula, approach);
+        }
+        for name in &problem.names {
+            plan.scatter(*name);
+        }
+        plan.finish(problem, open);
+        plan
+    }
+
+    /// Takes a formula as a rule just as it stands, which the kernel checks fastest.
+    fn follow(&mut self, formula: &Formula) -> bool {
+        let is_equation = matches!(formula.fact.op(), Op::Relation(_));
+        let Some(subject) = Subject::of(formula).filter(|_| is_equation || !formula.variables.is_empty()) else {
+            return false;
+        };
+        let may_be_fraction = subject.name.sort() == Sort::Natural && !formula.fact.args()[1].is_whole();
+        !may_be_fraction && self.adopt(formula.clone())
+    }
+
+    fn solve(&mut self, formula: &Formula) -> bool {
+        let Some((difference, Relation::Equal)) = formula.fact.as_difference() else { return false };
+        targets(formula.fact).into_iter().any(|target| {
+            isolate(difference, target).is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
+        })
+    }
+
+    /// Invents a rule that is likely to meet an indexed fact. The fact stays a requirement.
+    fn loosen(&mut self, formula: &Formula, approach: Approach) {
+        let Some((difference, relation)) = formula.fact.as_difference() else { return };
+        if let Some(rule) = as_minimizer(formula) {
+            self.adopt(rule);
+            return;
+        }
+        let pathwise = without_expectations(difference);
+        let norms = expanded_subterms(pathwise).into_iter().filter(|term| *term.op() == Op::Norm && term.is_closed());
+        let errors: Vec<Term> = norms.map(|norm| norm.args()[0]).filter(|error| *error.op() == Op::Add).collect();
+        for target in targets(pathwise) {
+            let (name, added) = (target.head().expect("targets are names"), (self.names.len(), self.coins.len()));
+            let is_drawn = name.role() == Role::Drawn;
+            let value = match (relation, name.sort()) {
+                (Relation::Equal, _) => isolate(pathwise, target).filter(|_| is_drawn),
+                (_, Sort::Vector) => errors.iter().find_map(|error| isolate(*error, target)).map(|exact| {
+                    exact + self.add("error", Sort::Vector, Role::Adapted, target.args(), name.subscripts())
+                }),
+                _ if matches!(approach, Approach::Tight | Approach::Slack) => {
+                    let bound = isolate(difference, target).filter(|bound| formula.variables.iter().any(|k| bound.mentions(*k)));
+                    bound.map(|bound| if approach == Approach::Slack { self.slacken(bound, target) } else { bound })
+                }
+                _ => None,
+            };
+            let value = value.map(|value| if is_drawn { self.noisy(value, target, approach) } else { value });
+            if value.is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() })) {
+                return;
+            }
+            self.names.truncate(added.0);
+            self.coins.truncate(added.1);
+        }
+    }
+
+    /// Gives a drawn vector that nothing determines some noise.
+    fn scatter(&mut self, name: Symbol) {
+        if name.role() == Role::Drawn && !self.rules.contains_key(&name) {
+            let index = |(at, sort): (usize, &Sort)| Symbol::new(["s", "k"][(at + name.subscripts().len()) % 2], ADDED + at as u32, *sort, Role::Variable, &[]).into();
+            let at: Vec<Term> = name.subscripts().iter().enumerate().map(index).collect();
+            let (target, mean) = (Term::new(Op::Symbol(name), &at), self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts()));
+            let value = self.noisy(mean, target, Approach::Equations);
+            self.adopt(Formula::new(Vec::new(), target.equals(value)));
+        }
+    }
+
+    fn add(&mut self, name: &str, sort: Sort, role: Role, at: &[Term], subscripts: &[Sort]) -> Term {
+        let name = added_name(name, self.names.len(), sort, role, subscripts);
+        self.names.push(name);
+        Term::new(Op::Symbol(name), at)
+    }
+
+    fn slacken(&mut self, bound: Term, target: Term) -> Term {
+        let subscripts = target.head().map_or(&[][..], Symbol::subscripts);
+        let factor = self.add("factor", Sort::Real, Role::Fixed, &[], &[]);
+        factor * bound + self.add("slack", Sort::Real, Role::Fixed, target.args(), subscripts)
+    }
+
+    fn noisy(&mut self, mean: Term, target: Term, approach: Approach) -> Term {
+        let serial = ADDED + self.coins.len() as u32;
+        let sort = Sort::Draw(Population::new("toss", serial));
+        let toss = Symbol::new("toss", serial, sort, Role::Drawn, target.head().map_or(&[][..], Symbol::subscripts));
+        let coin = Symbol::new("coin", serial, Sort::Real, Role::Fixed, &[sort]);
+        self.coins.push(coin);
+        let mut size = self.add("noise", Sort::Vector, Role::Fixed, &[], &[]);
+        if approach == Approach::Slack {
+            size = size + self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * mean;
+        }
+        mean + Term::new(Op::Symbol(coin), &[Term::new(Op::Symbol(toss), target.args())]) * size
+    }
+
+    fn adopt(&mut self, rule: Formula) -> bool {
+        let Some(subject) = Subject::of(&rule).filter(|subject| subject.name.role() != Role::Variable) else { return false };
+        let taken = |other: &Formula| {
+            (other.conditions.is_empty() || rule.conditions.is_empty()) && subject.overlaps(&Case::Rule(other.clone()))
+        };
+        let sees_draws = rule.fact.args()[1..].iter().any(|side| side.mentions_process());
+        let too_early = subject.slots.is_empty() && sees_draws && rule.fact.symbols().iter().any(|name| name.role() == Role::Drawn);
+        if !subject.covers(&rule) || too_early || self.rules_of(subject.name).iter().any(taken) || self.is_circular(&rule) {
+            return false;
+        }
+        // A step's condition may mention its variables, which the kernel wants listed.
+        self.rules.entry(subject.name).or_default().push(Formula::new(rule.conditions, rule.fact));
+        true
+    }
+
+    pub fn rules_of(&self, name: Symbol) -> &[Formula] {
+        self.rules.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the rule would need its own subject, with no step back in between.
+    fn is_circular(&self, rule: &Formula) -> bool {
+        let may_give = |rule: &Formula, used: Term| {
+            rule.fact.args()[0].head() == used.head()
+                && Subject::new(used).is_none_or(|used| used.overlaps(&Case::Rule(rule.clone())))
+        };
+        let (mut needed, mut next) = (simultaneous(rule), 0);
+        while let Some(&used) = needed.get(next) {
+            if may_give(rule, used) {
+                return true;
+            }
+            for other in used.head().map_or(&[][..], |name| self.rules_of(name)).iter().filter(|other| may_give(other, used)) {
+                let more: Vec<Term> = simultaneous(other).into_iter().filter(|term| !needed.contains(term)).collect();
+                needed.extend(more);
+            }
+            next += 1;
+        }
+        false
+    }
+
+    /// The names, and all that their rules mention.
+    pub fn closure(&self, names: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
+        let (mut found, mut pending): (Vec<Symbol>, Vec<Symbol>) = (Vec::new(), names.into_iter().collect());
+        while let Some(name) = pending.pop() {
+            if !found.contains(&name) {
+                found.push(name);
+                pending.extend(self.rules_of(name).iter().flat_map(|rule| rule.fact.symbols()));
+            }
+        }
+        found
+    }
+
+    /// Whether rules give the name a value at every index.
+    pub fn determines(&self, name: Symbol) -> bool {
+        let unconditional = self.rules_of(name).iter().filter(|rule| rule.conditions.is_empty());
+        let subjects: Vec<Subject> = unconditional.filter_map(Subject::of).collect();
+        let has = |endless: bool, start: i64| {
+            subjects.iter().any(|subject| matches!(subject.slots[..], [(variable, at)] if variable.is_some() == endless && at == start))
+        };
+        subjects.iter().any(|subject| subject.slots.iter().all(|(variable, start)| variable.is_some() && *start == 0))
+            || has(true, 1) && has(false, 0)
+    }
+
+    fn finish(&mut self, problem: &Problem, mut open: Vec<&Formula>) {
+        self.populations = populations(self.names.iter().chain(&self.coins).copied().chain(
+            problem.assumptions.iter().chain([&problem.goal]).flat_map(|formula| formula.fact.symbols()).copied(),
+        ));
+        let constants = problem.traits.iter().filter_map(|known| known.constant);
+        self.shaping = self.closure(constants.flat_map(Term::symbols).copied());
+        self.relevant = self.with_chances(problem.goal.fact.symbols());
+        self.signs = self.names.iter().filter_map(|name| Some((*name, problem.sign(*name)?))).collect();
+        let recurs = |name: &Symbol| {
+            self.rules_of(*name).iter().any(|rule| {
+                let used = uses(rule);
+                simultaneous(rule).len() < used.len() && self.closure(used.iter().filter_map(|term| term.head())).contains(name)
+            })
+        };
+        self.recurrences = self.names.iter().copied().filter(recurs).collect();
+        open.sort_by_key(|formula| formula.fact.symbols().len() + 4 * formula.variables.len().min(1) * usize::from(formula.fact.symbols().len() > 2));
+        let reach: Vec<Vec<Symbol>> = open.iter().map(|formula| self.with_chances(formula.fact.symbols())).collect();
+        for (formula, own) in open.iter().zip(&reach) {
+            let in_rules = |name: &Symbol| self.rules.values().flatten().any(|rule| rule.fact.mentions(*name));
+            let shared = |name: &Symbol| reach.iter().filter(|other| other.len() > 1 && other.contains(name)).count();
+            let entanglement = |name: &Symbol| {
+                let kind = match name.sort() {
+                    _ if !formula.fact.mentions(*name) && !is_added(*name) => 12,
+                    Sort::Real => 0,
+                    Sort::Natural => 1,
+                    Sort::Vector => 4,
+                    _ => 8,
+                };
+                kind + shared(name) + 2 * usize::from(self.shaping.contains(name)) + usize::from(in_rules(name))
+            };
+            let mut owners: Vec<Symbol> = own.iter().copied().filter(|name| !formula.variables.contains(name)).collect();
+            owners.sort_by_key(entanglement);
+            let is_bound = owners.len() > 1 && entanglement(&owners[0]) <= 2 && !in_rules(&owners[0]);
+            self.requirements.push(Requirement { formula: (*formula).clone(), owners, is_bound });
+        }
+    }
+
+    /// The free names that these depend on, the latest first, and the probabilities.
+    fn with_chances(&self, names: &[Symbol]) -> Vec<Symbol> {
+        let all = self.closure(names.iter().copied());
+        let free = self.names.iter().rev().filter(|name| all.contains(name) && !self.determines(**name));
+        free.copied().chain(populations(all.iter().copied()).into_iter().map(chance_name)).collect()
+    }
+}
+
+/// Orders subscripts roughly by how late they are.
+fn lateness(name: Term) -> [i64; 3] {
+    fn rank(index: Term) -> i64 {
+        match index.view() {
+            (Op::Number(value), _) => value.to_i64().unwrap_or(0).clamp(0, 1 << 20),
+            (Op::Symbol(name), _) if name.role() == Role::Variable => 1 << 30,
+            (Op::Add, parts) => parts.iter().map(|part| rank(*part)).sum(),
+            (Op::Neg, [inner]) => -rank(*inner),
+            _ => 1 << 24,
+        }
+    }
+    let sorts = name.head().map_or(&[][..], Symbol::subscripts);
+    let mut indexes = name.args().iter().zip(sorts).filter(|(_, sort)| **sort == Sort::Natural).map(|(index, _)| rank(*index));
+    [(); 3].map(|()| indexes.next().unwrap_or(0))
+}
+
+/// The numbers and vectors that a rule reads.
+fn uses(rule: &Formula) -> Vec<Term> {
+    let terms = rule.fact.args()[1..].iter().chain(&rule.conditions).flat_map(|side| expanded_subterms(*side));
+    let is_value = |name: Symbol| name.role() != Role::Variable && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector);
+    terms.filter(|term| term.head().is_some_and(is_value)).collect()
+}
+
+/// Those that are not at an earlier step than its subject.
+fn simultaneous(rule: &Formula) -> Vec<Term> {
+    let own = lateness(rule.fact.args()[0]);
+    let is_now = |term: &Term| term.args().is_empty() || rule.variables.is_empty() || lateness(*term) >= own;
+    uses(rule).into_iter().filter(is_now).collect()
+}
+
+/// The names that a fact might be solved for: the latest, and then the least deeply nested, first.
+fn targets(fact: Term) -> Vec<Term> {
+    let mut found = expanded_subterms(fact);
+    found.retain(|term| Subject::new(*term).is_some_and(|subject| subject.name.sort() != Sort::Natural));
+    found.sort_by_key(|term| std::cmp::Reverse((lateness(*term), term.head().map(Symbol::role) == Some(Role::Drawn))));
+    found
+}
+
+fn without_expectations(term: Term) -> Term {
+    term.transform(|inner, _| (*inner.op() == Op::Expect).then(|| without_expectations(inner.args()[0])))
+}
+
+/// Reads `for all u: if u in C then cost(s_k) <= cost(u)` as `s_k minimizes cost over C`.
+fn as_minimizer(formula: &Formula) -> Option<Formula> {
+    let point = *formula.variables.iter().find(|name| name.sort() == Sort::Vector)?;
+    let set = match formula.conditions[..] {
+        [] => None,
+        [member] if *member.op() == Op::Member && member.args()[0] == point.into() => Some(member.args()[1]),
+        _ => return None,
+    };
+    let (slack, _) = formula.fact.as_difference()?;
+    let only_at = |target: &Term| target.is(Sort::Vector) && !target.args().is_empty();
+    let applied = |target: &Term| formula.fact.subterms().iter().any(|term| *term.op() == Op::Apply && term.args()[1] == *target && term.is(Sort::Vector));
+    let target = targets(formula.fact).into_iter().find(|target| only_at(target) && !applied(target))?;
+    // The target's share of the slack does not change with the point, so any vector can stand for it.
+    let cost = Term::lambda(point, slack.transform(|term, _| (term == target).then(|| target.zero_like())));
+    Some(Formula::new(Vec::new(), Term::new(Op::Minimizes, &[&[target, cost], set.as_slice()].concat())))
+}

@@ -1,0 +1,129 @@
+//! Adjusts one number at a time, so that requirements hold and the step does not.
+
+use super::candidate::{Candidate, Knob, Place, Stance};
+use super::line::{Line, near};
+use super::plan::Requirement;
+use super::screen::{Budget, Gap, Instance, estimate, gaps};
+use crate::algebra::Rat;
+use crate::term::{Op, Relation, Sort, Term};
+
+/// How often all requirements are gone through before a candidate is dropped.
+const PASSES: usize = 4;
+/// How many numbers are tried for one unmet requirement.
+const TRIES: usize = 6;
+
+type Measure<'a, 'p> = dyn FnMut(&Candidate<'p>) -> Option<Rat> + 'a;
+
+impl<'p> Candidate<'p> {
+    /// Whether all requirements hold where they are screened, after adjusting for those that did not.
+    pub fn repair(&mut self, budget: &mut Budget) -> bool {
+        let requirements = &self.plan.requirements;
+        let mut settled = vec![false; requirements.len()];
+        for pass in 0..PASSES {
+            for (at, requirement) in requirements.iter().enumerate() {
+                let mut tight = pass == 0 && self.stances[at].tight;
+                for _ in 0..if requirement.formula.variables.is_empty() { self.witness.dimension.min(2) } else { 4 } {
+                    if settled[at] {
+                        break;
+                    }
+                    let Some(worst) = self.worst(&requirement.formula, budget) else { break };
+                    let wanted = |(_, _, gap): &(_, _, Gap)| !gap.met || tight && gap.relation != Relation::Equal && !gap.slack.is_zero();
+                    let Some((instance, position, gap)) = worst.filter(wanted) else {
+                        settled[at] = true;
+                        break;
+                    };
+                    tight = false;
+                    match self.adjust(requirement, self.stances[at].clone(), &instance, position, &gap, budget) {
+                        Some(knob) => {
+                            let reshapes = self.plan.shaping.contains(&knob.name);
+                            for (other, settled) in requirements.iter().zip(&mut settled) {
+                                let touches = |name: &_| *name == knob.name || reshapes && self.families.contains_key(name);
+                                *settled &= other.formula.conditions.is_empty() && !other.owners.iter().any(touches);
+                            }
+                        }
+                        None if gap.met => settled[at] = true,
+                        None => return false,
+                    }
+                }
+            }
+            if settled.iter().all(|settled| *settled) {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn meets_requirements(&self, budget: &mut Budget) -> bool {
+        self.plan.requirements.iter().all(|requirement| {
+            self.worst(&requirement.formula, budget).is_some_and(|worst| worst.is_none_or(|(_, _, gap)| gap.met))
+        })
+    }
+
+    /// Moves some owner to the boundary of one margin, and says which.
+    fn adjust(
+        &mut self,
+        requirement: &Requirement,
+        stance: Stance,
+        instance: &Instance,
+        position: usize,
+        gap: &Gap,
+        budget: &mut Budget,
+    ) -> Option<Knob> {
+        let (formula, knobs) = (&requirement.formula, self.knobs.clone());
+        if let (Op::Minimizes, [point, function, set @ ..], true) = (formula.fact.op(), formula.fact.args(), instance.is_empty())
+            && let Some(name) = point.head().filter(|name| point.args().is_empty() && !self.plan.determines(*name))
+        {
+            return if gap.met { None } else { self.move_to_minimizer(name, *function, set.first().copied(), budget) };
+        }
+        let owners = requirement.owners.iter().cycle().skip(stance.owner).take(if gap.met { 1 } else { requirement.owners.len() });
+        let choices = owners.flat_map(|owner| knobs.iter().filter(move |knob| knob.name == *owner));
+        let mut measure = |candidate: &Candidate| {
+            Some(candidate.evaluate(budget, |model| gaps(model, formula, instance))?.get(position)?.slack.clone())
+        };
+        choices.take(TRIES + self.witness.horizon as usize).copied().find(|knob| self.place(*knob, gap, &stance.inset, &mut measure).is_some())
+    }
+
+    fn move_to_minimizer(&mut self, name: crate::term::Symbol, function: Term, set: Option<Term>, budget: &mut Budget) -> Option<Knob> {
+        let point = self.evaluate(budget, |model| {
+            model.lowest(function, set).ok()??.iter().map(|[_, point]| estimate(model, point).ok()).collect::<Option<Vec<_>>>()
+        })?;
+        let case = self.witness.names.get(&name)?.len() - 1;
+        let knob = |coordinate| Knob { name, place: Place::Entry(case, coordinate) };
+        point.iter().enumerate().try_for_each(|(coordinate, value)| self.set(knob(coordinate), value))?;
+        Some(knob(0))
+    }
+
+    /// Sets a number so that `measure`, now at the gap's slack, stands in the gap's relation to zero: at the
+    /// boundary, or `inset` inside it. If that fails the number is left as it was.
+    pub fn place(&mut self, knob: Knob, gap: &Gap, inset: &Rat, measure: &mut Measure<'_, 'p>) -> Option<()> {
+        let (start, whole) = (self.get(knob)?, knob.name.sort() == Sort::Natural);
+        let mut function = |value: &Rat| self.set(knob, value).and_then(|()| measure(self));
+        let mut line = Line::new((start.clone(), gap.slack.clone()), whole, &mut function);
+        let found = line.boundary().and_then(|boundary| {
+            let slack = line.at(&boundary)?;
+            if gap.relation == Relation::Equal {
+                return slack.is_zero().then_some(boundary);
+            }
+            let on_edge = slack.is_positive() || gap.relation == Relation::GreaterEqual;
+            if on_edge && inset.is_zero() {
+                return Some(boundary);
+            }
+            let inset = if inset.is_zero() { Rat::new(1, 4) } else { inset.clone() };
+            let step = if boundary.is_zero() { start.abs().max(Rat::ONE) * (Rat::ONE - inset) } else { boundary.abs() * inset };
+            let step = if (start < boundary) == gap.met { -step } else { step };
+            let inside = |part: Rat| match &step * part {
+                step if whole => &boundary + if step.is_negative() { step.floor() } else { step.ceil() },
+                step => tidy(&(&boundary + &step), &step),
+            };
+            let mut points = [(1, 1), (-1, 1), (1, 16), (-1, 16), (1, 1024)].into_iter().map(|(top, bottom)| inside(Rat::new(top, bottom)));
+            points.find(|point| line.at(point).is_some_and(|slack| slack.is_positive())).or(on_edge.then_some(boundary.clone()))
+        });
+        self.set(knob, found.as_ref().unwrap_or(&start));
+        found.map(|_| ())
+    }
+}
+
+/// A simple number whose distance from `value` is small beside `step`.
+fn tidy(value: &Rat, step: &Rat) -> Rat {
+    if value.bits() <= 6 { value.clone() } else { near(value, (value / step * Rat::from(8)).abs().ceil().to_i64().unwrap_or(i64::MAX).max(8)) }
+}
