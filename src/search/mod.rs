@@ -1,6 +1,7 @@
 //! The untrusted search for certificates, witnesses and best constants.
 
 pub mod solver;
+pub mod witness;
 
 /// How long a search goes on. `Full` tries only what `Quick` did not.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

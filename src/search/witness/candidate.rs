@@ -67,7 +67,9 @@ impl<'p> Candidate<'p> {
         let has = |sort: Sort| plan.names.iter().any(|name| name.sort() == sort);
         let dimension = match () {
             _ if has(Sort::Operator) && dice.dares(100) => dice.pick(&[1, 2, 2]),
-            _ if has(Sort::Vector) && dice.dares(if has(Sort::Function) { 10 } else { 70 }) => dice.pick(&[2, 2, 2, 2, 3, 3, 4]),
+            _ if has(Sort::Vector) && dice.dares(if has(Sort::Function) { 10 } else { 70 }) => {
+                dice.pick(&[2, 2, 2, 2, 3, 3, 4])
+            }
             _ => 1,
         };
         let witness = Witness { dimension, horizon: 1, precision: 24, ..Witness::default() };
@@ -75,7 +77,11 @@ impl<'p> Candidate<'p> {
         let mut candidate = Candidate { problem, plan, witness, families: Map::default(), knobs: Rc::new([]), stances };
         let mut knobs = Vec::new();
         for population in &plan.populations {
-            let first = if dice.dares(45) { dice.ratio(&[(1, 3), (2, 3), (1, 5), (4, 5), (1, 10), (1, 100)]) } else { Rat::new(1, 2) };
+            let first = if dice.dares(45) {
+                dice.ratio(&[(1, 3), (2, 3), (1, 5), (4, 5), (1, 10), (1, 100)])
+            } else {
+                Rat::new(1, 2)
+            };
             let chances = match () {
                 _ if dice.chance(25) => vec![Rat::ONE],
                 _ if population.serial() < 1 << 16 && dice.dares(8) => vec![Rat::new(1, 3); 3],
@@ -102,7 +108,8 @@ impl<'p> Candidate<'p> {
     /// One pattern for each choice of members, with every index left open.
     fn patterns(&self, name: Symbol) -> Vec<Vec<Option<i64>>> {
         name.subscripts().iter().fold(vec![Vec::new()], |patterns, sort| {
-            let options: Vec<Option<i64>> = self.members(*sort).map_or(vec![None], |count| (0..count as i64).map(Some).collect());
+            let options: Vec<Option<i64>> =
+                self.members(*sort).map_or(vec![None], |count| (0..count as i64).map(Some).collect());
             patterns.iter().flat_map(|start| options.iter().map(move |next| [&start[..], &[*next]].concat())).collect()
         })
     }
@@ -123,11 +130,20 @@ impl<'p> Candidate<'p> {
             }
         }
         let heights = (0..members).map(|_| if dice.dares(35) { dice.nonzero() } else { Rat::ZERO }).collect();
-        let is_smooth = self.problem.traits.iter().any(|known| known.function.head() == Some(name) && known.class.implies_differentiable());
-        let idle = |position: usize| position == forms::JUMP && (is_smooth || !is_function && self.witness.dimension == 1);
+        let is_smooth = self
+            .problem
+            .traits
+            .iter()
+            .any(|known| known.function.head() == Some(name) && known.class.implies_differentiable());
+        let idle =
+            |position: usize| position == forms::JUMP && (is_smooth || !is_function && self.witness.dimension == 1);
         let mut places: Vec<Place> = Vec::new();
         for (at, form) in forms.iter().enumerate() {
-            places.extend((0..forms::NUMBERS).filter(|position| form.uses(*position) && !idle(*position)).map(|position| Place::Form(at, position)));
+            places.extend(
+                (0..forms::NUMBERS)
+                    .filter(|position| form.uses(*position) && !idle(*position))
+                    .map(|position| Place::Form(at, position)),
+            );
         }
         places.extend((0..members).filter(|_| is_function).map(Place::Height));
         self.families.insert(name, Family { forms, heights });
@@ -145,7 +161,9 @@ impl<'p> Candidate<'p> {
             }
         };
         let ranges: Vec<Interval> = (0..self.witness.dimension).map(|_| range()).collect();
-        let ends = |(at, range): (usize, &Interval)| [range.low.finite().map(|_| Place::End(at, false)), range.high.finite().map(|_| Place::End(at, true))];
+        let ends = |(at, range): (usize, &Interval)| {
+            [range.low.finite().map(|_| Place::End(at, false)), range.high.finite().map(|_| Place::End(at, true))]
+        };
         let places = ranges.iter().enumerate().flat_map(ends).flatten().collect();
         self.witness.names.insert(name, vec![Case::Given(vec![None; name.subscripts().len()], Object::Box(ranges))]);
         places
@@ -156,11 +174,18 @@ impl<'p> Candidate<'p> {
         let mut cases: Vec<Case> = rules.iter().cloned().map(Case::Rule).collect();
         let mut places = Vec::new();
         if !self.plan.determines(name) {
-            let indexes: Vec<usize> = (0..name.subscripts().len()).filter(|at| name.subscripts()[*at] == Sort::Natural).collect();
-            let start = |rule| Subject::of(rule)?.slots.last().filter(|(variable, _)| variable.is_some()).map(|(_, start)| *start);
+            let indexes: Vec<usize> =
+                (0..name.subscripts().len()).filter(|at| name.subscripts()[*at] == Sort::Natural).collect();
+            let start = |rule| {
+                Subject::of(rule)?.slots.last().filter(|(variable, _)| variable.is_some()).map(|(_, start)| *start)
+            };
             let prefix = match rules.iter().filter(|rule| rule.conditions.is_empty()).find_map(start) {
                 Some(start) => (start - 1).clamp(0, 4),
-                None if indexes.is_empty() || dice.chance(if self.plan.signs.get(&name) == Some(&Relation::Greater) { 50 } else { 20 }) => 0,
+                None if indexes.is_empty()
+                    || dice.chance(if self.plan.signs.get(&name) == Some(&Relation::Greater) { 50 } else { 20 }) =>
+                {
+                    0
+                }
                 None => 1 + dice.count().min(5),
             };
             self.witness.horizon = self.witness.horizon.max(prefix as u32 + 1);
@@ -184,11 +209,18 @@ impl<'p> Candidate<'p> {
         let sign = self.plan.signs.get(&name);
         // Most functions are centered at 0, so that is where a point that an equation singles out is likely to be.
         let pins = |fact: &crate::term::Formula| {
-            matches!(fact.fact.op(), Op::Minimizes | Op::Relation(Relation::Equal)) && fact.fact.mentions(name) && fact.fact.args()[0].checked_sort() != Some(Sort::Real)
+            matches!(fact.fact.op(), Op::Minimizes | Op::Relation(Relation::Equal))
+                && fact.fact.mentions(name)
+                && fact.fact.args()[0].checked_sort() != Some(Sort::Real)
         };
         let zero_percent = match () {
             _ if is_tail || is_added(name) && matches!(name.name(), "slack" | "error") => 65,
-            _ if name.subscripts().is_empty() && !is_added(name) && self.plan.requirements.iter().any(|required| pins(&required.formula)) => 65,
+            _ if name.subscripts().is_empty()
+                && !is_added(name)
+                && self.plan.requirements.iter().any(|required| pins(&required.formula)) =>
+            {
+                65
+            }
             _ => 18,
         };
         vec![match name.sort() {
@@ -211,7 +243,11 @@ impl<'p> Candidate<'p> {
             (place, _) => match (place, self.witness.names.get(&knob.name)?.get(place.case())?) {
                 (Place::Entry(_, coordinate), Case::Given(_, Object::Numbers(numbers))) => numbers.get(coordinate),
                 (Place::End(at, high), Case::Given(_, Object::Box(ranges))) => {
-                    if high { ranges[at].high.finite() } else { ranges[at].low.finite() }
+                    if high {
+                        ranges[at].high.finite()
+                    } else {
+                        ranges[at].low.finite()
+                    }
                 }
                 _ => None,
             },
@@ -234,7 +270,11 @@ impl<'p> Candidate<'p> {
                 (Place::Entry(_, coordinate), Case::Given(_, Object::Numbers(numbers))) => numbers[coordinate] = value,
                 (Place::End(at, high), Case::Given(_, Object::Box(ranges))) => {
                     let (end, Interval { low, high: top }) = (End::At(value), ranges[at].clone());
-                    ranges[at] = if high { Interval { low: low.min(end.clone()), high: end } } else { Interval { high: top.max(end.clone()), low: end } };
+                    ranges[at] = if high {
+                        Interval { low: low.min(end.clone()), high: end }
+                    } else {
+                        Interval { high: top.max(end.clone()), low: end }
+                    };
                 }
                 _ => return None,
             },
@@ -249,7 +289,8 @@ impl<'p> Candidate<'p> {
 
     /// Makes one form a plain quadratic, and says whether it was not one.
     pub fn flatten(&mut self, name: Symbol, at: usize) -> bool {
-        let old = self.families.get_mut(&name).map(|family| std::mem::replace(&mut family.forms[at].kind, Kind::Quadratic));
+        let old =
+            self.families.get_mut(&name).map(|family| std::mem::replace(&mut family.forms[at].kind, Kind::Quadratic));
         self.rebuild(Some(name));
         old.is_some_and(|old| old != Kind::Quadratic)
     }
@@ -258,8 +299,11 @@ impl<'p> Candidate<'p> {
         for coin in &self.plan.coins {
             let Sort::Draw(population) = coin.subscripts()[0] else { continue };
             let first = &self.witness.populations[&population][0];
-            let values = [(Rat::ONE - first) * Rat::from(2), first * Rat::from(-2)].into_iter().zip(0..self.witness.populations[&population].len() as i64);
-            let cases = values.map(|(value, member)| Case::Given(vec![Some(member)], Object::Numbers(vec![value]))).collect();
+            let values = [(Rat::ONE - first) * Rat::from(2), first * Rat::from(-2)]
+                .into_iter()
+                .zip(0..self.witness.populations[&population].len() as i64);
+            let cases =
+                values.map(|(value, member)| Case::Given(vec![Some(member)], Object::Numbers(vec![value]))).collect();
             self.witness.names.insert(*coin, cases);
         }
     }
@@ -267,14 +311,18 @@ impl<'p> Candidate<'p> {
     /// Builds one family, or all, from its forms and the constants of its classes.
     fn rebuild(&mut self, only: Option<Symbol>) {
         let dimension = self.witness.dimension;
-        let shares: &[(i64, i64)] = [&[(1, 1)][..], &[(4, 5), (3, 5)], &[(2, 3), (2, 3), (1, 3)], &[(1, 2); 4]][dimension - 1];
+        let shares: &[(i64, i64)] =
+            [&[(1, 1)][..], &[(4, 5), (3, 5)], &[(2, 3), (2, 3), (1, 3)], &[(1, 2); 4]][dimension - 1];
         for (name, family) in self.families.iter().filter(|(name, _)| only.is_none_or(|only| only == **name)) {
             let object = |(member, at): (usize, Vec<Option<i64>>)| {
                 if name.sort() == Sort::Operator {
                     return Case::Given(at, Object::Affine(family.forms[member].affine(dimension)));
                 }
                 let limits = self.limits(*name, &at);
-                let curves = family.forms[member * dimension..].iter().zip(shares).map(|(form, share)| form.curve(&limits, &Rat::new(share.0, share.1)));
+                let curves = family.forms[member * dimension..]
+                    .iter()
+                    .zip(shares)
+                    .map(|(form, share)| form.curve(&limits, &Rat::new(share.0, share.1)));
                 Case::Given(at, Object::Function(family.heights[member].clone(), curves.collect()))
             };
             let cases = self.patterns(*name).into_iter().enumerate().map(object).collect();
@@ -285,10 +333,23 @@ impl<'p> Candidate<'p> {
     fn limits(&self, name: Symbol, at: &[Option<i64>]) -> Limits {
         let (mut limits, mut model) = (Limits::default(), Model::new(&self.witness, CONSTANT_WORK));
         for known in self.problem.traits.iter().filter(|known| known.function.head() == Some(name)) {
-            let variables = known.function.args().iter().filter_map(|variable| variable.head()).filter(|name| name.role() == Role::Variable);
-            model.variables = variables.zip(at).map(|(variable, at)| (variable, [Number::from(at.unwrap_or(0))].into_iter().collect())).collect();
-            let constant = known.constant.and_then(|constant| model.number(constant).ok()).map(|constant| model.reals.enclose(&constant));
-            let safe = |range: Interval| if known.class == crate::term::Class::StronglyConvex { range.high } else { range.low };
+            let variables = known
+                .function
+                .args()
+                .iter()
+                .filter_map(|variable| variable.head())
+                .filter(|name| name.role() == Role::Variable);
+            model.variables = variables
+                .zip(at)
+                .map(|(variable, at)| (variable, [Number::from(at.unwrap_or(0))].into_iter().collect()))
+                .collect();
+            let constant = known
+                .constant
+                .and_then(|constant| model.number(constant).ok())
+                .map(|constant| model.reals.enclose(&constant));
+            let safe = |range: Interval| {
+                if known.class == crate::term::Class::StronglyConvex { range.high } else { range.low }
+            };
             limits.add(known.class, constant.map(safe).and_then(|end| end.finite().cloned()).unwrap_or(Rat::ZERO));
         }
         limits

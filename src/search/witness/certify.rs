@@ -20,7 +20,9 @@ impl Candidate<'_> {
 
     fn simplified(&self, budget: &mut Budget) -> Self {
         let mut best = self.clone();
-        let mut works = |trial: &mut Candidate| matches!(trial.standing(budget), Standing::Fails) && trial.meets_requirements(budget);
+        let mut works = |trial: &mut Candidate| {
+            matches!(trial.standing(budget), Standing::Fails) && trial.meets_requirements(budget)
+        };
         for (name, family) in &self.families {
             for at in (0..family.forms.len()).filter(|at| family.forms[*at].kind != super::forms::Kind::Quadratic) {
                 let mut trial = best.clone();
@@ -38,7 +40,9 @@ impl Candidate<'_> {
             options.sort_by_key(weight);
             options.dedup();
             let outcome = best.witness.outcome.clone();
-            if !options.iter().any(|option| best.set(*knob, option).is_some() && works(&mut best)) && !options.is_empty() {
+            if !options.iter().any(|option| best.set(*knob, option).is_some() && works(&mut best))
+                && !options.is_empty()
+            {
                 best.set(*knob, &value);
                 best.witness.outcome = outcome;
             }
@@ -56,7 +60,8 @@ impl Candidate<'_> {
             witness.precision = 256;
             return self.ask(&witness, budget).ok();
         }
-        let ranges: Vec<(Symbol, Vec<Rat>)> = self.plan.recurrences.iter().map(|name| (*name, self.early_values(*name, budget))).collect();
+        let ranges: Vec<(Symbol, Vec<Rat>)> =
+            self.plan.recurrences.iter().map(|name| (*name, self.early_values(*name, budget))).collect();
         let mut tried = vec![witness.recurrences.clone()];
         for kind in 0..GUESSES {
             witness.recurrences = ranges.iter().map(|(name, values)| (*name, guess(kind, values))).collect();
@@ -87,7 +92,8 @@ impl Candidate<'_> {
         self.evaluate(budget, |model| {
             for index in 0..5 {
                 let last = name.subscripts().iter().rposition(|sort| *sort == Sort::Natural);
-                let at: Vec<Term> = (0..name.subscripts().len()).map(|at| if Some(at) == last { index } else { 0 }.into()).collect();
+                let at: Vec<Term> =
+                    (0..name.subscripts().len()).map(|at| if Some(at) == last { index } else { 0 }.into()).collect();
                 let all_outcomes = model.always(&mut |model| {
                     let entry = model.value(Term::new(Op::Symbol(name), &at))?;
                     values.extend(entry.iter().filter_map(|number| estimate(model, number).ok()));

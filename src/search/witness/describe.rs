@@ -29,7 +29,11 @@ impl fmt::Display for Interval {
             (_, Some(low), Some(high)) => {
                 let middle = ((low + high) / Rat::from(2)).to_f64();
                 let rounded: f64 = format!("{middle:.5e}").parse().unwrap_or(middle);
-                if (1e-4..1e9).contains(&rounded.abs()) || rounded == 0.0 { write!(out, "about {rounded}") } else { write!(out, "about {rounded:e}") }
+                if (1e-4..1e9).contains(&rounded.abs()) || rounded == 0.0 {
+                    write!(out, "about {rounded}")
+                } else {
+                    write!(out, "about {rounded:e}")
+                }
             }
             (_, Some(low), _) => write!(out, "at least {low}"),
             (_, _, Some(high)) => write!(out, "at most {high}"),
@@ -48,7 +52,8 @@ pub fn show_value(coordinates: &[impl fmt::Display]) -> String {
 /// What the assumptions' own recurrences determine is left out, and members count from 1.
 pub fn describe(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> String {
     let (witness, problem) = (refuted.witness(), Problem::new(assumptions, goal));
-    let mut added: Vec<Symbol> = witness.names.keys().copied().filter(|name| is_added(*name) && name.name() != "coin").collect();
+    let mut added: Vec<Symbol> =
+        witness.names.keys().copied().filter(|name| is_added(*name) && name.name() != "coin").collect();
     added.sort_by_key(|name| name.serial());
     let mut names = [entangled(&problem), added].concat();
     names.sort_by_key(|name| match name.sort() {
@@ -59,7 +64,8 @@ pub fn describe(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> 
         _ => 2,
     });
     let mut parts: Vec<String> = Vec::new();
-    let functions = names.iter().take_while(|name| matches!(name.sort(), Sort::Function | Sort::Operator | Sort::Set)).count();
+    let functions =
+        names.iter().take_while(|name| matches!(name.sort(), Sort::Function | Sort::Operator | Sort::Set)).count();
     for name in &names[..functions] {
         parts.extend(describe_name(witness, *name, assumptions));
     }
@@ -84,7 +90,11 @@ pub fn describe(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> 
 fn entangled(problem: &Problem) -> Vec<Symbol> {
     let names_of = |formula: &Formula| formula.fact.given(&formula.conditions).symbols();
     let mut found = names_of(problem.goal).to_vec();
-    let mut open: Vec<Vec<Symbol>> = problem.assumptions.iter().map(|formula| names_of(formula).iter().copied().filter(|name| name.role() != Role::Variable).collect()).collect();
+    let mut open: Vec<Vec<Symbol>> = problem
+        .assumptions
+        .iter()
+        .map(|formula| names_of(formula).iter().copied().filter(|name| name.role() != Role::Variable).collect())
+        .collect();
     while let Some(at) = open.iter().position(|names| names.iter().any(|name| found.contains(name))) {
         found.extend(open.swap_remove(at));
     }
@@ -94,7 +104,10 @@ fn entangled(problem: &Problem) -> Vec<Symbol> {
 /// The values of the coin that this added draw tosses.
 fn coin_values(witness: &Witness, toss: Symbol) -> Option<Vec<Rat>> {
     let (_, cases) = witness.names.iter().find(|(name, _)| is_added(toss) && name.subscripts() == [toss.sort()])?;
-    cases.iter().map(|case| if let Case::Given(_, Object::Numbers(values)) = case { values.first().cloned() } else { None }).collect()
+    cases
+        .iter()
+        .map(|case| if let Case::Given(_, Object::Numbers(values)) = case { values.first().cloned() } else { None })
+        .collect()
 }
 
 fn describe_name(witness: &Witness, name: Symbol, assumptions: &[&Formula]) -> Vec<String> {
@@ -102,7 +115,9 @@ fn describe_name(witness: &Witness, name: Symbol, assumptions: &[&Formula]) -> V
     let is_plain = name.subscripts().is_empty() && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector);
     if is_plain && let Some(value) = value_of(witness, name.into()) {
         return match cases {
-            [Case::Rule(rule), ..] if value.iter().any(|number| number.exact().is_none()) => vec![rule.fact.to_string()],
+            [Case::Rule(rule), ..] if value.iter().any(|number| number.exact().is_none()) => {
+                vec![rule.fact.to_string()]
+            }
             _ => vec![format!("{} = {}", Term::from(name), show_value(&value))],
         };
     }
@@ -126,10 +141,14 @@ fn describe_rule(witness: &Witness, rule: &Formula) -> String {
     }
     let mut remarks = String::new();
     let fact = rule.fact.transform(|term, _| {
-        let toss = *term.args().first().filter(|_| term.head().is_some_and(|name| is_added(name) && name.name() == "coin"))?;
+        let toss =
+            *term.args().first().filter(|_| term.head().is_some_and(|name| is_added(name) && name.name() == "coin"))?;
         let (name, Sort::Draw(population)) = (toss.head()?, toss.head()?.sort()) else { return None };
         let (values, chances) = (coin_values(witness, name)?, witness.populations.get(&population)?);
-        let shown = Term::new(Op::Symbol(Symbol::new("toss", name.serial(), Sort::Real, Role::Fixed, name.subscripts())), toss.args());
+        let shown = Term::new(
+            Op::Symbol(Symbol::new("toss", name.serial(), Sort::Real, Role::Fixed, name.subscripts())),
+            toss.args(),
+        );
         remarks = match &values[..] {
             [first, second] => format!(" ({shown} is {first} with probability {} and otherwise {second})", chances[0]),
             _ => format!(" ({shown} is 0)"),
@@ -142,7 +161,8 @@ fn describe_rule(witness: &Witness, rule: &Formula) -> String {
 /// How to write the entries that a case gives, and what to add after their value.
 fn label(name: Symbol, at: &[Option<i64>], earlier: &[Case]) -> (String, &'static str) {
     let stepped = |position: usize| {
-        let steps = |case: &Case| matches!(case, Case::Rule(rule) if *rule.fact.args()[0].args()[position].op() == Op::Add);
+        let steps =
+            |case: &Case| matches!(case, Case::Rule(rule) if *rule.fact.args()[0].args()[position].op() == Op::Add);
         earlier.iter().any(steps)
     };
     let mut remark = "";
@@ -154,7 +174,8 @@ fn label(name: Symbol, at: &[Option<i64>], earlier: &[Case]) -> (String, &'stati
             Term::from(earlier.iter().filter(given).count() as i64)
         }
         (None, _) => {
-            let same_member = |other: &[Option<i64>]| other.iter().zip(at).all(|(other, own)| own.is_none() || other == own);
+            let same_member =
+                |other: &[Option<i64>]| other.iter().zip(at).all(|(other, own)| own.is_none() || other == own);
             if earlier.iter().any(|case| if let Case::Given(other, _) = case { same_member(other) } else { true }) {
                 remark = " otherwise";
             }
@@ -174,13 +195,26 @@ fn describe_object(label: &str, sort: Sort, object: &Object) -> String {
         Object::Numbers(numbers) => format!("{label} = {}", show_value(numbers)),
         Object::Function(at_zero, curves) => {
             let letters = letters(curves.len());
-            let mut parts: Vec<String> = curves.iter().zip(letters).enumerate().map(|(at, (curve, letter))| formula_of(curve, if at == 0 { at_zero } else { &Rat::ZERO }, letter)).collect();
+            let mut parts: Vec<String> = curves
+                .iter()
+                .zip(letters)
+                .enumerate()
+                .map(|(at, (curve, letter))| formula_of(curve, if at == 0 { at_zero } else { &Rat::ZERO }, letter))
+                .collect();
             parts.retain(|part| part != "0");
-            format!("{label}({}) = {}", letters.join(", "), if parts.is_empty() { "0".to_owned() } else { parts.join(" + ").replace("+ -", "- ") })
+            format!(
+                "{label}({}) = {}",
+                letters.join(", "),
+                if parts.is_empty() { "0".to_owned() } else { parts.join(" + ").replace("+ -", "- ") }
+            )
         }
         Object::Affine(rows) => {
             let letters = letters(rows.len());
-            let row = |row: &Vec<Rat>| combination(row.iter().cloned().zip(letters.iter().map(|letter| letter.to_string()).chain([String::new()])));
+            let row = |row: &Vec<Rat>| {
+                combination(
+                    row.iter().cloned().zip(letters.iter().map(|letter| letter.to_string()).chain([String::new()])),
+                )
+            };
             format!("{label}({}) = {}", letters.join(", "), show_value(&rows.iter().map(row).collect::<Vec<_>>()))
         }
         Object::Box(ranges) => {
@@ -223,24 +257,42 @@ fn formula_of(curve: &Curve, at_zero: &Rat, letter: &str) -> String {
     let Ok(spline) = Spline::new(curve.knots.clone(), lines) else { return String::new() };
     let exact = |number: &Number| number.exact().cloned().unwrap_or(Rat::ZERO);
     let half = Rat::new(1, 2);
-    let pieces: Vec<[Rat; 3]> = spline.pieces.iter().map(|piece| [exact(&piece.curvature) * &half, exact(&piece.slope), exact(&piece.height) + at_zero]).collect();
-    let powers = |piece: &[Rat; 3]| piece.clone().into_iter().zip([format!("{letter}^2"), letter.to_owned(), String::new()]);
+    let pieces: Vec<[Rat; 3]> = spline
+        .pieces
+        .iter()
+        .map(|piece| [exact(&piece.curvature) * &half, exact(&piece.slope), exact(&piece.height) + at_zero])
+        .collect();
+    let powers =
+        |piece: &[Rat; 3]| piece.clone().into_iter().zip([format!("{letter}^2"), letter.to_owned(), String::new()]);
     match (&pieces[..], &curve.knots[..]) {
         ([only], _) => combination(powers(only)),
         ([left, right], [knot]) => {
             let offset = combination([(Rat::ONE, letter.to_owned()), (-knot, String::new())]);
             if left[0] == right[0] {
                 let middle = [0, 1, 2].map(|order| (&left[order] + &right[order]) * &half);
-                return combination([((&right[1] - &left[1]) * &half, format!("abs({offset})"))].into_iter().chain(powers(&middle)));
+                return combination(
+                    [((&right[1] - &left[1]) * &half, format!("abs({offset})"))].into_iter().chain(powers(&middle)),
+                );
             }
             let jump = (&right[0] - &left[0]) * knot * Rat::from(2) + &right[1] - &left[1];
-            let (base, other, side, sign) = if left[0].abs() <= right[0].abs() { (left, right, "max", Rat::ONE) } else { (right, left, "min", -Rat::ONE) };
-            let extra = [(&other[0] - &base[0], format!("{side}({offset}, 0)^2")), (jump * sign, format!("{side}({offset}, 0)"))];
+            let (base, other, side, sign) = if left[0].abs() <= right[0].abs() {
+                (left, right, "max", Rat::ONE)
+            } else {
+                (right, left, "min", -Rat::ONE)
+            };
+            let extra = [
+                (&other[0] - &base[0], format!("{side}({offset}, 0)^2")),
+                (jump * sign, format!("{side}({offset}, 0)")),
+            ];
             combination(extra.into_iter().chain(powers(base)))
         }
         _ => {
             let limits = curve.knots.iter().map(|knot| format!("up to {knot}, then ")).chain([String::new()]);
-            let text: String = pieces.iter().zip(limits).map(|(piece, limit)| format!("{} {limit}", combination(powers(piece)))).collect();
+            let text: String = pieces
+                .iter()
+                .zip(limits)
+                .map(|(piece, limit)| format!("{} {limit}", combination(powers(piece))))
+                .collect();
             format!("[{}]", text.trim_end())
         }
     }
@@ -271,13 +323,18 @@ pub fn plot(refuted: &Refuted, goal: &Formula) -> Option<Plot> {
     let (low, high) = (places.clone().min().unwrap_or(Rat::ZERO), places.max().unwrap_or(Rat::ZERO));
     let border = if low == high { low.abs().max(Rat::ONE) } else { (&high - &low) / Rat::from(2) };
     let (start, step) = (&low - &border, (high - low + &border * Rat::from(2)) / Rat::from(PLOT_SAMPLES));
-    let mut functions: Vec<Symbol> = goal.fact.symbols().iter().copied().filter(|name| name.sort() == Sort::Function).collect();
+    let mut functions: Vec<Symbol> =
+        goal.fact.symbols().iter().copied().filter(|name| name.sort() == Sort::Function).collect();
     functions.sort_by_key(|name| name.name());
     let mut graphs = Vec::new();
     for name in functions {
         for case in witness.names.get(&name)? {
             let Case::Given(members, Object::Function(at_zero, curves)) = case else { continue };
-            let spline = Spline::new(curves[0].knots.clone(), curves[0].lines.iter().map(|line| line.each_ref().map(Number::from))).ok()?;
+            let spline = Spline::new(
+                curves[0].knots.clone(),
+                curves[0].lines.iter().map(|line| line.each_ref().map(Number::from)),
+            )
+            .ok()?;
             let sample = |count: i64| {
                 let place = &start + &step * Rat::from(count);
                 let value = spline.pieces[spline.knots.partition_point(|knot| *knot < place)].value(&(&place).into());

@@ -39,7 +39,20 @@ impl Dice {
 
     pub fn size(&mut self) -> Rat {
         if self.daring > 50 && self.dares(25) {
-            self.ratio(&[(1, 10), (10, 1), (1, 100), (100, 1), (3, 4), (3, 2), (1, 3), (9, 10), (5, 1), (1, 16), (16, 1), (9, 1)])
+            self.ratio(&[
+                (1, 10),
+                (10, 1),
+                (1, 100),
+                (100, 1),
+                (3, 4),
+                (3, 2),
+                (1, 3),
+                (9, 10),
+                (5, 1),
+                (1, 16),
+                (16, 1),
+                (9, 1),
+            ])
         } else if self.dares(100) {
             self.ratio(&[(1, 1), (2, 1), (1, 2), (2, 1), (1, 2), (4, 1), (1, 4), (3, 1)])
         } else {
@@ -87,7 +100,11 @@ impl Dice {
     }
 
     pub fn form(&mut self) -> Form {
-        let kind = if self.dares(55) { self.pick(&[Kind::Halves, Kind::Huber, Kind::Huber, Kind::Free]) } else { Kind::Quadratic };
+        let kind = if self.dares(55) {
+            self.pick(&[Kind::Halves, Kind::Huber, Kind::Huber, Kind::Free])
+        } else {
+            Kind::Quadratic
+        };
         let mut numbers = [(); forms::NUMBERS].map(|()| self.curvature());
         numbers[forms::TILT] = self.number(if numbers[forms::INNER].is_positive() { 70 } else { 45 });
         numbers[forms::CENTER] = if self.dares(20) { self.nonzero() } else { Rat::ZERO };

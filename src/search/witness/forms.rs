@@ -46,7 +46,9 @@ pub struct Limits {
 
 impl Limits {
     pub fn add(&mut self, class: Class, constant: Rat) {
-        let least = |known: &mut Option<Rat>| *known = Some(known.take().map_or(constant.clone(), |old| old.min(constant.clone())));
+        let least = |known: &mut Option<Rat>| {
+            *known = Some(known.take().map_or(constant.clone(), |old| old.min(constant.clone())))
+        };
         match class {
             Class::Smooth | Class::UpperSmooth => least(&mut self.highest),
             Class::Lipschitz => least(&mut self.steepest),
@@ -101,7 +103,9 @@ impl Form {
         let (far_before, far_after) = (&before - &curvatures[1] * &width, &after + &curvatures[2] * &width);
         let anchors = [(&left, far_before), (center, before), (center, after), (&right, far_after)];
         let largest = anchors.iter().map(|(_, slope)| slope.abs()).max().unwrap_or(Rat::ZERO);
-        let scale = steepest.filter(|steepest| steepest.is_positive() && largest > *steepest).map_or(Rat::ONE, |steepest| steepest / largest);
+        let scale = steepest
+            .filter(|steepest| steepest.is_positive() && largest > *steepest)
+            .map_or(Rat::ONE, |steepest| steepest / largest);
         let mut curve = Curve { knots: Vec::new(), lines: Vec::new() };
         for (at, ((point, slope), curvature)) in anchors.iter().zip(&curvatures).enumerate() {
             let line = [curvature * &scale, (slope - curvature * *point) * &scale];
@@ -115,7 +119,9 @@ impl Form {
 
     /// The rows of an affine operator that turns the first two coordinates and sends the center to the tilt.
     pub fn affine(&self, dimension: usize) -> Vec<Vec<Rat>> {
-        let own = |position: usize, fallback: Rat| if self.uses(position) { self.numbers[position].clone() } else { fallback };
+        let own = |position: usize, fallback: Rat| {
+            if self.uses(position) { self.numbers[position].clone() } else { fallback }
+        };
         let (scale, turn) = (&self.numbers[INNER], &self.numbers[JUMP]);
         let entry = |row: usize, column: usize| match (row, column) {
             (0, 1) => -turn,
@@ -125,6 +131,8 @@ impl Form {
             _ => Rat::ZERO,
         };
         let constant = |row: usize| if row == 0 { self.numbers[TILT].clone() } else { Rat::ZERO } - entry(row, 0) * &self.numbers[CENTER];
-        (0..dimension).map(|row| (0..dimension).map(|column| entry(row, column)).chain([constant(row)]).collect()).collect()
+        (0..dimension)
+            .map(|row| (0..dimension).map(|column| entry(row, column)).chain([constant(row)]).collect())
+            .collect()
     }
 }

@@ -68,7 +68,15 @@ fn sum(left: &[Option<Term>], right: &[Option<Term>]) -> Powers {
 }
 
 fn product(left: &[Option<Term>], right: &[Option<Term>]) -> Powers {
-    let times = |a: Term, b: Term| if a == 1.into() { b } else if b == 1.into() { a } else { a * b };
+    let times = |a: Term, b: Term| {
+        if a == 1.into() {
+            b
+        } else if b == 1.into() {
+            a
+        } else {
+            a * b
+        }
+    };
     left.iter().enumerate().fold(Vec::new(), |total, (order, a)| {
         let row = std::iter::repeat_n(None, order).chain(right.iter().map(|b| Some(times((*a)?, (*b)?))));
         sum(&total, &row.collect::<Powers>())

@@ -44,7 +44,11 @@ pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Optio
         Effort::Quick => Search::new(1, QUICK_WORK).run(&problem, &[Approach::Equations, Approach::Tight], 2),
         Effort::Full => {
             let vanishing = problem.critical.iter().take(3).map(|term| Approach::Vanishing(*term));
-            Search::new(2, FULL_WORK).run(&problem, &Approach::GENERAL.into_iter().chain(vanishing).collect::<Vec<_>>(), 40)
+            Search::new(2, FULL_WORK).run(
+                &problem,
+                &Approach::GENERAL.into_iter().chain(vanishing).collect::<Vec<_>>(),
+                40,
+            )
         }
     }
 }
@@ -78,7 +82,11 @@ impl Search {
             self.budget.left = self.budget.left.checked_sub(100 + 20 * problem.names.len() as u64)?;
             let plan = &plans[if self.dice.chance(20) { 0 } else { round as usize % plans.len() }];
             let candidate = Candidate::sample(problem, plan, &mut self.dice);
-            let patience = if round < 4 || patience > 2 && (round < 100 || round % 8 != 0) { patience.min(round as usize / 4).min(2) } else { patience };
+            let patience = if round < 4 || patience > 2 && (round < 100 || round % 8 != 0) {
+                patience.min(round as usize / 4).min(2)
+            } else {
+                patience
+            };
             if let Some(refuted) = self.climb(candidate, patience).and_then(|found| self.certify(&found)) {
                 return Some(refuted);
             }
@@ -98,7 +106,8 @@ impl Search {
     fn climb<'p>(&mut self, start: Candidate<'p>, patience: usize) -> Option<Candidate<'p>> {
         let (mut trial, mut best, mut idle) = (start, None::<(Candidate, Rat, f64)>, 0);
         for _ in 0..=6 * patience {
-            let standing = if trial.repair(&mut self.budget) { trial.standing(&mut self.budget) } else { Standing::Unknown };
+            let standing =
+                if trial.repair(&mut self.budget) { trial.standing(&mut self.budget) } else { Standing::Unknown };
             idle += 1;
             match standing {
                 Standing::Fails => return Some(trial),
@@ -138,15 +147,26 @@ impl Search {
                 Some(())
             }
             0..=3 if problem.relation != Some(Relation::Equal) => {
-                let relation = if problem.relation == Some(Relation::Greater) { Relation::GreaterEqual } else { Relation::Greater };
+                let relation = if problem.relation == Some(Relation::Greater) {
+                    Relation::GreaterEqual
+                } else {
+                    Relation::Greater
+                };
                 let gap = Gap { slack: -slack, relation, met: false };
                 let inset = dice.ratio(&[(0, 1), (1, 2), (1, 10)]);
-                let placed = candidate.place(knob, &gap, &inset, &mut |candidate| candidate.slack(budget).map(|slack| -slack));
+                let placed =
+                    candidate.place(knob, &gap, &inset, &mut |candidate| candidate.slack(budget).map(|slack| -slack));
                 placed.or_else(|| candidate.set(knob, &dice.nudge(&candidate.get(knob)?)))
             }
             _ if knob.name.sort() == crate::term::Sort::Natural => {
                 let count = candidate.get(knob)?;
-                let options = [&count + Rat::ONE, &count + Rat::ONE, &count - Rat::ONE, &count * Rat::from(2), dice.count().into()];
+                let options = [
+                    &count + Rat::ONE,
+                    &count + Rat::ONE,
+                    &count - Rat::ONE,
+                    &count * Rat::from(2),
+                    dice.count().into(),
+                ];
                 candidate.set(knob, &dice.pick(&options))
             }
             _ => candidate.set(knob, &dice.nudge(&candidate.get(knob)?)),

@@ -105,7 +105,8 @@ impl Plan {
     fn solve(&mut self, formula: &Formula) -> bool {
         let Some((difference, Relation::Equal)) = formula.fact.as_difference() else { return false };
         targets(formula.fact).into_iter().any(|target| {
-            isolate(difference, target).is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
+            isolate(difference, target)
+                .is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
         })
     }
 
@@ -128,7 +129,8 @@ impl Plan {
                     exact + self.add("error", Sort::Vector, Role::Adapted, target.args(), name.subscripts())
                 }),
                 _ if matches!(approach, Approach::Tight | Approach::Slack) => {
-                    let bound = isolate(difference, target).filter(|bound| formula.variables.iter().any(|k| bound.mentions(*k)));
+                    let bound = isolate(difference, target)
+                        .filter(|bound| formula.variables.iter().any(|k| bound.mentions(*k)));
                     bound.map(|bound| if approach == Approach::Slack { self.slacken(bound, target) } else { bound })
                 }
                 _ => None,
@@ -145,9 +147,21 @@ impl Plan {
     /// Gives a drawn vector that nothing determines some noise.
     fn scatter(&mut self, name: Symbol) {
         if name.role() == Role::Drawn && !self.rules.contains_key(&name) {
-            let index = |(at, sort): (usize, &Sort)| Symbol::new(["s", "k"][(at + name.subscripts().len()) % 2], ADDED + at as u32, *sort, Role::Variable, &[]).into();
+            let index = |(at, sort): (usize, &Sort)| {
+                Symbol::new(
+                    ["s", "k"][(at + name.subscripts().len()) % 2],
+                    ADDED + at as u32,
+                    *sort,
+                    Role::Variable,
+                    &[],
+                )
+                .into()
+            };
             let at: Vec<Term> = name.subscripts().iter().enumerate().map(index).collect();
-            let (target, mean) = (Term::new(Op::Symbol(name), &at), self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts()));
+            let (target, mean) = (
+                Term::new(Op::Symbol(name), &at),
+                self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts()),
+            );
             let value = self.noisy(mean, target, Approach::Equations);
             self.adopt(Formula::new(Vec::new(), target.equals(value)));
         }
@@ -179,13 +193,20 @@ impl Plan {
     }
 
     fn adopt(&mut self, rule: Formula) -> bool {
-        let Some(subject) = Subject::of(&rule).filter(|subject| subject.name.role() != Role::Variable) else { return false };
+        let Some(subject) = Subject::of(&rule).filter(|subject| subject.name.role() != Role::Variable) else {
+            return false;
+        };
         let taken = |other: &Formula| {
             (other.conditions.is_empty() || rule.conditions.is_empty()) && subject.overlaps(&Case::Rule(other.clone()))
         };
         let sees_draws = rule.fact.args()[1..].iter().any(|side| side.mentions_process());
-        let too_early = subject.slots.is_empty() && sees_draws && rule.fact.symbols().iter().any(|name| name.role() == Role::Drawn);
-        if !subject.covers(&rule) || too_early || self.rules_of(subject.name).iter().any(taken) || self.is_circular(&rule) {
+        let too_early =
+            subject.slots.is_empty() && sees_draws && rule.fact.symbols().iter().any(|name| name.role() == Role::Drawn);
+        if !subject.covers(&rule)
+            || too_early
+            || self.rules_of(subject.name).iter().any(taken)
+            || self.is_circular(&rule)
+        {
             return false;
         }
         // A step's condition may mention its variables, which the kernel wants listed.
@@ -208,7 +229,9 @@ impl Plan {
             if may_give(rule, used) {
                 return true;
             }
-            for other in used.head().map_or(&[][..], |name| self.rules_of(name)).iter().filter(|other| may_give(other, used)) {
+            for other in
+                used.head().map_or(&[][..], |name| self.rules_of(name)).iter().filter(|other| may_give(other, used))
+            {
                 let more: Vec<Term> = simultaneous(other).into_iter().filter(|term| !needed.contains(term)).collect();
                 needed.extend(more);
             }
@@ -234,7 +257,9 @@ impl Plan {
         let unconditional = self.rules_of(name).iter().filter(|rule| rule.conditions.is_empty());
         let subjects: Vec<Subject> = unconditional.filter_map(Subject::of).collect();
         let has = |endless: bool, start: i64| {
-            subjects.iter().any(|subject| matches!(subject.slots[..], [(variable, at)] if variable.is_some() == endless && at == start))
+            subjects.iter().any(
+                |subject| matches!(subject.slots[..], [(variable, at)] if variable.is_some() == endless && at == start),
+            )
         };
         subjects.iter().any(|subject| subject.slots.iter().all(|(variable, start)| variable.is_some() && *start == 0))
             || has(true, 1) && has(false, 0)
@@ -251,11 +276,15 @@ impl Plan {
         let recurs = |name: &Symbol| {
             self.rules_of(*name).iter().any(|rule| {
                 let used = uses(rule);
-                simultaneous(rule).len() < used.len() && self.closure(used.iter().filter_map(|term| term.head())).contains(name)
+                simultaneous(rule).len() < used.len()
+                    && self.closure(used.iter().filter_map(|term| term.head())).contains(name)
             })
         };
         self.recurrences = self.names.iter().copied().filter(recurs).collect();
-        open.sort_by_key(|formula| formula.fact.symbols().len() + 4 * formula.variables.len().min(1) * usize::from(formula.fact.symbols().len() > 2));
+        open.sort_by_key(|formula| {
+            formula.fact.symbols().len()
+                + 4 * formula.variables.len().min(1) * usize::from(formula.fact.symbols().len() > 2)
+        });
         let reach: Vec<Vec<Symbol>> = open.iter().map(|formula| self.with_chances(formula.fact.symbols())).collect();
         for (formula, own) in open.iter().zip(&reach) {
             let in_rules = |name: &Symbol| self.rules.values().flatten().any(|rule| rule.fact.mentions(*name));
@@ -270,7 +299,8 @@ impl Plan {
                 };
                 kind + shared(name) + 2 * usize::from(self.shaping.contains(name)) + usize::from(in_rules(name))
             };
-            let mut owners: Vec<Symbol> = own.iter().copied().filter(|name| !formula.variables.contains(name)).collect();
+            let mut owners: Vec<Symbol> =
+                own.iter().copied().filter(|name| !formula.variables.contains(name)).collect();
             owners.sort_by_key(entanglement);
             let is_bound = owners.len() > 1 && entanglement(&owners[0]) <= 2 && !in_rules(&owners[0]);
             self.requirements.push(Requirement { formula: (*formula).clone(), owners, is_bound });
@@ -297,14 +327,17 @@ fn lateness(name: Term) -> [i64; 3] {
         }
     }
     let sorts = name.head().map_or(&[][..], Symbol::subscripts);
-    let mut indexes = name.args().iter().zip(sorts).filter(|(_, sort)| **sort == Sort::Natural).map(|(index, _)| rank(*index));
+    let mut indexes =
+        name.args().iter().zip(sorts).filter(|(_, sort)| **sort == Sort::Natural).map(|(index, _)| rank(*index));
     [(); 3].map(|()| indexes.next().unwrap_or(0))
 }
 
 /// The numbers and vectors that a rule reads.
 fn uses(rule: &Formula) -> Vec<Term> {
     let terms = rule.fact.args()[1..].iter().chain(&rule.conditions).flat_map(|side| expanded_subterms(*side));
-    let is_value = |name: Symbol| name.role() != Role::Variable && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector);
+    let is_value = |name: Symbol| {
+        name.role() != Role::Variable && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector)
+    };
     terms.filter(|term| term.head().is_some_and(is_value)).collect()
 }
 
@@ -337,7 +370,13 @@ fn as_minimizer(formula: &Formula) -> Option<Formula> {
     };
     let (slack, _) = formula.fact.as_difference()?;
     let only_at = |target: &Term| target.is(Sort::Vector) && !target.args().is_empty();
-    let applied = |target: &Term| formula.fact.subterms().iter().any(|term| *term.op() == Op::Apply && term.args()[1] == *target && term.is(Sort::Vector));
+    let applied = |target: &Term| {
+        formula
+            .fact
+            .subterms()
+            .iter()
+            .any(|term| *term.op() == Op::Apply && term.args()[1] == *target && term.is(Sort::Vector))
+    };
     let target = targets(formula.fact).into_iter().find(|target| only_at(target) && !applied(target))?;
     // The target's share of the slack does not change with the point, so any vector can stand for it.
     let cost = Term::lambda(point, slack.transform(|term, _| (term == target).then(|| target.zero_like())));

@@ -28,9 +28,19 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn new(assumptions: &'a [&'a Formula], goal: &'a Formula) -> Problem<'a> {
         let (names, traits, facts) = (Vec::new(), Vec::new(), Vec::new());
-        let mut problem = Problem { assumptions, goal, names, traits, facts, parts: Vec::new(), relation: None, critical: Vec::new() };
+        let mut problem = Problem {
+            assumptions,
+            goal,
+            names,
+            traits,
+            facts,
+            parts: Vec::new(),
+            relation: None,
+            critical: Vec::new(),
+        };
         let condition = |fact: &Term| Formula { variables: Vec::new(), conditions: Vec::new(), fact: *fact };
-        for formula in assumptions.iter().map(|formula| (*formula).clone()).chain(goal.conditions.iter().map(condition)) {
+        for formula in assumptions.iter().map(|formula| (*formula).clone()).chain(goal.conditions.iter().map(condition))
+        {
             problem.add(formula);
         }
         problem.order_curvatures();
@@ -58,8 +68,10 @@ impl<'a> Problem<'a> {
                 let sign = if *class == Class::LowerSmooth { constant.at_least(0) } else { constant.exceeds(0) };
                 self.require(Formula::new(formula.conditions.clone(), sign));
             }
-            let whole_family = function.args().iter().all(|at| at.head().is_some_and(|name| formula.variables.contains(&name)));
-            if function.head().is_some() && function.is(Sort::Function) && whole_family && formula.conditions.is_empty() {
+            let whole_family =
+                function.args().iter().all(|at| at.head().is_some_and(|name| formula.variables.contains(&name)));
+            if function.head().is_some() && function.is(Sort::Function) && whole_family && formula.conditions.is_empty()
+            {
                 return self.traits.push(Trait { function: *function, class: *class, constant });
             }
         }

@@ -13,7 +13,9 @@ const WORK: u64 = 60_000;
 /// has accepted a counterexample for every such `p` that meets it, and every positive value of the name in `b`.
 pub fn failing_condition(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> Option<Term> {
     let problem = Problem::new(assumptions, goal);
-    let is_parameter = |name: &Symbol| name.sort() == Sort::Real && name.subscripts().is_empty() && problem.sign(*name) == Some(Relation::Greater);
+    let is_parameter = |name: &Symbol| {
+        name.sort() == Sort::Real && name.subscripts().is_empty() && problem.sign(*name) == Some(Relation::Greater)
+    };
     problem.facts.iter().filter(|fact| fact.variables.is_empty() && fact.conditions.is_empty()).find_map(|fact| {
         let (Op::Relation(Relation::LessEqual), &[parameter, bound]) = fact.fact.view() else { return None };
         let name = parameter.head().filter(is_parameter)?;
@@ -26,7 +28,8 @@ pub fn failing_condition(refuted: &Refuted, assumptions: &[&Formula], goal: &For
         let fails = |low: &Rat, high: &Rat, high_open: bool| {
             let (mut witness, share) = (family.clone(), added_name("share", 0, Sort::Real, Role::Fixed, &[]));
             let range = Interval { low: End::At(low.clone()), high: End::At(high.clone()) };
-            let object = if low == high { Object::Numbers(vec![low.clone()]) } else { Object::Any(range, [true, high_open]) };
+            let object =
+                if low == high { Object::Numbers(vec![low.clone()]) } else { Object::Any(range, [true, high_open]) };
             witness.names.insert(share, vec![Case::Given(Vec::new(), object)]);
             witness.names.insert(name, rule(name, Term::from(share) * bound));
             Refuted::within(witness, assumptions, goal, &mut { WORK }).is_ok()
@@ -61,19 +64,25 @@ fn scaled(witness: &Witness, problem: &Problem, scale: Option<Symbol>) -> Option
     let value = |name: Symbol| Model::new(witness, WORK).number(name.into()).ok()?.exact().cloned();
     let factor = Term::from(scale) / Term::from(value(scale)?);
     let classes = problem.assumptions.iter().filter(|formula| matches!(formula.fact.op(), Op::Is(_)));
-    for constant in classes.filter_map(|formula| formula.fact.args().get(1)?.head()).filter(|name| name.subscripts().is_empty()) {
+    for constant in
+        classes.filter_map(|formula| formula.fact.args().get(1)?.head()).filter(|name| name.subscripts().is_empty())
+    {
         family.names.insert(constant, rule(constant, factor * value(constant)?));
     }
     family.names.insert(scale, vec![Case::Given(Vec::new(), Object::Any(Interval::upward_of(Rat::ZERO), [true; 2]))]);
     let (point, mut copies) = (Symbol::local(Sort::Vector, 0), 0);
-    for (name, cases) in witness.names.iter().filter(|(name, _)| matches!(name.sort(), Sort::Function | Sort::Operator)) {
+    for (name, cases) in witness.names.iter().filter(|(name, _)| matches!(name.sort(), Sort::Function | Sort::Operator))
+    {
         let mut members = Vec::new();
         for case in cases {
             let Case::Given(at, object) = case else { return None };
             let copy = added_name("unscaled", copies, name.sort(), Role::Fixed, &[]);
             copies += 1;
             family.names.insert(copy, vec![Case::Given(Vec::new(), object.clone())]);
-            members.push(Case::Given(at.clone(), Object::Term(Term::lambda(point, factor * Term::from(copy).at(point.into())))));
+            members.push(Case::Given(
+                at.clone(),
+                Object::Term(Term::lambda(point, factor * Term::from(copy).at(point.into()))),
+            ));
         }
         family.names.insert(*name, members);
     }

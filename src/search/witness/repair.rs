@@ -27,7 +27,9 @@ impl<'p> Candidate<'p> {
                         break;
                     }
                     let Some(worst) = self.worst(&requirement.formula, budget) else { break };
-                    let wanted = |(_, _, gap): &(_, _, Gap)| !gap.met || tight && gap.relation != Relation::Equal && !gap.slack.is_zero();
+                    let wanted = |(_, _, gap): &(_, _, Gap)| {
+                        !gap.met || tight && gap.relation != Relation::Equal && !gap.slack.is_zero()
+                    };
                     let Some((instance, position, gap)) = worst.filter(wanted) else {
                         settled[at] = true;
                         break;
@@ -37,7 +39,8 @@ impl<'p> Candidate<'p> {
                         Some(knob) => {
                             let reshapes = self.plan.shaping.contains(&knob.name);
                             for (other, settled) in requirements.iter().zip(&mut settled) {
-                                let touches = |name: &_| *name == knob.name || reshapes && self.families.contains_key(name);
+                                let touches =
+                                    |name: &_| *name == knob.name || reshapes && self.families.contains_key(name);
                                 *settled &= other.formula.conditions.is_empty() && !other.owners.iter().any(touches);
                             }
                         }
@@ -70,22 +73,41 @@ impl<'p> Candidate<'p> {
         budget: &mut Budget,
     ) -> Option<Knob> {
         let (formula, knobs) = (&requirement.formula, self.knobs.clone());
-        if let (Op::Minimizes, [point, function, set @ ..], true) = (formula.fact.op(), formula.fact.args(), instance.is_empty())
+        if let (Op::Minimizes, [point, function, set @ ..], true) =
+            (formula.fact.op(), formula.fact.args(), instance.is_empty())
             && let Some(name) = point.head().filter(|name| point.args().is_empty() && !self.plan.determines(*name))
         {
             return if gap.met { None } else { self.move_to_minimizer(name, *function, set.first().copied(), budget) };
         }
-        let owners = requirement.owners.iter().cycle().skip(stance.owner).take(if gap.met { 1 } else { requirement.owners.len() });
+        let owners = requirement.owners.iter().cycle().skip(stance.owner).take(if gap.met {
+            1
+        } else {
+            requirement.owners.len()
+        });
         let choices = owners.flat_map(|owner| knobs.iter().filter(move |knob| knob.name == *owner));
         let mut measure = |candidate: &Candidate| {
             Some(candidate.evaluate(budget, |model| gaps(model, formula, instance))?.get(position)?.slack.clone())
         };
-        choices.take(TRIES + self.witness.horizon as usize).copied().find(|knob| self.place(*knob, gap, &stance.inset, &mut measure).is_some())
+        choices
+            .take(TRIES + self.witness.horizon as usize)
+            .copied()
+            .find(|knob| self.place(*knob, gap, &stance.inset, &mut measure).is_some())
     }
 
-    fn move_to_minimizer(&mut self, name: crate::term::Symbol, function: Term, set: Option<Term>, budget: &mut Budget) -> Option<Knob> {
+    fn move_to_minimizer(
+        &mut self,
+        name: crate::term::Symbol,
+        function: Term,
+        set: Option<Term>,
+        budget: &mut Budget,
+    ) -> Option<Knob> {
         let point = self.evaluate(budget, |model| {
-            model.lowest(function, set).ok()??.iter().map(|[_, point]| estimate(model, point).ok()).collect::<Option<Vec<_>>>()
+            model
+                .lowest(function, set)
+                .ok()??
+                .iter()
+                .map(|[_, point]| estimate(model, point).ok())
+                .collect::<Option<Vec<_>>>()
         })?;
         let case = self.witness.names.get(&name)?.len() - 1;
         let knob = |coordinate| Knob { name, place: Place::Entry(case, coordinate) };
@@ -109,14 +131,22 @@ impl<'p> Candidate<'p> {
                 return Some(boundary);
             }
             let inset = if inset.is_zero() { Rat::new(1, 4) } else { inset.clone() };
-            let step = if boundary.is_zero() { start.abs().max(Rat::ONE) * (Rat::ONE - inset) } else { boundary.abs() * inset };
+            let step = if boundary.is_zero() {
+                start.abs().max(Rat::ONE) * (Rat::ONE - inset)
+            } else {
+                boundary.abs() * inset
+            };
             let step = if (start < boundary) == gap.met { -step } else { step };
             let inside = |part: Rat| match &step * part {
                 step if whole => &boundary + if step.is_negative() { step.floor() } else { step.ceil() },
                 step => tidy(&(&boundary + &step), &step),
             };
-            let mut points = [(1, 1), (-1, 1), (1, 16), (-1, 16), (1, 1024)].into_iter().map(|(top, bottom)| inside(Rat::new(top, bottom)));
-            points.find(|point| line.at(point).is_some_and(|slack| slack.is_positive())).or(on_edge.then_some(boundary.clone()))
+            let mut points = [(1, 1), (-1, 1), (1, 16), (-1, 16), (1, 1024)]
+                .into_iter()
+                .map(|(top, bottom)| inside(Rat::new(top, bottom)));
+            points
+                .find(|point| line.at(point).is_some_and(|slack| slack.is_positive()))
+                .or(on_edge.then_some(boundary.clone()))
         });
         self.set(knob, found.as_ref().unwrap_or(&start));
         found.map(|_| ())
@@ -125,5 +155,9 @@ impl<'p> Candidate<'p> {
 
 /// A simple number whose distance from `value` is small beside `step`.
 fn tidy(value: &Rat, step: &Rat) -> Rat {
-    if value.bits() <= 6 { value.clone() } else { near(value, (value / step * Rat::from(8)).abs().ceil().to_i64().unwrap_or(i64::MAX).max(8)) }
+    if value.bits() <= 6 {
+        value.clone()
+    } else {
+        near(value, (value / step * Rat::from(8)).abs().ceil().to_i64().unwrap_or(i64::MAX).max(8))
+    }
 }

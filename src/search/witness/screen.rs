@@ -71,7 +71,8 @@ pub fn gaps(model: &mut Model, formula: &Formula, instance: &Instance) -> Option
     let all_outcomes = model.always(&mut |model| {
         if model.all_hold(&formula.conditions)? {
             let margins = model.margins(formula.fact)?;
-            let found: Checked<SmallVec<[Gap; 2]>> = margins.iter().map(|(margin, relation)| Gap::new(model, margin, *relation)).collect();
+            let found: Checked<SmallVec<[Gap; 2]>> =
+                margins.iter().map(|(margin, relation)| Gap::new(model, margin, *relation)).collect();
             gaps.extend(found?);
         }
         Ok(true)
@@ -89,7 +90,9 @@ impl Candidate<'_> {
     }
 
     pub fn estimate(&self, term: Term, budget: &mut Budget) -> Option<Rat> {
-        self.evaluate(budget, |model| model.on_outcome(|model| model.number(term).and_then(|value| estimate(model, &value))).ok())
+        self.evaluate(budget, |model| {
+            model.on_outcome(|model| model.number(term).and_then(|value| estimate(model, &value))).ok()
+        })
     }
 
     /// The instance of a formula, and the position among its margins, that fares worst. The outer `None`
@@ -110,18 +113,33 @@ impl Candidate<'_> {
     }
 
     fn instances(&self, formula: &Formula) -> Vec<Instance> {
-        let is_random = formula.fact.mentions_process() && self.witness.populations.values().any(|members| members.len() > 1);
+        let is_random =
+            formula.fact.mentions_process() && self.witness.populations.values().any(|members| members.len() > 1);
         let recurs = formula.fact.symbols().iter().any(|name| self.plan.rules.contains_key(name));
-        let last = i64::from(self.witness.horizon) + if is_random { 0 } else if recurs { 2 } else { -i64::from(formula.fact.symbols().len() <= 2) };
+        let last = i64::from(self.witness.horizon)
+            + if is_random {
+                0
+            } else if recurs {
+                2
+            } else {
+                -i64::from(formula.fact.symbols().len() <= 2)
+            };
         formula.variables.iter().fold(vec![Instance::new()], |instances, variable| {
             let whole = |count: i64| (0..count).map(|value| smallvec![Number::from(value)]).collect();
             let values: Vec<Value> = match variable.sort() {
                 Sort::Natural => whole(last + 1),
-                Sort::Real => [0, 1, -1, 2, 100, -100].map(Rat::from).into_iter().chain([Rat::new(1, 2)]).map(|value| smallvec![value.into()]).collect(),
+                Sort::Real => [0, 1, -1, 2, 100, -100]
+                    .map(Rat::from)
+                    .into_iter()
+                    .chain([Rat::new(1, 2)])
+                    .map(|value| smallvec![value.into()])
+                    .collect(),
                 Sort::Vector => self.probes(),
                 sort => whole(self.members(sort).unwrap_or(1) as i64),
             };
-            let pairs = instances.iter().flat_map(|start| values.iter().map(|value| [&start[..], &[(*variable, value.clone())]].concat()));
+            let pairs = instances
+                .iter()
+                .flat_map(|start| values.iter().map(|value| [&start[..], &[(*variable, value.clone())]].concat()));
             pairs.step_by((instances.len() * values.len()).div_ceil(MAX_INSTANCES).max(1) | 1).collect()
         })
     }
@@ -133,10 +151,18 @@ impl Candidate<'_> {
         for case in self.witness.names.values().flatten() {
             for (at, axis) in axes.iter_mut().enumerate() {
                 match case {
-                    Case::Given(_, Object::Box(ranges)) => axis.extend([&ranges[at].low, &ranges[at].high].into_iter().filter_map(|end| end.finite().cloned())),
+                    Case::Given(_, Object::Box(ranges)) => axis.extend(
+                        [&ranges[at].low, &ranges[at].high].into_iter().filter_map(|end| end.finite().cloned()),
+                    ),
                     Case::Given(_, Object::Function(_, curves)) => {
                         axis.extend(curves[at].knots.iter().cloned());
-                        axis.extend(curves[at].lines.iter().filter(|[curvature, _]| !curvature.is_zero()).map(|[curvature, slope]| -(slope / curvature)));
+                        axis.extend(
+                            curves[at]
+                                .lines
+                                .iter()
+                                .filter(|[curvature, _]| !curvature.is_zero())
+                                .map(|[curvature, slope]| -(slope / curvature)),
+                        );
                     }
                     _ => {}
                 }
@@ -145,7 +171,9 @@ impl Candidate<'_> {
         axes.into_iter().fold(vec![Value::new()], |points, mut axis| {
             axis.sort();
             axis.dedup();
-            let longer = points.iter().flat_map(|start| axis.iter().map(|next| start.iter().cloned().chain([next.into()]).collect()));
+            let longer = points
+                .iter()
+                .flat_map(|start| axis.iter().map(|next| start.iter().cloned().chain([next.into()]).collect()));
             longer.take(MAX_INSTANCES).collect()
         })
     }
@@ -160,11 +188,14 @@ impl Candidate<'_> {
                     measured => Some(measured?).filter(|(gap, _)| gap.met),
                 };
                 let Some((gap, size)) = measured else {
-                    let steps = model.outcome.iter().map(|(draw, member)| (draw.name, draw.step.iter().filter_map(Number::whole).collect(), *member));
+                    let steps = model.outcome.iter().map(|(draw, member)| {
+                        (draw.name, draw.step.iter().filter_map(Number::whole).collect(), *member)
+                    });
                     outcome = steps.collect();
                     return Ok(false);
                 };
-                let relative = if size > 0.0 && gap.relation != Relation::Equal { gap.slack.to_f64() / size } else { 2.0 };
+                let relative =
+                    if size > 0.0 && gap.relation != Relation::Equal { gap.slack.to_f64() / size } else { 2.0 };
                 if tightest.as_ref().is_none_or(|(_, known)| relative < *known) {
                     tightest = Some((gap.slack, relative));
                 }
@@ -192,7 +223,8 @@ impl Candidate<'_> {
             return Ok((Gap::new(model, &slack, relation)?, size));
         }
         let margins = model.margins(fact)?;
-        let gaps = margins.iter().map(|(margin, relation)| Gap::new(model, margin, *relation)).collect::<Checked<Vec<_>>>()?;
+        let gaps =
+            margins.iter().map(|(margin, relation)| Gap::new(model, margin, *relation)).collect::<Checked<Vec<_>>>()?;
         let size = gaps.iter().map(|gap| gap.slack.to_f64().abs()).sum();
         let worst = gaps.into_iter().min_by(|left, right| left.rank().cmp(&right.rank()));
         Ok((worst.unwrap_or(Gap { slack: Rat::ZERO, relation: Relation::Equal, met: true }), size))

@@ -1,0 +1,132 @@
+//! The driver's calls into the search: remembered by content, and safe against a panic.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use super::memo::Memo;
+use super::outcome::Counterexample;
+use super::pending::{self as search, Premise, Task};
+use crate::kernel::Proof;
+use crate::search::{Effort, witness};
+use crate::term::{Class, Formula, Term};
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread will be caught and reported with a step, so that a panic hook can stay quiet.
+pub fn panic_is_caught() -> bool {
+    GUARDED.get()
+}
+
+/// Runs untrusted work. A panic in it becomes a message.
+pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let outer = GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(outer);
+    result.map_err(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+        format!("a fault in verify stopped the work ({})", message.unwrap_or("no message"))
+    })
+}
+
+/// A formula as one term, with the names of its variables kept.
+pub(super) fn content(formula: &Formula) -> Term {
+    formula.fact.given(&formula.conditions)
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct TaskKey {
+    goal: Term,
+    premises: Vec<(Term, [bool; 3])>,
+    class_hints: Vec<Class>,
+    induction: bool,
+}
+
+impl TaskKey {
+    fn new(task: &Task) -> TaskKey {
+        let key =
+            |premise: &Premise| (content(&premise.formula), [premise.assumed, premise.hinted, premise.continues_chain]);
+        TaskKey {
+            goal: content(task.goal),
+            premises: task.premises.iter().map(key).collect(),
+            class_hints: task.class_hints.to_vec(),
+            induction: task.induction,
+        }
+    }
+}
+
+/// What is known about a set of assumptions and conditions.
+#[derive(Clone)]
+pub(super) enum Consistency {
+    Satisfiable,
+    Contradictory(Proof),
+    Undecided,
+}
+
+/// Remembers searches within one check, and from each check of a changing file to the next.
+#[derive(Default)]
+pub struct Cache {
+    proofs: Memo<(TaskKey, bool), Result<Proof, String>>,
+    witnesses: Memo<(Vec<Term>, Term, bool), Option<Arc<Counterexample>>>,
+    consistency: Memo<(Vec<Term>, Vec<Term>), Consistency>,
+    /// The proof that settled each goal. Written only when a check ends, so that no thread sees another's.
+    settled: Memo<Term, Proof>,
+}
+
+fn contents(formulas: &[&Formula]) -> Vec<Term> {
+    formulas.iter().map(|formula| content(formula)).collect()
+}
+
+impl Cache {
+    pub(super) fn prove(&self, task: &Task, effort: Effort) -> Result<Proof, String> {
+        self.proofs.get_or((TaskKey::new(task), matches!(effort, Effort::Full)), || {
+            guarded(|| search::prove(task, effort).map_err(|stop| stop.to_string()))?
+        })
+    }
+
+    pub(super) fn refute(
+        &self,
+        assumptions: &[&Formula],
+        goal: &Formula,
+        effort: Effort,
+    ) -> Option<Arc<Counterexample>> {
+        self.witnesses.get_or((contents(assumptions), content(goal), matches!(effort, Effort::Full)), || {
+            let refuted = guarded(|| witness::refute(assumptions, goal, effort)).ok()??;
+            let description = guarded(|| witness::describe(&refuted, assumptions, goal)).unwrap_or_else(|fault| fault);
+            let condition = guarded(|| witness::failing_condition(&refuted, assumptions, goal)).ok().flatten();
+            Some(Arc::new(Counterexample { refuted, description, condition }))
+        })
+    }
+
+    pub(super) fn consistency(&self, assumptions: &[&Formula], conditions: &[Term]) -> Consistency {
+        self.consistency.get_or((contents(assumptions), conditions.to_vec()), || {
+            if guarded(|| witness::model(assumptions, conditions).is_some()) == Ok(true) {
+                return Consistency::Satisfiable;
+            }
+            let premise = |formula: &&Formula| Premise {
+                formula: (*formula).clone(),
+                assumed: true,
+                hinted: false,
+                continues_chain: false,
+            };
+            let premises: Vec<Premise> = assumptions.iter().map(premise).collect();
+            let proof = guarded(|| search::contradiction(&premises, conditions)).ok().flatten();
+            proof.map_or(Consistency::Undecided, Consistency::Contradictory)
+        })
+    }
+
+    /// The proof that an earlier check found for this goal. Its premises may have gone since.
+    pub(super) fn earlier_proof(&self, goal: &Formula) -> Option<Proof> {
+        self.settled.get(&content(goal))
+    }
+
+    pub(super) fn finish<'a>(&self, settled: impl Iterator<Item = (&'a Formula, &'a Proof)>) {
+        settled.for_each(|(goal, proof)| self.settled.insert(content(goal), proof.clone()));
+        self.proofs.age();
+        self.witnesses.age();
+        self.consistency.age();
+        self.settled.age();
+    }
+}

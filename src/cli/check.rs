@@ -1,0 +1,58 @@
+//! `verify FILE…`
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::output::{self, Format, Outcome, Presentation};
+use crate::check::{self, Checked, Status};
+use crate::numeric;
+use crate::report::{findings, github, json, terminal, wording};
+use crate::source::Span;
+
+#[derive(clap::Args)]
+#[group(id = "check")]
+pub struct Arguments {
+    /// Proof files, or LaTeX and Markdown documents
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Leave out the short numeric run
+    #[arg(long)]
+    no_run: bool,
+    #[command(flatten)]
+    pub presentation: Presentation,
+}
+
+impl Arguments {
+    pub fn execute(&self) -> Outcome {
+        let runs = self.runs();
+        let (mut status, mut printed) = (Status::Passed, 0);
+        // A few files at a time keep all cores busy, while results still appear as they come.
+        for files in self.files.chunks(2 * rayon::current_num_threads()) {
+            let results =
+                files.par_iter().map(|path| check::check(crate::check::pending::read_file(path), runs.as_ref()));
+            for checked in results.collect::<Vec<_>>() {
+                output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
+                status = status.max(checked.status());
+                printed += 1;
+            }
+        }
+        Ok(status)
+    }
+
+    pub fn runs(&self) -> Option<numeric::Options> {
+        (!self.no_run).then(numeric::Options::brief)
+    }
+
+    pub fn render(&self, checked: &Checked) -> String {
+        match self.presentation.format() {
+            Format::Text => terminal::check(checked, self.presentation.detail()),
+            Format::Json => format!("{}\n", json::check(checked)),
+            Format::Github => {
+                let path = wording::path(&checked.theory, Span::default());
+                let annotations = github::annotations(&checked.theory.sources, &findings::of_check(checked));
+                format!("{annotations}checked {path:?}: {}\n", wording::summary(checked))
+            }
+        }
+    }
+}

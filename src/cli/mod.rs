@@ -1,0 +1,62 @@
+//! The command line. Each command has its arguments and its work in a file of its own.
+
+mod check;
+mod files;
+mod output;
+mod run;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::check::{Status, on_workers, panic_is_caught};
+use output::{Failure, Outcome};
+
+/// Checks convergence proofs of optimization algorithms, step by step.
+#[derive(Parser)]
+#[command(name = "verify", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Arguments,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 every step is proved, 1 a step is refuted, 2 bad input, 3 steps are unknown.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the declared algorithm against each step, without the prover
+    Run(run::Arguments),
+    /// Print statements as they were understood
+    Show(show::Arguments),
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic_is_caught() || std::env::var_os("RUST_BACKTRACE").is_some() {
+            report_panic(panic);
+        }
+    }));
+    let outcome = match arguments.command {
+        None => on_workers(|| arguments.check.execute()),
+        Some(Command::Run(command)) => on_workers(|| command.execute()),
+        Some(Command::Show(command)) => on_workers(|| command.execute()),
+        Some(Command::Completions { shell }) => completions(shell),
+    };
+    ExitCode::from(outcome.map_or_else(Failure::report, Status::exit_code))
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "verify", &mut script);
+    output::print(&String::from_utf8_lossy(&script))?;
+    Ok(Status::Passed)
+}

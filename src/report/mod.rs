@@ -1,0 +1,8 @@
+//! What a check found, as text for a terminal, JSON, annotations for CI, or a web page.
+
+pub mod findings;
+pub mod github;
+pub mod json;
+pub mod terminal;
+pub mod understood;
+pub mod wording;

@@ -1,0 +1,87 @@
+//! Statements printed back as they were understood, so that an author can check the reading.
+
+use crate::elaborate::{EntryId, Item, Theory};
+use crate::term::{Role, Sort, Style, Symbol, Term};
+
+/// The word that would start this entry in a proof file.
+pub fn keyword(item: &Item) -> &'static str {
+    match item {
+        Item::Declaration(symbol) => match (symbol.sort(), symbol.role()) {
+            (Sort::Natural, Role::Variable) => "index",
+            (Sort::Natural, _) => "nat",
+            (Sort::Vector, Role::Drawn) => "random vector",
+            (Sort::Vector, _) => "vector",
+            (Sort::Draw(_), _) => "random",
+            (Sort::Function, _) => "function",
+            (Sort::Operator, _) => "operator",
+            (Sort::Set, _) => "set",
+            (Sort::Real | Sort::Fact, _) => "real",
+        },
+        Item::Definition(_) => "define",
+        Item::Assumption(_) => "assume",
+        Item::Step(step) if step.is_have => "have",
+        Item::Step(_) => "lemma",
+        Item::Unchecked { .. } => "# not understood:",
+    }
+}
+
+/// A declared name with a letter for each of its subscripts.
+pub fn declared(symbol: Symbol) -> Term {
+    let indexes = symbol.subscripts().iter().filter(|sort| **sort == Sort::Natural).count();
+    let mut letters = ["r", "s", "k"].into_iter().skip(3usize.saturating_sub(indexes)).cycle();
+    let subscript = |sort: &Sort| {
+        let name = if let Sort::Draw(population) = sort { population.name() } else { letters.next().unwrap_or("k") };
+        Term::from(Symbol::new(name, 0, *sort, Role::Variable, &[]))
+    };
+    Term::new(crate::term::Op::Symbol(symbol), &symbol.subscripts().iter().map(subscript).collect::<Vec<_>>())
+}
+
+/// What follows the keyword and the name.
+pub fn body(item: &Item, style: Style) -> String {
+    match item {
+        Item::Declaration(symbol) => declared(*symbol).show(style),
+        Item::Definition(definition) => definition.show(style),
+        Item::Assumption(assumption) => assumption.formula.show(style),
+        Item::Step(step) => step.formula.show(style),
+        Item::Unchecked { reason } => reason.clone(),
+    }
+}
+
+/// One entry as a statement of a proof file.
+pub fn statement(theory: &Theory, id: EntryId, style: Style) -> String {
+    let entry = &theory.entries[id];
+    let name = match (&entry.name, &entry.item) {
+        (Some(name), Item::Assumption(_) | Item::Step(_)) => format!(" {name}:"),
+        (None, Item::Step(step)) if !step.is_have => ":".into(),
+        _ => String::new(),
+    };
+    format!("{}{name} {}", keyword(&entry.item), body(&entry.item, style))
+}
+
+/// The entries whose sign or name is on a line; failing that, those of the statement that covers the line.
+pub fn entries_at(theory: &Theory, line: usize) -> Vec<EntryId> {
+    let line_of = |file: usize, offset| theory.sources.files[file].position(offset).line;
+    let matching = |is_there: &dyn Fn(&crate::elaborate::Entry) -> bool| -> Vec<EntryId> {
+        (0..theory.entries.len()).filter(|id| is_there(&theory.entries[*id])).collect()
+    };
+    let exact = matching(&|entry| line_of(entry.span.file, entry.span.start) == line);
+    if !exact.is_empty() {
+        return exact;
+    }
+    matching(&|entry| {
+        let span = entry.statement;
+        (line_of(span.file, span.start)..=line_of(span.file, span.end)).contains(&line)
+    })
+}
+
+/// Each entry after its place, in source order.
+pub fn listing(theory: &Theory, ids: &[EntryId], style: Style) -> String {
+    let mut ids = ids.to_vec();
+    ids.sort_by_key(|id| theory.entries[*id].span);
+    let line = |id: &EntryId| {
+        let span = theory.entries[*id].span;
+        let (path, position) = (super::wording::path(theory, span), theory.sources.position(span));
+        format!("{path}:{}:{}: {}\n", position.line, position.column, statement(theory, *id, style))
+    };
+    ids.iter().map(line).collect()
+}
