@@ -50,7 +50,7 @@ impl<'w> Model<'w> {
     fn object(&mut self, term: Term) -> Checked<(&'w Object, Value)> {
         let name = term.head().filter(|name| name.role() == Role::Fixed);
         let name = name.ok_or(Stop::Undecided("a function or set is not a fixed name"))?;
-        let at = self.subscripts(name, term.args())?;
+        let at = self.indexes(term.args())?;
         for case in self.cases(name) {
             if let Some(object) = self.given_at(case, &at)? {
                 return Ok((object, at));

@@ -192,18 +192,16 @@ impl<'w> Model<'w> {
         args: &[Term],
         work: impl FnOnce(&mut Self, Term) -> Checked<T>,
     ) -> Checked<T> {
-        let (mut values, mut negative) = (SmallVec::<[(Symbol, Value); 2]>::new(), false);
+        let mut values = SmallVec::<[(Symbol, Value); 2]>::new();
         for (parameter, arg) in definition.parameters().iter().zip(args) {
-            let value = self.value(*arg)?;
-            negative |= parameter.sort() == Sort::Natural && !self.reals.is_positive(&value[0], false)?;
+            let value =
+                if parameter.sort() == Sort::Natural { smallvec![self.index(*arg)?] } else { self.value(*arg)? };
             values.push((*parameter, value));
         }
-        let result = self.nested(|model| {
+        self.nested(|model| {
             model.variables.extend(values);
             work(model, definition.body())
-        })?;
-        // A body that has a value there can be read as defined or not, so no verdict may rest on it.
-        if negative { Err(Stop::Undecided("a definition is used at a negative index")) } else { Ok(result) }
+        })
     }
 
     /// The average of what `work` gives for each member.

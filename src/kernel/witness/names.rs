@@ -66,26 +66,24 @@ impl<'w> Model<'w> {
         Ok(self.reals.compare_lists(&early.step, &late.step)?.then(early.inclusive.cmp(&late.inclusive)).is_le())
     }
 
-    pub(super) fn subscripts(&mut self, name: Symbol, subscripts: &[Term]) -> Checked<Value> {
-        let mut at = Value::new();
-        for (subscript, sort) in subscripts.iter().zip(name.subscripts()) {
-            let index = self.number(*subscript)?;
-            if *sort == Sort::Natural && !index.exact().map_or_else(|| subscript.is_whole(), Rat::is_integer) {
-                return Err(Stop::Undecided("an index is not known to be whole"));
-            }
-            if !self.reals.is_positive(&index, false)? {
-                return Err(Cause::NegativeIndex.into());
-            }
-            at.push(index);
+    /// The value of a subscript, which is an index or a member.
+    pub(super) fn index(&mut self, subscript: Term) -> Checked<Number> {
+        let index = self.number(subscript)?;
+        if !index.exact().map_or_else(|| subscript.is_whole(), Rat::is_integer) {
+            return Err(Stop::Undecided("an index is not known to be whole"));
         }
-        Ok(at)
+        if self.reals.is_positive(&index, false)? { Ok(index) } else { Err(Cause::NegativeIndex.into()) }
+    }
+
+    pub(super) fn indexes(&mut self, subscripts: &[Term]) -> Checked<Value> {
+        subscripts.iter().map(|subscript| self.index(*subscript)).collect()
     }
 
     pub(super) fn name(&mut self, name: Symbol, subscripts: &[Term]) -> Checked<Value> {
         if let Some((_, value)) = self.variables.iter().rev().find(|(variable, _)| *variable == name) {
             return Ok(value.clone());
         }
-        let at = self.subscripts(name, subscripts)?;
+        let at = self.indexes(subscripts)?;
         if self.random
             && let Some(reader) = self.reader.clone()
             && !self.within(&Moment::of(name, &at), &reader)?
@@ -250,12 +248,10 @@ impl<'w> Model<'w> {
     }
 
     pub(super) fn expect(&mut self, body: Term, step: &[Term]) -> Checked<Value> {
-        let step = step.iter().map(|index| self.number(*index)).collect::<Checked<Value>>()?;
-        for index in &step {
-            if !self.reals.is_positive(index, false)? {
-                return Err(Stop::Undecided("an expectation is taken at a negative index"));
-            }
+        if step.iter().any(|index| index.mentions_process()) {
+            return Err(Stop::Undecided("an expectation is taken at a random step"));
         }
+        let step = self.indexes(step)?;
         if !self.random {
             return self.value(body);
         }

@@ -63,9 +63,15 @@ pub struct Candidate<'p> {
 }
 
 impl<'p> Candidate<'p> {
-    pub fn sample(problem: &'p Problem<'p>, plan: &'p Plan, dice: &mut Dice) -> Candidate<'p> {
+    pub fn sample(
+        problem: &'p Problem<'p>,
+        plan: &'p Plan,
+        dimension: Option<usize>,
+        dice: &mut Dice,
+    ) -> Candidate<'p> {
         let has = |sort: Sort| plan.names.iter().any(|name| name.sort() == sort);
-        let dimension = match () {
+        let dimension = match dimension {
+            Some(dimension) => dimension.clamp(1, 4),
             _ if has(Sort::Operator) && dice.dares(100) => dice.pick(&[1, 2, 2]),
             _ if has(Sort::Vector) && dice.dares(if has(Sort::Function) { 10 } else { 70 }) => {
                 dice.pick(&[2, 2, 2, 2, 3, 3, 4])
@@ -103,6 +109,21 @@ impl<'p> Candidate<'p> {
         candidate.balance_coins();
         candidate.rebuild(None);
         candidate
+    }
+
+    /// Gives names these values for good.
+    pub fn pin(&mut self, given: &[(Symbol, Case)]) {
+        for (name, case) in given.iter().rev() {
+            let last = if let Case::Given(at, _) = case { at.iter().flatten().max().copied() } else { None };
+            let position = if last.is_some() { 0 } else { self.plan.rules_of(*name).len() };
+            self.witness.names.entry(*name).or_default().insert(position, case.clone());
+            self.witness.horizon = self.witness.horizon.max(last.map_or(0, |last| last as u32 + 1));
+            self.families.remove(name);
+        }
+        self.knobs =
+            self.knobs.iter().copied().filter(|knob| given.iter().all(|(name, _)| *name != knob.name)).collect();
+        self.stances.iter_mut().for_each(|stance| stance.tight = false);
+        self.rebuild(None);
     }
 
     /// One pattern for each choice of members, with every index left open.

@@ -50,7 +50,7 @@ impl Candidate<'_> {
         best
     }
 
-    fn submit(&self, budget: &mut Budget) -> Option<Refuted> {
+    pub fn submit(&self, budget: &mut Budget) -> Option<Refuted> {
         let mut witness = self.witness.clone();
         let rejection = match self.ask(&witness, budget) {
             Ok(refuted) => return Some(refuted),

@@ -27,8 +27,8 @@ use screen::{Budget, Gap, Standing};
 
 use super::Effort;
 use crate::algebra::Rat;
-use crate::kernel::witness::{Consistent, Refuted};
-use crate::term::{Formula, Relation, Term};
+use crate::kernel::witness::{Case, Consistent, Refuted, WORK_LIMIT};
+use crate::term::{Formula, Relation, Symbol, Term};
 
 /// Work in the kernel's units.
 const QUICK_WORK: u64 = 40_000;
@@ -59,6 +59,22 @@ pub fn model(assumptions: &[&Formula], conditions: &[Term]) -> Option<Consistent
     Search::new(3, MODEL_WORK).run(&Problem::new(assumptions, &goal), &Approach::GENERAL, 0).map(Consistent::from)
 }
 
+/// The counterexample in which these names have these values, and the others follow from the assumptions.
+/// A case for particular indexes goes before the name's rules, and any other case after them.
+pub fn complete(
+    assumptions: &[&Formula],
+    goal: &Formula,
+    dimension: usize,
+    given: &[(Symbol, Case)],
+) -> Option<Refuted> {
+    let problem = Problem::new(assumptions, goal);
+    let (plan, mut dice) = (Plan::new(&problem, Approach::Equations), Dice::new(4));
+    let mut budget = Budget { left: WORK_LIMIT, each: WORK_LIMIT / 8 };
+    let mut candidate = Candidate::sample(&problem, &plan, Some(dimension), &mut dice);
+    candidate.pin(given);
+    candidate.repair(&mut budget).then(|| candidate.submit(&mut budget))?
+}
+
 struct Search {
     dice: Dice,
     budget: Budget,
@@ -81,7 +97,7 @@ impl Search {
             self.dice.daring = if round < 24 { 10 + 3 * round } else { self.dice.pick(&[40, 70, 100]) };
             self.budget.left = self.budget.left.checked_sub(100 + 20 * problem.names.len() as u64)?;
             let plan = &plans[if self.dice.chance(20) { 0 } else { round as usize % plans.len() }];
-            let candidate = Candidate::sample(problem, plan, &mut self.dice);
+            let candidate = Candidate::sample(problem, plan, None, &mut self.dice);
             let patience = if round < 4 || patience > 2 && (round < 100 || round % 8 != 0) {
                 patience.min(round as usize / 4).min(2)
             } else {

@@ -75,7 +75,8 @@ impl<'p> Candidate<'p> {
         let (formula, knobs) = (&requirement.formula, self.knobs.clone());
         if let (Op::Minimizes, [point, function, set @ ..], true) =
             (formula.fact.op(), formula.fact.args(), instance.is_empty())
-            && let Some(name) = point.head().filter(|name| point.args().is_empty() && !self.plan.determines(*name))
+            && let Some(name) =
+                point.head().filter(|name| point.args().is_empty() && knobs.iter().any(|knob| knob.name == *name))
         {
             return if gap.met { None } else { self.move_to_minimizer(name, *function, set.first().copied(), budget) };
         }
