@@ -9,4 +9,5 @@ pub mod numeric;
 pub mod report;
 pub mod search;
 pub mod source;
+pub mod syntax;
 pub mod term;

@@ -14,6 +14,33 @@ pub struct Theory {
     /// steps of the claim that it proves.
     pub entries: Vec<Entry>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Every declared, defined or bound name, and every name of an assumption or claim.
+    pub names: Vec<Name>,
+    /// Each place where a name is used, with its position in `names`.
+    pub uses: Vec<(Span, usize)>,
+    /// What became of the displays, if a document was read.
+    pub displays: Option<Displays>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// A spelling that can be typed, such as `eta` or `x_k`.
+    pub text: String,
+    /// What it is, such as "a vector" or "a claim".
+    pub description: &'static str,
+    pub declaration: Span,
+    /// From its declaration to the end of its block or binder.
+    pub scope: Span,
+}
+
+/// Each display of a document is counted once.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Displays {
+    pub checked: usize,
+    pub given: usize,
+    pub skipped: usize,
+    /// Malformed, or at least partly outside the language.
+    pub not_understood: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +92,8 @@ pub struct Step {
     /// False where the file may have assumptions that were not read, so that a counterexample to those
     /// that were would prove nothing.
     pub refutable: bool,
+    /// Why the step is not refutable, and what would help.
+    pub caveat: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]

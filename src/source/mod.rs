@@ -1,5 +1,12 @@
 //! Input files, places in them, and the messages that point at those places.
 
+mod excerpt;
+pub mod limits;
+mod load;
+
+pub use excerpt::Excerpt;
+pub use load::load;
+
 /// A range of bytes in the text of one file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Span {
@@ -7,6 +14,16 @@ pub struct Span {
     pub file: usize,
     pub start: usize,
     pub end: usize,
+}
+
+impl Span {
+    /// The smallest span that covers both, which macros may have put in either order.
+    pub fn to(self, other: Span) -> Span {
+        if self.file != other.file {
+            return self;
+        }
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
 }
 
 /// A line and a column in characters, both counted from 1.
@@ -26,7 +43,9 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: String, text: String) -> SourceFile {
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let bytes = text.as_bytes();
+        let ends_line = |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+        let line_starts = std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect();
         SourceFile { path, text, line_starts }
     }
 
@@ -44,6 +63,12 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// Adds a file and returns its number.
+    pub fn add(&mut self, path: String, text: String) -> usize {
+        self.files.push(SourceFile::new(path, text));
+        self.files.len() - 1
+    }
+
     pub fn position(&self, span: Span) -> Position {
         self.files[span.file].position(span.start)
     }
@@ -89,4 +114,13 @@ impl Diagnostic {
         self.related.push((span, label.into()));
         self
     }
+}
+
+/// The candidate that `word` most likely misspells.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = word.chars().count() / 3;
+    let lowered = word.to_lowercase();
+    let close = candidates.into_iter().filter(|other| other.len().abs_diff(word.len()) <= allowed && other.len() < 100);
+    let scored = close.map(|other| (strsim::osa_distance(&lowered, &other.to_lowercase()), other));
+    scored.filter(|(distance, other)| *distance <= allowed && *other != word).min().map(|(_, other)| other)
 }

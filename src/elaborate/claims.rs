@@ -1,0 +1,235 @@
+//! Assumptions and claims.
+
+use super::facts::Fact;
+use super::scope::{Key, Known, Meaning};
+use super::{Assumption, Elaborator, EntryId, Hint, Item, Step};
+use crate::source::{Diagnostic, Severity, Span, nearest};
+use crate::syntax::{self, Fault, FaultKind, Origin, Reading, Statement};
+use crate::term::{Class, Formula, Op, Role, Term};
+
+/// A claim whose steps wait for the end of its proof.
+#[derive(Default)]
+pub struct Claim {
+    span: Span,
+    label: Option<(String, Span)>,
+    conditions: Vec<Term>,
+    inherited_conditions: usize,
+    is_have: bool,
+    facts: Vec<Fact>,
+    /// Why its names or conditions are not known, which spoils the claims in its proof.
+    spoiled: Option<Fault>,
+    doubt: Option<String>,
+}
+
+impl Elaborator {
+    /// Binds the formula's variables, adds its conditions and reads its facts.
+    fn formula(&mut self, formula: &syntax::Formula, conditions: &mut Vec<Term>) -> Reading<Vec<Fact>> {
+        let (mark, inherited) = (self.scope.mark(), conditions.len());
+        let hides_index = formula.variables.iter().any(|variable| {
+            variable
+                .first
+                .factor()
+                .and_then(|name| name.bare_name())
+                .is_some_and(|name| self.scope.index(name).is_some())
+        });
+        let mut attempt = |this: &mut Self, keep_indexes| {
+            this.leave(mark);
+            conditions.truncate(inherited);
+            let ranges = this.variables(&formula.variables, keep_indexes)?;
+            this.conditions(&ranges, conditions)?;
+            this.conditions(&formula.conditions, conditions)?;
+            Ok(this.facts(&formula.facts))
+        };
+        let reads =
+            |facts: &Reading<Vec<Fact>>| facts.as_ref().is_ok_and(|facts| facts.iter().all(|fact| fact.term.is_ok()));
+        // `for all k` binds a vector, unless only an index makes sense.
+        let as_vectors = attempt(self, false);
+        if reads(&as_vectors) || !hides_index { as_vectors } else { attempt(self, true) }
+    }
+
+    pub(super) fn assume(&mut self, statement: &Statement, formula: Result<&syntax::Formula, &Fault>) {
+        let (mark, first) = (self.scope.mark(), self.theory.entries.len());
+        let mut conditions = Vec::new();
+        let facts = formula.map_err(Fault::clone).and_then(|formula| self.formula(formula, &mut conditions));
+        self.unbind(mark);
+        self.scope.known.extend(self.doubt.take().map(Known::Incomplete));
+        let name = statement.label.as_ref().map(|(name, _)| name);
+        let outcomes = facts.map_or_else(|fault| vec![Err(fault)], |facts| facts.into_iter().map(Ok).collect());
+        let mut reported = false;
+        for outcome in outcomes {
+            let added = outcome.and_then(|fact| {
+                if let Some((_, span)) = fact.hints.first() {
+                    return Err(Fault::malformed(*span, "an assumption takes no hints"));
+                }
+                self.scope.known.extend(fact.doubt.map(Known::Incomplete));
+                self.assumption(fact.term?, &conditions, fact.span, name)
+            });
+            if let Err(fault) = added {
+                if !std::mem::replace(&mut reported, true) {
+                    self.report(fault);
+                }
+                self.lose_assumption();
+                if self.theory.sources.text(statement.span).contains(" is ") {
+                    self.scope.known.push(Known::LostClass);
+                }
+            }
+        }
+        self.bind_label(&statement.label, (first..self.theory.entries.len()).collect());
+    }
+
+    pub(super) fn assumption(
+        &mut self,
+        fact: Term,
+        conditions: &[Term],
+        span: Span,
+        name: Option<&String>,
+    ) -> Reading<()> {
+        self.sizes.check(fact, span)?;
+        let formula = Formula::new(conditions.to_vec(), fact);
+        if let Some(hole) = fact.given(conditions).symbols().iter().find(|symbol| symbol.role() == Role::Hole) {
+            return Err(Fault::malformed(
+                span,
+                format!("the hole `?{}` can stand only in a claim or a definition", hole.name()),
+            ));
+        }
+        self.check_subscripts(fact, conditions, span)?;
+        self.check_dependence(fact, conditions, span)?;
+        if *fact.op() == Op::Minimizes
+            && conditions.is_empty()
+            && fact.args()[0]
+                .symbols()
+                .iter()
+                .all(|name| name.role() != Role::Variable || fact.args()[1].mentions(*name))
+        {
+            self.scope.known.push(Known::Minimizer(fact));
+        }
+        self.push(Item::Assumption(Assumption { formula }), span, name);
+        Ok(())
+    }
+
+    /// Reads a claim and leaves its variables in scope for its proof.
+    pub(super) fn claim(&mut self, statement: &Statement, formula: &Reading<syntax::Formula>) -> Claim {
+        let outer = self.enclosing_claim();
+        let conditions = outer.map_or_else(Vec::new, |outer| outer.conditions.clone());
+        let (spoiled, outer_doubt) = outer.map_or((None, None), |outer| (outer.spoiled.clone(), outer.doubt.clone()));
+        let mut claim = Claim {
+            span: statement.span,
+            label: statement.label.clone(),
+            inherited_conditions: conditions.len(),
+            conditions,
+            is_have: outer.is_some(),
+            ..Claim::default()
+        };
+        let formula = spoiled.as_ref().map_or(formula.as_ref(), Err).map_err(Fault::clone);
+        let facts = formula.and_then(|formula| self.formula(formula, &mut claim.conditions));
+        claim.doubt = self.doubt.take().or(outer_doubt);
+        claim.facts = facts.unwrap_or_else(|fault| {
+            claim.spoiled = Some(Fault::new(
+                FaultKind::Inherited,
+                statement.span,
+                "the claim that this proof belongs to was not read",
+            ));
+            vec![Fact::failed(fault, statement.span)]
+        });
+        // A claim with an error has no steps.
+        let is_error = |fault: &&Fault| !self.is_repeat(fault) && !self.is_excused(fault);
+        if let Some(error) = claim.facts.iter().filter_map(|fact| fact.term.as_ref().err()).find(is_error).cloned() {
+            self.report(error);
+            claim.facts.clear();
+        }
+        if let Some((name, span)) = &claim.label {
+            self.bind(Key::Label(name.clone()), Meaning::Entries(Vec::new()), *span);
+        }
+        claim
+    }
+
+    /// Whether a formula with this fault is listed as not checked, instead of being an error.
+    fn is_excused(&self, fault: &Fault) -> bool {
+        match fault.kind {
+            FaultKind::Outside => self.in_document(),
+            FaultKind::Undeclared(..) => self.origin == Origin::Inferred,
+            _ => false,
+        }
+    }
+
+    /// Adds the claim's steps, which see all that its proof states.
+    pub(super) fn conclude(&mut self, claim: &Claim) {
+        let closing = std::mem::replace(&mut self.statement, claim.span);
+        let name = claim.label.as_ref().map(|(name, _)| name);
+        let hints: Vec<Reading<Vec<_>>> = claim.facts.iter().map(|fact| self.hints(&fact.hints)).collect();
+        let misread = hints.iter().find_map(|hints| hints.as_ref().err()).cloned();
+        let mut first = None;
+        for (fact, hints) in claim.facts.iter().zip(hints).filter(|_| misread.is_none()) {
+            let item = match &fact.term {
+                Ok(term) => {
+                    if let Some(doubt) = &fact.doubt {
+                        self.theory.diagnostics.push(Diagnostic::new(Severity::Warning, fact.span, doubt));
+                    }
+                    let caveat = fact.doubt.as_ref().or(claim.doubt.as_ref()).or(self.scope.incomplete()).cloned();
+                    Item::Step(Step {
+                        formula: Formula::new(claim.conditions.clone(), *term),
+                        inherited_conditions: claim.inherited_conditions,
+                        hints: hints.unwrap_or_default(),
+                        claim: *first.get_or_insert(self.theory.entries.len()),
+                        continues_chain: fact.continues_chain,
+                        is_have: claim.is_have,
+                        sides: fact.sides,
+                        refutable: caveat.is_none(),
+                        caveat,
+                    })
+                }
+                Err(fault) if self.is_repeat(fault) => Item::Unchecked { reason: fault.diagnostic.message.clone() },
+                Err(fault) => Item::Unchecked { reason: fault.reason() },
+            };
+            self.push(item, fact.span, name);
+        }
+        misread.into_iter().for_each(|fault| self.report(fault));
+        self.statement = closing;
+    }
+
+    /// Makes the claim whose entries start at `first` known to the statements after it.
+    pub(super) fn publish(&mut self, claim: &Claim, first: EntryId) {
+        let steps =
+            (first..self.theory.entries.len()).filter(|id| matches!(self.theory.entries[*id].item, Item::Step(_)));
+        self.bind_label(&claim.label, steps.collect());
+        claim.facts.iter().filter_map(|fact| fact.term.as_ref().ok()).for_each(|fact| self.learn_class(*fact));
+    }
+
+    /// A hint that names nothing is reported and left out, unless it looks like the start of another fact.
+    fn hints(&mut self, written: &[(String, Span)]) -> Reading<Vec<(Hint, Span)>> {
+        let mut hints = Vec::new();
+        for (name, span) in written {
+            let class = Class::ALL.into_iter().find(|class| class.name() == name).map(Hint::Class);
+            let builtin = class.or((name == "induction").then_some(Hint::Induction));
+            let binding = self.scope.get(&Key::Label(name.clone())).cloned();
+            if let Some((Meaning::Entries(entries), at)) = binding.map(|binding| (binding.meaning, binding.name)) {
+                self.theory.uses.push((*span, at));
+                hints.push((Hint::Entries(entries), *span));
+            } else if builtin.is_none() {
+                let labels = self.scope.bindings().iter().filter_map(|binding| {
+                    if let Key::Label(label) = &binding.key { Some(label.as_str()) } else { None }
+                });
+                let fault = Fault::malformed(*span, format!("nothing in scope is called `{name}`"));
+                let base = name.split('_').next().unwrap_or(name);
+                if !hints.is_empty()
+                    && (name.parse::<f64>().is_ok() || (0..=2).any(|count| self.scope.name(base, count).is_some()))
+                {
+                    return Err(fault.help(
+                        "a hint names an assumption, a claim or a class; another fact needs a claim of its own",
+                    ));
+                }
+                let near = nearest(name, labels.chain(Class::ALL.map(Class::name)).chain(["induction"]));
+                let fault = match (self.scope.ended.get(&Key::Label(name.clone())), near) {
+                    (Some(ended), _) => {
+                        fault.related(self.theory.names[*ended].declaration, "this name ended with its block")
+                    }
+                    (_, Some(near)) => fault.help(format!("did you mean `{near}`?")),
+                    _ => fault.help("a hint names an assumption, a claim, a class or `induction`"),
+                };
+                self.report(fault);
+            }
+            hints.extend(builtin.map(|hint| (hint, *span)));
+        }
+        Ok(hints)
+    }
+}

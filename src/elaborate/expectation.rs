@@ -1,0 +1,129 @@
+//! `E`, `E_k` and `E[X | …]`.
+
+use super::Elaborator;
+use super::scope::Known;
+use super::terms::{Operand, Row, powers};
+use crate::source::Span;
+use crate::syntax::{Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
+use crate::term::{Role, Sort, Symbol, Term};
+
+/// The plain draws that a term depends on.
+pub fn plain_draws(term: Term) -> Vec<Symbol> {
+    let is_plain = |symbol: &&Symbol| symbol.role() == Role::Variable && matches!(symbol.sort(), Sort::Draw(_));
+    let mut draws: Vec<Symbol> = term.symbols().iter().filter(is_plain).copied().collect();
+    draws.sort_by_key(|draw| (draw.name(), draw.serial()));
+    draws
+}
+
+impl Elaborator {
+    pub(super) fn expectation(&mut self, word: &Factor, row: &mut Row) -> Reading<Operand> {
+        let bracketed =
+            row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, next.group()?)));
+        let Some((brackets, group)) = bracketed else {
+            // Without brackets it reaches to the next `E`.
+            let is_expectation = |factor: &Factor| matches!(factor.name(), Some("E" | "\\mathbb{E}"));
+            let leading = row.iter().take_while(|factor| is_expectation(factor)).count();
+            let end = row.iter().skip(leading).position(is_expectation).map_or(row.len(), |at| at + leading);
+            let body = self.body(word, row.split_off(..end).unwrap_or_default())?;
+            let term = self.average_of(body.term, word, &[], body.span)?;
+            return self.scripted(Operand { term, ..body }, powers(word, false));
+        };
+        *row = &row[1..];
+        let span = word.span.to(brackets.span);
+        let [only] = &group.items[..] else { return Err(Fault::malformed(span, "an expectation takes one term")) };
+        let body = self.item(only)?;
+        self.sizes.check(body, span)?;
+        let continues = !brackets.scripts.is_empty() || row.first().is_some_and(|next| next.joint == Joint::Beside);
+        if self.in_document() && continues && !matches!(group.bracket, Bracket::Square | Bracket::Curly) {
+            self.doubt =
+                Some(format!("`{}` has two readings: the expectation may reach past the bracket", self.written(span)));
+        }
+        let term = self.average_of(self.arithmetic(body, only.span())?, word, &group.given, span)?;
+        self.scripted(Operand::new(term, span), powers(word, false).chain(&brackets.scripts))
+    }
+
+    fn average_of(&mut self, body: Term, word: &Factor, given: &[Chain], span: Span) -> Reading<Term> {
+        let mut step = Vec::new();
+        for item in word.subscript().map(Factor::items).as_deref().unwrap_or_default() {
+            // `E_{i \sim D}` is `E_i`.
+            let term = if matches!(&item.links[..], [link] if link.sign == Sign::Foreign) {
+                self.sum(&item.first)
+            } else {
+                self.item(item)
+            }?;
+            match (term.head(), term.checked_sort()) {
+                (Some(draw), Some(Sort::Draw(_))) if draw.role() == Role::Variable && given.is_empty() => {
+                    if word.subscript().is_some_and(|sub| sub.items().len() > 1) {
+                        return Err(Fault::outside(word.span, "write one `E_i` for each draw"));
+                    }
+                    return Ok(body.mean_over(draw));
+                }
+                (Some(draw), _) if draw.role() == Role::Drawn => {
+                    step = term.args().to_vec();
+                    self.doubt_conditioning(span);
+                }
+                _ => step
+                    .push(self.expect(term, Sort::Real, item.span()).and_then(|index| self.whole(index, item.span()))?),
+            }
+        }
+        if !given.is_empty() {
+            step = self.condition(given, body, span)?;
+        }
+        let mean = plain_draws(body).into_iter().rev().fold(body, Term::mean_over);
+        if !mean.mentions_process() {
+            return Ok(mean);
+        }
+        if self.scope.step_depth() == 0 {
+            self.scope.known.push(Known::IdleExpectation(span));
+            return Ok(mean);
+        }
+        if self.arguments.iter().any(|argument| argument.head().is_some_and(|name| body.mentions(name))) {
+            let message =
+                "in a defined function, `E` can average over plain draws only, since it holds the arguments fixed";
+            return Err(
+                Fault::malformed(span, message).help("make the iterate an argument, or define a sequence instead")
+            );
+        }
+        Ok(mean.expect(&step))
+    }
+
+    fn doubt_conditioning(&mut self, span: Span) {
+        self.doubt = Some(format!(
+            "`{}` was read as conditioning on all earlier draws; write `E_k` to say so",
+            self.written(span)
+        ));
+    }
+
+    /// The step that `| x_k` or `| \mathcal F_k` stands for.
+    fn condition(&mut self, given: &[Chain], body: Term, span: Span) -> Reading<Vec<Term>> {
+        let outside = || {
+            Fault::outside(span, "this condition is outside the language")
+                .help("write `E_k[…]`, or give it a `notation`")
+        };
+        let mut steps = Vec::new();
+        for item in given.iter().filter(|item| item.factor().and_then(Factor::name) != Some("\\dots")) {
+            let factor = item.factor().ok_or_else(outside)?;
+            if self.lookup(factor).is_some() {
+                let term = self.item(item)?;
+                match term.head().map(Symbol::role) {
+                    Some(Role::Adapted) => steps.push(term.args().to_vec()),
+                    Some(Role::Fixed) => {}
+                    _ => return Err(outside()),
+                }
+            } else if factor.name().is_some_and(|name| name.starts_with("\\mathcal") || name == "F") {
+                let indexes = factor.subscript().or(factor.superscript()).ok_or_else(outside)?.items();
+                steps.push(indexes.iter().map(|index| self.typed_item(index, Sort::Natural)).collect::<Reading<_>>()?);
+            } else {
+                return Err(outside());
+            }
+        }
+        let step = self.latest(steps).ok_or_else(outside)?;
+        // Authors differ on whether the past at k includes draw k. If the body looks one step ahead, it does not.
+        if !self.looks_one_step_ahead(body, &step) {
+            return Err(self
+                .ambiguous(span, "E_k[…]", "E_{k+1}[…]")
+                .help("write one of them, or give it a `notation`"));
+        }
+        Ok(step)
+    }
+}

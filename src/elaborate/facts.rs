@@ -1,0 +1,360 @@
+//! Formulas: their variables, their conditions, and the facts that their chains state.
+
+use super::Elaborator;
+use super::scope::{Known, describe};
+use super::terms::extent;
+use crate::source::{Span, nearest};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Link, Origin, Reading, Sign, Sum, is_foreign};
+use crate::term::{Class, Op, Relation, Sort, Term};
+
+/// One link of a chain or one other fact, which may have failed on its own.
+pub struct Fact {
+    pub term: Reading<Term>,
+    pub span: Span,
+    pub sides: Option<(Span, Span)>,
+    pub hints: Vec<(String, Span)>,
+    pub continues_chain: bool,
+    pub doubt: Option<String>,
+}
+
+impl Fact {
+    pub fn failed(fault: Fault, span: Span) -> Fact {
+        Fact { term: Err(fault), span, sides: None, hints: Vec::new(), continues_chain: false, doubt: None }
+    }
+
+    fn new(term: Reading<Term>, link: &Link) -> Fact {
+        Fact { term, span: link.span, sides: None, hints: link.hints.clone(), continues_chain: false, doubt: None }
+    }
+}
+
+pub fn is_whole_space(set: &Sum) -> bool {
+    set.factor().and_then(Factor::marked_name).is_some_and(|name| name == "\\mathbb{R}")
+        && set.factor().is_some_and(|space| space.subscript().is_none())
+}
+
+/// The sort that a word such as `real` gives the name after it.
+fn sort_word(word: &Factor) -> Option<Sort> {
+    match word.bare_name()? {
+        "real" => Some(Sort::Real),
+        "nat" | "index" => Some(Sort::Natural),
+        "vector" => Some(Sort::Vector),
+        _ => None,
+    }
+}
+
+/// The name in `u` or `real t`, and its sort if one is written.
+pub fn typed_name(written: &Sum) -> Reading<(String, Span, Option<Sort>)> {
+    let (sort, name) = match written.factors() {
+        Some([name]) => (None, Some(name)),
+        Some([word, name]) if sort_word(word).is_some() => (sort_word(word), Some(name)),
+        _ => (None, None),
+    };
+    let label = |name: &Factor| match name.subscript() {
+        Some(sub) => Some(super::names::labelled(&name.marked_name()?, '_', &super::names::label(sub)?)),
+        None => Some(name.marked_name()?.into_owned()),
+    };
+    let found = name.filter(|name| name.superscript().is_none()).and_then(|name| Some((label(name)?, name.span, sort)));
+    found.ok_or_else(|| Fault::malformed(written.span, "a name belongs here, such as `u` or `real t`"))
+}
+
+impl Elaborator {
+    /// Binds the names after `for all`, and returns the conditions that come with them, as in `for all k >= 1`.
+    /// With `keep_indexes`, an index or draw without a sort stays what it is.
+    pub(super) fn variables(&mut self, variables: &[Chain], keep_indexes: bool) -> Reading<Vec<Chain>> {
+        let (mut sort, mut conditions, mut unranged) = (None, Vec::new(), Vec::new());
+        for (at, variable) in variables.iter().enumerate() {
+            let (name, span, written) = typed_name(&variable.first)?;
+            sort = written.or(sort);
+            // In `x, y in C` the range is shared.
+            let range = variables[at..].iter().find_map(|later| later.links.first());
+            let is_real = range.is_some_and(|range| match range.right.factor() {
+                Some(set) if range.sign == Sign::In => {
+                    is_whole_space(&range.right) && set.scripts.is_empty() || matches!(&set.atom, Atom::Group(_))
+                }
+                _ => range.sign != Sign::In,
+            });
+            let declared = self.scope.symbol(&name).map(|symbol| symbol.sort()).filter(|_| self.in_document());
+            if written.is_some() || !keep_indexes || self.scope.index(&name).is_none() {
+                self.bind_variable(
+                    &name,
+                    sort.or(declared).unwrap_or(if is_real { Sort::Real } else { Sort::Vector }),
+                    span,
+                );
+            }
+            unranged.extend(variable.first.terms[0].factors.last().cloned());
+            if let Some(range) = variable.links.first() {
+                let everything = is_whole_space(&range.right)
+                    || range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}");
+                let ranged = unranged.drain(..).filter(|_| !everything);
+                conditions.extend(ranged.map(|name| Chain { first: name.into(), links: variable.links.clone() }));
+            }
+        }
+        Ok(conditions)
+    }
+
+    /// Adds the facts of `if` to the conditions.
+    pub(super) fn conditions(&mut self, written: &[Chain], conditions: &mut Vec<Term>) -> Reading<()> {
+        for fact in self.facts(written) {
+            if let Some((_, span)) = fact.hints.first() {
+                return Err(Fault::malformed(*span, "a condition takes no hints"));
+            }
+            let term = fact.term?;
+            self.check_not_random(term, conditions, fact.span)?;
+            self.doubt = self.doubt.take().or(fact.doubt);
+            conditions.push(term);
+        }
+        Ok(())
+    }
+
+    pub(super) fn facts(&mut self, chains: &[Chain]) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        let mut subject: Option<(&Sum, &Link)> = None;
+        for (at, chain) in chains.iter().enumerate() {
+            let borrowed = match (chain.links.first(), subject) {
+                (Some(link), _) => {
+                    subject = Some((&chain.first, link)).filter(|_| link.sign == Sign::Is);
+                    None
+                }
+                // `f is convex, smooth(L)`.
+                (None, Some((function, link))) if self.lookup(&chain.first.terms[0].factors[0]).is_none() => {
+                    let link = Link { span: chain.first.span, right: chain.first.clone(), ..link.clone() };
+                    Some(Chain { first: function.clone(), links: vec![link] })
+                }
+                // `a, b > 0`.
+                (None, _) => {
+                    let next = chains[at..].iter().take(20).find(|later| !later.links.is_empty());
+                    let is_name = |name: &Chain| name.first.factor().is_some_and(|name| name.name().is_some());
+                    let Some(next) = next.filter(|next| next.links.len() == 1 && is_name(chain) && is_name(next))
+                    else {
+                        let fault = Fault::malformed(
+                            chain.span(),
+                            format!("`{}` is a term, not a fact", self.written(chain.span())),
+                        );
+                        let fault =
+                            self.sum(&chain.first).err().unwrap_or(fault.help("a relation such as `<=` is missing"));
+                        facts.push(Fact::failed(fault, chain.span()));
+                        continue;
+                    };
+                    Some(Chain { first: chain.first.clone(), links: next.links.clone() })
+                }
+            };
+            let first = facts.len();
+            self.chain(borrowed.as_ref().unwrap_or(chain), &mut facts);
+            for fact in &mut facts[first..] {
+                if let Ok(term) = fact.term {
+                    fact.term = self.sizes.check(term, fact.span).map(|()| term);
+                    self.learn_class(term);
+                }
+            }
+        }
+        facts
+    }
+
+    pub(super) fn learn_class(&mut self, fact: Term) {
+        if let (Op::Is(class), [function, ..]) = fact.view()
+            && class.implies_differentiable()
+        {
+            self.scope.known.push(Known::Differentiable(function.op().clone()));
+        }
+    }
+
+    /// One side of a relation, with its doubt. What is outside the language goes before other faults.
+    fn side(&mut self, side: &Sum) -> (Reading<Term>, Option<String>) {
+        let outer = self.doubt.take();
+        let term = self.sum(side).and_then(|term| self.arithmetic(term, side.span)).map_err(|fault| {
+            let is_order = |name: &str| matches!(name, "O" | "\\mathcal{O}" | "\\tilde{O}" | "\\mathbb{P}" | "\\dots");
+            let mut foreign = |factor: &Factor| {
+                factor.name().is_some_and(|name| is_foreign(name) || is_order(name)) && self.lookup(factor).is_none()
+            };
+            side.find(&mut foreign).filter(|_| self.in_document()).map_or(fault, |factor| self.foreign(factor))
+        });
+        (term, std::mem::replace(&mut self.doubt, outer))
+    }
+
+    fn chain(&mut self, chain: &Chain, facts: &mut Vec<Fact>) {
+        let is_argmin = |side: &Sum| side.terms[0].factors[0].name() == Some("argmin");
+        match &chain.links[..] {
+            [link, rest @ ..]
+                if matches!(link.sign, Sign::In | Sign::Is | Sign::Minimizes) || is_argmin(&link.right) =>
+            {
+                let outer = self.doubt.take();
+                let terms = match (link.sign, rest) {
+                    (Sign::Minimizes, [] | [Link { sign: Sign::Over, .. }]) => {
+                        self.minimizes(chain).map(|fact| vec![fact])
+                    }
+                    (_, [extra, ..]) => {
+                        Err(Fault::outside(extra.span, "only `=`, `<=`, `<`, `>=` and `>` can form a chain"))
+                    }
+                    _ if is_argmin(&link.right) => self.argmin(&chain.first, link).map(|fact| vec![fact]),
+                    (Sign::Is, _) => {
+                        self.map_of(&chain.first, None).and_then(|map| Ok(vec![self.class(map, &link.right)?]))
+                    }
+                    _ => self.membership(&chain.first, &link.right),
+                };
+                let doubt = std::mem::replace(&mut self.doubt, outer);
+                let terms = terms.map_or_else(|fault| vec![Err(fault)], |terms| terms.into_iter().map(Ok).collect());
+                let hints = &chain.links[chain.links.len() - 1].hints;
+                facts.extend(terms.into_iter().map(|term| Fact {
+                    hints: hints.clone(),
+                    doubt: doubt.clone(),
+                    ..Fact::new(term, link)
+                }));
+            }
+            links => {
+                let (mut left, mut left_span) = (self.side(&chain.first), chain.first.span);
+                for (at, link) in links.iter().enumerate() {
+                    let right = self.side(&link.right);
+                    let term = left.0.and_then(|term| self.relation(term, link, right.0.clone()?, left_span));
+                    let continues_chain = at > 0 && facts.last().is_some_and(|last| last.term.is_ok());
+                    let (sides, doubt) = (Some((left_span, link.right.span)), left.1.or(right.1.clone()));
+                    facts.push(Fact { sides, continues_chain, doubt, ..Fact::new(term, link) });
+                    (left, left_span) = (right, link.right.span);
+                }
+            }
+        }
+    }
+
+    fn relation(&self, left: Term, link: &Link, right: Term, left_span: Span) -> Reading<Term> {
+        let relation = match link.sign {
+            Sign::Compare(relation) => relation,
+            Sign::Defines if self.origin != Origin::ProofFile => Relation::Equal,
+            Sign::Defines => {
+                return Err(Fault::malformed(link.span, "a name is defined with `define`").help("write `=` here"));
+            }
+            _ => {
+                return Err(Fault::outside(
+                    link.span,
+                    format!("`{}` is outside the language here", self.written(link.span)),
+                ));
+            }
+        };
+        let sort = if left.is(Sort::Vector) || right.is(Sort::Vector) { Sort::Vector } else { Sort::Real };
+        let (Ok(left), Ok(right)) = (self.expect(left, sort, left_span), self.expect(right, sort, link.right.span))
+        else {
+            let [left, right] = [left, right].map(|side| describe(side.checked_sort()));
+            return Err(Fault::ill_typed(link.span, format!("the left side is {left} and the right side is {right}")));
+        };
+        match (relation, sort) {
+            (Relation::NotEqual, _) => {
+                let gap = if right == right.zero_like() { left } else { left - right };
+                Ok(if sort == Sort::Vector { gap.norm_squared() } else { gap.pow(2) }.exceeds(0))
+            }
+            (Relation::Equal, _) | (_, Sort::Real) => Ok(left.relate(relation, right)),
+            _ => {
+                Err(Fault::ill_typed(link.span, "vectors have no order, so they take `=` only")
+                    .help("compare their norms"))
+            }
+        }
+    }
+
+    fn typed(&mut self, sum: &Sum, sort: Sort) -> Reading<Term> {
+        let term = self.sum(sum)?;
+        self.expect(term, sort, sum.span)
+    }
+
+    fn minimizes(&mut self, chain: &Chain) -> Reading<Term> {
+        let mut args =
+            vec![self.typed(&chain.first, Sort::Vector)?, self.map_of(&chain.links[0].right, Some(Sort::Function))?];
+        if let Some(over) = chain.links.get(1).filter(|over| !is_whole_space(&over.right)) {
+            args.push(self.typed(&over.right, Sort::Set)?);
+        }
+        Ok(Term::new(Op::Minimizes, &args))
+    }
+
+    fn argmin(&mut self, point: &Sum, link: &Link) -> Reading<Term> {
+        if !matches!(link.sign, Sign::In | Sign::Defines | Sign::Compare(Relation::Equal))
+            || link.right.terms[0].negative
+        {
+            return Err(Fault::outside(link.span, "`argmin` must be the whole right side of `=` or `in`"));
+        }
+        // Without brackets, it reaches to the end.
+        let mut objective = link.right.clone();
+        let word = objective.terms[0].factors.remove(0);
+        if objective.terms[0].factors.is_empty() {
+            objective.terms.remove(0);
+        }
+        let mut args = vec![self.typed(point, Sort::Vector)?];
+        if objective.terms.is_empty() {
+            return Err(Fault::malformed(word.span, "a term is missing after `argmin`"));
+        } else if word.subscript().is_none() {
+            args.push(self.map_of(&objective, Some(Sort::Function))?);
+        } else {
+            let items = vec![Chain { first: objective, links: Vec::new() }];
+            let group = Atom::Group(crate::syntax::Group { bracket: Bracket::Round, items, given: Vec::new() });
+            args.extend(self.objective(&word, &[Factor::new(group, link.right.span)])?);
+        }
+        Ok(Term::new(Op::Minimizes, &args))
+    }
+
+    fn membership(&mut self, member: &Sum, set: &Sum) -> Reading<Vec<Term>> {
+        if let Some(Factor { atom: Atom::Group(group), .. }) = set.factor()
+            && let (Bracket::Interval(has_low, has_high), [low, high]) = (group.bracket, &group.items[..])
+        {
+            let member = self.typed(member, Sort::Real)?;
+            let relation = |closed| if closed { Relation::LessEqual } else { Relation::Less };
+            let is_finite = |end: &Chain| end.first.find(&mut |factor| factor.name() == Some("\\infty")).is_none();
+            let mut facts = Vec::new();
+            if is_finite(low) {
+                facts.push(self.typed_item(low, Sort::Real)?.relate(relation(has_low), member));
+            }
+            if is_finite(high) {
+                facts.push(member.relate(relation(has_high), self.typed_item(high, Sort::Real)?));
+            }
+            return Ok(facts);
+        }
+        if set.factor().and_then(Factor::name).is_some_and(|name| matches!(name, "\\mathbb{R}" | "\\mathbb{N}")) {
+            return Err(Fault::outside(set.span, "what a name ranges over is said by its declaration"));
+        }
+        let member = self.typed(member, Sort::Vector)?;
+        let Some([word, row @ ..]) = set.factors().filter(|row| row[0].bare_name() == Some("subgrad")) else {
+            if set.terms.len() > 1 || set.factor().is_none_or(|set| set.name().is_none()) {
+                return Err(Fault::outside(set.span, "after `in` stands a declared set, or `subgrad f(x)`"));
+            }
+            return Ok(vec![Term::new(Op::Member, &[member, self.typed(set, Sort::Set)?])]);
+        };
+        let shape = || Fault::malformed(word.span.to(extent(row)), "a subgradient is stated as `g in subgrad f(x)`");
+        let [function, point] = row else { return Err(shape()) };
+        let function = self.map_of(&function.clone().into(), Some(Sort::Function))?;
+        let point = self
+            .point(word.span, &mut std::slice::from_ref(point))?
+            .filter(|_| point.scripts.is_empty())
+            .ok_or_else(shape)?
+            .0;
+        Ok(vec![Term::new(Op::InSubdifferential, &[member, function, point])])
+    }
+
+    /// The fact that a function or operator has the class that is written.
+    pub(super) fn class(&mut self, map: Term, written: &Sum) -> Reading<Term> {
+        let mut factors: Vec<&Factor> = written.terms.iter().flat_map(|term| &term.factors).collect();
+        let constant = factors.pop_if(|last| last.inside(&[Bracket::Round]).is_some() && last.joint == Joint::Beside);
+        let words = factors.iter().flat_map(|word| [Some(*word), word.subscript()]).flatten();
+        let name = words.map(|word| word.name().unwrap_or("?")).collect::<Vec<_>>().join("_");
+        let Some(class) = Class::ALL.into_iter().find(|class| class.name() == name.to_lowercase()) else {
+            let names = Class::ALL.map(Class::name);
+            let suffix = names.into_iter().filter(|class| name.ends_with(class)).max_by_key(|class| class.len());
+            let fault = Fault::malformed(written.span, format!("`{}` is not a class", self.written(written.span)));
+            return Err(fault.help(match (nearest(&name, names), suffix) {
+                (_, Some(class)) if factors.len() > 1 && class != "convex" => {
+                    format!("write `{class}(…)`, with its constant in brackets")
+                }
+                (Some(near), _) => format!("did you mean `{near}`?"),
+                _ => format!("the classes are {}", names.join(", ")),
+            }));
+        };
+        if !map.checked_sort().is_some_and(|sort| class.applies_to(sort)) {
+            let message = format!("`{name}` is not a class of {}", describe(map.checked_sort()));
+            return Err(Fault::ill_typed(written.span, message));
+        }
+        let constant = match (constant, class.takes_constant()) {
+            (Some(constant), true) => Some(self.number(constant)?),
+            (None, false) => None,
+            (None, true) => {
+                return Err(Fault::malformed(written.span, format!("`{name}` needs its constant, as in `{name}(c)`")));
+            }
+            (Some(constant), false) => {
+                return Err(Fault::malformed(constant.span, format!("`{name}` takes no constant")));
+            }
+        };
+        Ok(map.has_class(class, constant))
+    }
+}

@@ -1,0 +1,238 @@
+//! Sums, products, minima and maxima over a range, and `1/n sum_{i=1}^n` over a draw.
+
+use super::Elaborator;
+use super::terms::{Operand, Row, extent};
+use crate::source::Span;
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Product, Reading, Sign, Sum};
+use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
+
+/// One end of a range as written, and whether it is left out.
+type End = (Sum, bool);
+
+fn number(digits: &'static str, span: Span) -> Sum {
+    Factor::new(Atom::Number(digits.into()), span).into()
+}
+
+/// The ends of `a, …, b` or `a, a + 1, …, b`.
+fn listed(first: &Sum, rest: &[Chain]) -> Option<(End, End)> {
+    let is_dots = |item: &Chain| item.factor().and_then(Factor::name) == Some("\\dots");
+    let digits = |sum: &Sum| if let Atom::Number(text) = &sum.factor()?.atom { text.parse::<u32>().ok() } else { None };
+    let last = match rest {
+        [dots, last] if is_dots(dots) => last,
+        [second, dots, last] if is_dots(dots) && digits(&second.first)?.checked_sub(digits(first)?) == Some(1) => last,
+        _ => return None,
+    };
+    Some(((first.clone(), false), (last.term()?.clone(), false)))
+}
+
+/// The bound name and the ends of the range under a word such as `sum`.
+fn range(word: &Factor) -> Option<(Factor, End, End)> {
+    use Relation::{Equal, Less, LessEqual};
+    let items = word.subscript()?.items();
+    let (head, rest) = items.split_first()?;
+    let strict = |sign| match sign {
+        Sign::Compare(relation @ (Less | LessEqual)) => Some(relation == Less),
+        _ => None,
+    };
+    let (name, (lower, upper)) = match (&head.links[..], word.superscript()) {
+        ([start], Some(top)) if start.sign == Sign::Compare(Equal) && rest.is_empty() => {
+            (&head.first, ((start.right.clone(), false), (top.clone().into(), false)))
+        }
+        ([start], None) if start.sign == Sign::Compare(Equal) => (&head.first, listed(&start.right, rest)?),
+        ([among], None) if among.sign == Sign::In && rest.is_empty() => {
+            let ends = match among.right.factor()?.inside(&[Bracket::Curly, Bracket::Brace, Bracket::Square])? {
+                [count] if among.right.factor()?.group()?.bracket == Bracket::Square => {
+                    ((number("1", count.span()), false), (count.term()?.clone(), false))
+                }
+                items => listed(items[0].term()?, &items[1..])?,
+            };
+            (&head.first, ends)
+        }
+        ([low, high], None) if rest.is_empty() => {
+            (&low.right, ((head.first.clone(), strict(low.sign)?), (high.right.clone(), strict(high.sign)?)))
+        }
+        ([high], None) if rest.is_empty() => {
+            (&head.first, ((number("0", high.span), false), (high.right.clone(), strict(high.sign)?)))
+        }
+        _ => return None,
+    };
+    Some((name.factor().filter(|name| name.bare_name().is_some())?.clone(), lower, upper))
+}
+
+/// The factors without their divisor `count`, if they have it.
+fn without_divisor(row: &[Factor], count: &str) -> Option<Vec<Factor>> {
+    let mut row = row.to_vec();
+    for at in 0..row.len() {
+        let divides = row[at].joint == Joint::Over;
+        let Factor { atom, scripts, .. } = &mut row[at];
+        if let (Atom::Fraction(parts), false, true) = (atom, divides, scripts.is_empty())
+            && let Some(bottom) = without_factor(&parts[1], count)
+        {
+            parts[1] = bottom;
+        } else if let Some(divisor) = without_factor(&row[at], count).filter(|_| divides) {
+            row[at] = Factor { joint: Joint::Over, ..divisor };
+        } else {
+            continue;
+        }
+        return Some(row);
+    }
+    None
+}
+
+fn without_factor(divisor: &Factor, count: &str) -> Option<Factor> {
+    let one = Factor::new(Atom::Number("1".into()), divisor.span);
+    if divisor.bare_name() == Some(count) {
+        return Some(one);
+    }
+    let mut divisor = divisor.clone();
+    divisor.inside(&[Bracket::Brace, Bracket::Round])?;
+    let Atom::Group(group) = &mut divisor.atom else { return None };
+    let [Chain { first: Sum { terms, .. }, .. }] = &mut group.items[..] else { return None };
+    let [Product { factors, .. }] = &mut terms[..] else { return None };
+    let at = factors.iter().position(|factor| factor.bare_name() == Some(count) && factor.joint != Joint::Over)?;
+    factors[at] = Factor { joint: Joint::Times, ..one };
+    Some(divisor)
+}
+
+impl Elaborator {
+    /// The rest of the product, which a word such as `sum` applies to.
+    pub(super) fn body(&mut self, word: &Factor, row: Row) -> Reading<Operand> {
+        if row.first().is_none_or(|next| next.joint != Joint::Beside) {
+            return Err(Fault::malformed(word.span, format!("a term is missing after `{}`", self.written(word.span))));
+        }
+        let (term, span) = (self.product(row)?, extent(row));
+        self.sizes.check(term, span)?;
+        Ok(Operand::new(self.arithmetic(term, span)?, word.span.to(span)))
+    }
+
+    pub(super) fn fold(&mut self, kind: Fold, word: &Factor, row: &mut Row) -> Reading<Operand> {
+        let rest = std::mem::take(row);
+        let Some((name, lower, upper)) = range(word) else {
+            return self.minimum_over_points(kind, word, rest).ok_or_else(|| {
+                let message = format!("the range of `{}` is outside the language", self.written(word.span));
+                Fault::outside(word.span, message).help("give it two limits, as in `sum_{j=0}^{k-1}`")
+            });
+        };
+        if let Some((_, count)) = self.population(word).filter(|(_, count)| self.scope.name(count, 0).is_none()) {
+            let fault = Fault::outside(
+                word.span,
+                format!("a sum over a draw is outside the language, unless `1/{count}` stands before it"),
+            );
+            return Err(fault.help("the mean is `E[…]`"));
+        }
+        let mut limit = |(sum, left_out): &End, step: i64| -> Reading<Term> {
+            let term = self.typed_item(&Chain { first: sum.clone(), links: Vec::new() }, Sort::Natural)?;
+            Ok(match (left_out, term.as_number().and_then(|number| number.to_i64()?.checked_add(step))) {
+                (false, _) => term,
+                (true, Some(next)) => next.into(),
+                (true, None) if step > 0 => term + 1,
+                (true, None) => term - 1,
+            })
+        };
+        let (low, high): (Term, Term) = (limit(&lower, 1)?, limit(&upper, -1)?);
+        if matches!(low.view(), (Op::Neg, [inner]) if inner.as_number().is_some()) {
+            return Err(Fault::outside(lower.0.span, "a range must start at 0 or above"));
+        }
+        if word.subscript().is_some_and(|sub| matches!(&sub.items()[0].links[..], [only] if matches!(only.sign, Sign::Compare(Relation::Less | Relation::LessEqual)))) && self.in_document() {
+            self.doubt = Some(format!("`{}` has two readings: it may start at 0 or at 1", self.written(word.span)));
+        }
+        self.scoped(|this| {
+            let variable = this.bind_variable(name.name().unwrap_or_default(), Sort::Natural, name.span);
+            let body = this.body(word, rest)?;
+            if kind != Fold::Sum {
+                this.expect(body.term, Sort::Real, extent(rest))?;
+            }
+            Ok(Operand { term: Term::fold(kind, variable, low, high, body.term), ..body })
+        })
+    }
+
+    /// The function and the set in `argmin_{u in C} body` or `min_u body`.
+    pub(super) fn objective(&mut self, word: &Factor, row: Row) -> Reading<Vec<Term>> {
+        let shape = || Fault::outside(word.span, "write `argmin_u` or `argmin_{u in C}`");
+        let items = word.subscript().ok_or_else(shape)?.items();
+        let [range] = &items[..] else { return Err(shape()) };
+        let name = range
+            .first
+            .factor()
+            .filter(|name| name.subscript().is_none())
+            .and_then(Factor::marked_name)
+            .ok_or_else(shape)?;
+        let set = match &range.links[..] {
+            [] => None,
+            [among] if among.sign == Sign::In && super::facts::is_whole_space(&among.right) => None,
+            [among] if among.sign == Sign::In => {
+                Some(self.sum(&among.right).and_then(|set| self.expect(set, Sort::Set, among.right.span))?)
+            }
+            _ => return Err(shape()),
+        };
+        self.scoped(|this| {
+            let variable = this.bind_variable(&name, Sort::Vector, range.first.span);
+            let body = this.body(word, row)?;
+            let function = match this.expect(body.term, Sort::Real, extent(row))?.view() {
+                (Op::Apply, &[function, point]) if point == variable.into() && !function.mentions(variable) => function,
+                _ => Term::lambda(variable, body.term),
+            };
+            Ok([function].into_iter().chain(set).collect())
+        })
+    }
+
+    /// `min_x f(x)`, where `f` has a minimizer.
+    fn minimum_over_points(&mut self, kind: Fold, word: &Factor, row: Row) -> Option<Operand> {
+        let objective = self.objective(word, row).ok().filter(|_| kind == Fold::Min)?;
+        let value = self.minimum(objective[0], |domain| *domain == objective[1..])?;
+        Some(Operand::new(value, word.span.to(extent(row))))
+    }
+
+    /// For `sum_{i=1}^n` or `sum_{i=0}^{n-1}` over a declared draw: the draw, and the name of the count.
+    pub(super) fn population(&self, word: &Factor) -> Option<(Symbol, String)> {
+        let (name, (lower, false), (upper, left_out)) = range(word).filter(|_| word.name() == Some("sum"))? else {
+            return None;
+        };
+        let draw = self.scope.index(name.name()?).filter(|draw| draw.sort() != Sort::Natural)?;
+        let upper = match upper.factor().map(Factor::items).as_deref() {
+            Some([only]) => only.first.clone(),
+            _ => upper,
+        };
+        let is = |digits, sum: &Sum| sum.factor().is_some_and(|factor| factor.is_number(digits));
+        let count = match &upper.terms[..] {
+            [count] if is(if left_out { "0" } else { "1" }, &lower) => count,
+            [count, Product { negative: true, factors }]
+                if is("0", &lower) && !left_out && matches!(&factors[..], [one] if one.is_number("1")) =>
+            {
+                count
+            }
+            _ => return None,
+        };
+        let [count] = &count.factors[..] else { return None };
+        Some((draw, count.bare_name()?.to_owned()))
+    }
+
+    /// A product such as `eta/n sum_{i=1}^n X`, in which the sum and the divisor together are a mean.
+    pub(super) fn average(&mut self, row: Row) -> Option<Reading<Term>> {
+        let at = row.iter().position(|word| word.name() == Some("sum"))?;
+        let (draw, count) = self.population(&row[at])?;
+        let weight = without_divisor(&row[..at], &count)?;
+        let mean = self.mean_with_weight(&weight, draw, &row[at..]);
+        // With a declared count, the sum may be an ordinary one whose index hides the draw.
+        (mean.is_ok() || self.scope.name(&count, 0).is_none()).then_some(mean)
+    }
+
+    /// `\frac{\sum_{i=1}^n X}{n}`.
+    pub(super) fn averaged_fraction(&mut self, top: &Factor, bottom: &Factor) -> Option<Reading<Term>> {
+        let [only] = top.inside(&[Bracket::Brace])? else { return None };
+        let row = only.term()?.factors().filter(|row| row[0].name() == Some("sum"))?;
+        let weight = [Factor::new(Atom::Number("1".into()), top.span), Factor { joint: Joint::Over, ..bottom.clone() }];
+        self.average(&[&weight, row].concat())
+    }
+
+    fn mean_with_weight(&mut self, weight: Row, draw: Symbol, row: Row) -> Reading<Term> {
+        let weight = self.product(weight).and_then(|term| self.expect(term, Sort::Real, extent(weight)))?;
+        let mean = self.body(&row[0], &row[1..])?.term.mean_over(draw);
+        let one = Term::from(1);
+        Ok(match weight.view() {
+            _ if weight == one / 1 => mean,
+            (Op::Div, &[top, bottom]) if bottom == one => top * mean,
+            _ => weight * mean,
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Decides which bars and angles open and close, and matches all brackets.
+
+use super::{Bracket, Dialect, Fault, Kind, Reading, Sign, Token};
+use crate::source::limits;
+use crate::term::Relation;
+
+pub fn too_deep() -> String {
+    format!("this is nested more deeply than the limit of {}", limits::NESTING)
+}
+
+struct Opened {
+    at: usize,
+    /// A `<` that is a relation unless a comma and a `>` follow.
+    tentative: bool,
+    has_comma: bool,
+}
+
+struct Pairing {
+    /// What is left to read, last first.
+    rest: Vec<Token>,
+    done: Vec<Token>,
+    open: Vec<Opened>,
+    spaces_count: bool,
+}
+
+/// Turns every bar and angle into a bracket or a relation. The result's brackets balance.
+pub fn pair(mut tokens: Vec<Token>, dialect: Dialect) -> Reading<Vec<Token>> {
+    tokens.reverse();
+    let done = Vec::with_capacity(tokens.len());
+    let spaces_count = !matches!(dialect, Dialect::Letters);
+    let mut pairing = Pairing { rest: tokens, done, open: Vec::new(), spaces_count };
+    while let Some(token) = pairing.rest.pop() {
+        pairing.read(token)?;
+    }
+    pairing.settle_angles();
+    match pairing.open.last() {
+        Some(opened) => Err(pairing.unclosed(opened.at)),
+        None => Ok(pairing.done),
+    }
+}
+
+fn compare(relation: Relation) -> Kind {
+    Kind::Relation(Sign::Compare(relation))
+}
+
+impl Pairing {
+    fn innermost(&self) -> Option<Kind> {
+        self.open.last().map(|opened| self.done[opened.at].kind)
+    }
+
+    fn after_operand(&self) -> bool {
+        self.done.last().is_some_and(|last| last.kind.ends_operand())
+    }
+
+    fn read(&mut self, mut token: Token) -> Reading<()> {
+        let mut tentative = false;
+        match token.kind {
+            Kind::Bar(bracket) => token.kind = self.bar(&mut token, bracket),
+            Kind::Given if !self.in_expectation() && self.rest.iter().any(|later| later.kind == Kind::Given) => {
+                token.kind = self.bar(&mut token, Bracket::Abs);
+            }
+            Kind::Given if self.innermost() == Some(Kind::Open(Bracket::Abs)) => token.kind = Kind::Close(Bracket::Abs),
+            Kind::LeftAngle => {
+                tentative = self.after_operand() || self.done.last().is_some_and(|last| last.kind == Kind::Hint);
+                let spaced = token.spaced && self.rest.last().is_some_and(|next| next.spaced);
+                let relation = tentative && spaced && self.spaces_count;
+                token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
+            }
+            Kind::RightAngle => token.kind = self.right_angle(&mut token),
+            Kind::Comma => {
+                if self.open.last().is_some_and(|opened| opened.has_comma) {
+                    self.settle_angles();
+                }
+                self.open.last_mut().into_iter().for_each(|opened| opened.has_comma = true);
+            }
+            _ => {}
+        }
+        match token.kind {
+            Kind::Open(_) if self.open.len() >= limits::NESTING => {
+                return Err(Fault::malformed(token.span, too_deep()));
+            }
+            Kind::Open(_) => self.open.push(Opened { at: self.done.len(), tentative, has_comma: false }),
+            Kind::Close(bracket) => self.close(&token, bracket)?,
+            Kind::Relation(_) | Kind::Then | Kind::Colon | Kind::Hint => self.settle_angles(),
+            _ => {}
+        }
+        self.done.push(token);
+        Ok(())
+    }
+
+    /// The undecided `<` signs on top were relations after all.
+    fn settle_angles(&mut self) {
+        while let Some(opened) = self.open.pop_if(|opened| opened.tentative) {
+            self.done[opened.at].kind = compare(Relation::Less);
+        }
+    }
+
+    fn in_expectation(&self) -> bool {
+        self.open.iter().any(|opened| matches!(self.done[opened.at].kind, Kind::Open(bracket) if bracket.is_plain()))
+    }
+
+    fn bar(&mut self, token: &mut Token, mut bracket: Bracket) -> Kind {
+        let is_stroke = |next: &&Token| next.kind == Kind::Bar(Bracket::Abs) && !next.spaced;
+        let more =
+            if bracket == Bracket::Abs { self.rest.iter().rev().take(4).take_while(is_stroke).count() } else { 0 };
+        let inside = self.innermost().filter(|_| self.after_operand());
+        let doubled = match inside {
+            Some(Kind::Open(Bracket::Abs)) => false,
+            Some(Kind::Open(Bracket::Norm)) => more > 0,
+            _ => more % 2 == 1,
+        };
+        if let Some(second) = self.rest.pop_if(|_| doubled) {
+            (token.span, token.text, bracket) = (token.span.to(second.span), "||".into(), Bracket::Norm);
+        }
+        // In `||x - a ||g|| g||`, the spaces show that the second bar opens.
+        let leans_right = token.spaced && self.rest.last().is_some_and(|next| !next.spaced && next.kind == Kind::Name);
+        let closes = inside == Some(Kind::Open(bracket)) && !(self.spaces_count && leans_right);
+        if closes { Kind::Close(bracket) } else { Kind::Open(bracket) }
+    }
+
+    fn right_angle(&mut self, token: &mut Token) -> Kind {
+        let or_equal = token.text.ends_with('=');
+        let next = self.rest.last();
+        let operand_follows = next.is_some_and(|next| next.kind.starts_operand());
+        let touches_next = next.is_some_and(|next| !next.spaced);
+        let closes = self.open.last().is_some_and(|opened| {
+            let opener = &self.done[opened.at];
+            // `0<a, b>0` has two relations.
+            let relation = if self.spaces_count {
+                token.spaced && !touches_next || !opener.spaced && (or_equal || operand_follows && touches_next)
+            } else {
+                operand_follows
+            };
+            opener.kind == Kind::Open(Bracket::Angle) && (!opened.tentative || opened.has_comma && !relation)
+        });
+        if !closes || or_equal && token.spaced {
+            return compare(if or_equal { Relation::GreaterEqual } else { Relation::Greater });
+        }
+        if or_equal {
+            self.rest.push(Token::new(compare(Relation::Equal), "=", token.span));
+        }
+        Kind::Close(Bracket::Angle)
+    }
+
+    fn close(&mut self, token: &Token, bracket: Bracket) -> Reading<()> {
+        if bracket != Bracket::Angle {
+            self.settle_angles();
+        }
+        // A lone bar inside brackets is the bar of `E[X | Y]`.
+        if let [.., _, bar] = &self.open[..]
+            && bracket.is_plain()
+            && self.done[bar.at].kind == Kind::Open(Bracket::Abs)
+            && self.done[bar.at - 1].kind.ends_operand()
+            && self.done[..bar.at].iter().rev().take(500).any(|name| name.is_name("E") || name.is_name("\\mathbb{E}"))
+        {
+            self.done[bar.at].kind = Kind::Given;
+            self.open.pop();
+        }
+        let stray = || Fault::malformed(token.span, format!("this `{}` closes nothing", token.text));
+        let at = self.open.last().ok_or_else(stray)?.at;
+        let after_in = at > 0 && self.done[at - 1].kind == Kind::Relation(Sign::In);
+        match (self.done[at].kind, bracket) {
+            (Kind::Open(left @ (Bracket::Round | Bracket::Square)), Bracket::Round | Bracket::Square)
+                if after_in && self.open.last().is_some_and(|opened| opened.has_comma) =>
+            {
+                self.done[at].kind = Kind::Open(Bracket::Interval(left == Bracket::Square, bracket == Bracket::Square));
+            }
+            (kind, _) if kind == Kind::Open(bracket) => {}
+            _ if self.open.iter().any(|opened| self.done[opened.at].kind == Kind::Open(bracket)) => {
+                return Err(self.unclosed(at).related(token.span, "an outer bracket closes here"));
+            }
+            _ => return Err(stray().related(self.done[at].span, "the last bracket that is open")),
+        }
+        self.open.pop();
+        Ok(())
+    }
+
+    fn unclosed(&self, mut at: usize) -> Fault {
+        // A bar that found a bracket open was meant to close an earlier bar; the bracket is to blame.
+        if let [.., outer, bracket, bar] = &self.open[..]
+            && matches!(self.done[bar.at].kind, Kind::Open(Bracket::Norm | Bracket::Abs))
+            && self.done[outer.at].kind == self.done[bar.at].kind
+        {
+            at = bracket.at;
+        }
+        let token = &self.done[at];
+        if at > 0 && token.text == "<" && !token.spaced && self.done[at - 1].text == "=" {
+            return Fault::malformed(self.done[at - 1].span.to(token.span), "`=<` is not a relation")
+                .help("write `<=`");
+        }
+        let fault = Fault::malformed(token.span, format!("this `{}` is never closed", token.text));
+        if token.text == "<" {
+            fault.help("an inner product is `<u, v>`; a relation needs a term on each side")
+        } else {
+            fault
+        }
+    }
+}

@@ -1,0 +1,331 @@
+//! LaTeX's braces, and the commands that take arguments.
+
+use super::{Dialect, Lexer};
+use crate::syntax::math::Rule;
+use crate::syntax::spelling::{self, Spelled};
+use crate::syntax::{Bracket, Fault, Kind, Reading, Token};
+
+/// Environments that only arrange rows.
+const LAYOUTS: [&str; 17] = [
+    "align",
+    "aligned",
+    "alignat",
+    "alignedat",
+    "flalign",
+    "split",
+    "gather",
+    "gathered",
+    "multline",
+    "multlined",
+    "equation",
+    "eqnarray",
+    "IEEEeqnarray",
+    "displaymath",
+    "array",
+    "subequations",
+    "dmath",
+];
+
+impl<'a> Lexer<'a> {
+    pub(super) fn spelled(&mut self, spelled: Spelled, start: usize) -> Reading<()> {
+        let first = self.tokens.len();
+        match spelled {
+            Spelled::Token(Kind::Fraction) => {
+                self.emit_from(Kind::Fraction, start);
+                self.argument(start)?;
+                self.argument(start)?;
+            }
+            Spelled::Token(Kind::Root) => self.root(start)?,
+            Spelled::Token(kind @ (Kind::Raise | Kind::Lower)) => self.script(kind, start)?,
+            Spelled::Token(Kind::Break) => {
+                self.emit_from(Kind::Break, start);
+                self.eat("*");
+                self.skip_length();
+            }
+            Spelled::Token(kind) => self.emit_from(kind, start),
+            Spelled::Name(name) => self.emit(Kind::Name, name, start..self.position()),
+            Spelled::Space => self.spaced = true,
+            Spelled::Nothing => {}
+            Spelled::Side { opens } => self.side(opens)?,
+            Spelled::Font => self.styled(start, |word| spelling::operator_word(word).is_some())?,
+            Spelled::Upright => self.styled(start, |_| true)?,
+            Spelled::Text => self.prose(start)?,
+            Spelled::Accent(accent) => {
+                self.argument(start)?;
+                self.accent(accent, first, start)?;
+            }
+            Spelled::Drop(count) => {
+                self.eat("*");
+                for _ in 0..count {
+                    self.raw_argument(start)?;
+                }
+            }
+            Spelled::Captioned => {
+                self.argument(start)?;
+                self.skip_blanks();
+                if self.eat("_") || self.eat("^") {
+                    self.raw_argument(start)?;
+                }
+            }
+            Spelled::Stacked { below } => self.stacked(below, start)?,
+            Spelled::Environment => self.environment(start)?,
+        }
+        Ok(())
+    }
+
+    /// The `[2pt]` after a row's end; a bracket that starts the next row stays.
+    fn skip_length(&mut self) {
+        let inside =
+            self.ahead().strip_prefix('[').and_then(|rest| rest[..rest.floor_char_boundary(24)].split_once(']'));
+        let units = ["pt", "em", "ex", "mm", "cm", "in", "skip", "jot", "amount"];
+        if let Some((length, _)) = inside.filter(|(length, _)| units.iter().any(|unit| length.trim().ends_with(unit))) {
+            self.skip_to(self.position() + length.len() + 2);
+        }
+    }
+
+    /// The rest of a group whose `{` stands at `start`. Braces around one token or none are dropped.
+    pub(super) fn braces(&mut self, start: usize) -> Reading<()> {
+        let first = self.tokens.len();
+        self.emit_from(Kind::Open(Bracket::Brace), start);
+        while !(self.ahead().starts_with(['}', '｝'])) {
+            if self.rest.is_empty() {
+                return Err(Fault::malformed(self.tokens[first].span, "this `{` is never closed"));
+            }
+            self.item()?;
+        }
+        let close = self.position();
+        self.rest.pop();
+        match self.tokens.len() - first {
+            1 => self.spaced |= self.tokens.remove(first).spaced,
+            2 => {
+                let open = self.tokens.remove(first);
+                let span = open.span.to(self.excerpt.span(close..self.position()));
+                let only = &mut self.tokens[first];
+                (only.spaced, only.starts_line) = (open.spaced, open.starts_line);
+                if only.kind.starts_operand() {
+                    only.span = only.span.to(span);
+                }
+            }
+            _ => self.emit_from(Kind::Close(Bracket::Brace), close),
+        }
+        Ok(())
+    }
+
+    /// One argument as TeX takes it: a group, a command or a single character.
+    fn argument(&mut self, command: usize) -> Reading<()> {
+        let first = self.tokens.len();
+        self.skip_blanks();
+        match self.rest.last().copied() {
+            Some(next) if matches!(next.rule, Rule::word | Rule::number) => {
+                let greek = spelling::greek(self.text(next)).filter(|_| !matches!(self.dialect, Dialect::Letters));
+                self.skip_to(if greek.is_some() { next.end } else { next.start + 1 });
+                self.emit_from(if next.rule == Rule::word { Kind::Name } else { Kind::Number }, next.start);
+            }
+            Some(next) if self.text(next) != "}" => self.item()?,
+            _ => {}
+        }
+        if self.tokens.len() == first {
+            return Err(self.fault(command, "an argument is missing here"));
+        }
+        Ok(())
+    }
+
+    /// The text of an argument that is not mathematics.
+    fn raw_argument(&mut self, command: usize) -> Reading<&'a str> {
+        self.skip_blanks();
+        let start = self.position();
+        let mut depth = 0;
+        while let Some(lexeme) = self.rest.pop() {
+            match self.text(lexeme) {
+                "{" => depth += 1,
+                "}" if depth == 1 => return Ok(&self.excerpt.text()[start + 1..lexeme.start]),
+                "}" => depth -= 1,
+                text if depth == 0 && lexeme.rule == Rule::command => {
+                    return if self.ahead().starts_with('{') { self.raw_argument(command) } else { Ok(text) };
+                }
+                text if depth == 0 => {
+                    let length = text.ceil_char_boundary(1);
+                    self.rest.push(lexeme);
+                    self.skip_to(start + length);
+                    return Ok(&text[..length]);
+                }
+                _ => {}
+            }
+        }
+        Err(Fault::malformed(self.excerpt.span(command..start + 1), "this argument is never closed"))
+    }
+
+    fn root(&mut self, start: usize) -> Reading<()> {
+        self.skip_blanks();
+        if !matches!(self.dialect, Dialect::Letters) && self.ahead().starts_with('(') {
+            return self.spelled(Spelled::Name("sqrt"), start);
+        }
+        self.emit_from(Kind::Root, start);
+        if self.ahead().starts_with('[') {
+            while !self.rest.is_empty() && self.tokens.last().is_some_and(|last| last.text != "]") {
+                self.item()?;
+            }
+        } else {
+            self.emit(Kind::Number, "2", start..self.position());
+        }
+        self.argument(start)
+    }
+
+    fn script(&mut self, kind: Kind, start: usize) -> Reading<()> {
+        self.emit_from(kind, start);
+        self.skip_blanks();
+        self.scripts += 1;
+        let next = self.rest.last().copied();
+        let one_character = match self.dialect {
+            Dialect::Words => false,
+            Dialect::Letters => true,
+            Dialect::Comment(_) => next.is_some_and(|next| next.rule == Rule::word && next.end - next.start < 3),
+        };
+        if let Some(number) =
+            next.filter(|next| one_character && next.rule == Rule::number && next.end - next.start > 1)
+        {
+            let digits = self.text(number);
+            let message =
+                format!("this has two readings: LaTeX puts only the `{}` of `{digits}` in the script", &digits[..1]);
+            let fault = Fault::outside(self.excerpt.span(start..number.end), message);
+            return Err(fault.help(format!("write `{{{digits}}}`")));
+        }
+        if one_character { self.argument(start) } else { self.item() }?;
+        self.scripts -= 1;
+        Ok(())
+    }
+
+    fn side(&mut self, opens: bool) -> Reading<()> {
+        self.skip_blanks();
+        if self.eat(".") {
+            return Ok(());
+        }
+        let (first, start) = (self.tokens.len(), self.position());
+        if self.eat("||") {
+            self.emit_from(Kind::Bar(Bracket::Norm), start);
+        } else if self.eat(">") {
+            self.emit_from(Kind::RightAngle, start);
+        } else {
+            self.item()?;
+        }
+        let facing = if opens { Kind::Open } else { Kind::Close };
+        if let Some(token) = self.tokens.get_mut(first) {
+            match token.kind {
+                Kind::Bar(bracket) => token.kind = facing(bracket),
+                Kind::LeftAngle | Kind::RightAngle => token.kind = facing(Bracket::Angle),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The word in the braces ahead, if they hold nothing else.
+    fn braced_word(&self) -> Option<(String, usize)> {
+        let rest = self.ahead().strip_prefix('{')?;
+        let (inside, _) = rest[..rest.floor_char_boundary(40)].split_once('}')?;
+        let word = inside.replace("\\,", "").replace("\\!", "").trim().replace("arg min", "argmin");
+        (!word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic())).then_some((word, inside.len() + 2))
+    }
+
+    fn emit_word(&mut self, word: String, length: usize, start: usize) {
+        self.skip_to(self.position() + length);
+        let name = spelling::operator_word(&word).map_or(word.into(), std::borrow::Cow::Borrowed);
+        self.emit(Kind::Name, name, start..self.position());
+    }
+
+    fn styled(&mut self, start: usize, is_name: impl Fn(&str) -> bool) -> Reading<()> {
+        self.eat("*");
+        self.skip_blanks();
+        if let Some((word, length)) = self.braced_word().filter(|(word, _)| is_name(word)) {
+            self.emit_word(word, length, start);
+            return Ok(());
+        }
+        let first = self.tokens.len();
+        if !self.eat("{}") {
+            self.argument(start)?;
+        }
+        if let Some(token) = self.tokens.get_mut(first).filter(|token| token.kind.starts_operand()) {
+            token.span = token.span.to(self.excerpt.span(start..start + 1));
+        }
+        Ok(())
+    }
+
+    /// `\text`: a name where it is used as one, and otherwise prose.
+    fn prose(&mut self, start: usize) -> Reading<()> {
+        self.skip_blanks();
+        if let Some((word, length)) = self.braced_word() {
+            let tight = length == word.len() + 2;
+            let applied = tight && self.ahead()[length..].starts_with(['(', '_', '^', '[']);
+            if self.scripts > 0 || applied || word == "E" || spelling::operator_word(&word).is_some() {
+                self.emit_word(word, length, start);
+                return Ok(());
+            }
+        }
+        let words = self.raw_argument(start)?.trim();
+        if !words.is_empty() {
+            self.emit(Kind::Prose, words.to_owned(), start..self.position());
+        }
+        Ok(())
+    }
+
+    /// Puts an accent on the name that starts the tokens from `first` on.
+    pub(super) fn accent(&mut self, accent: &str, first: usize, start: usize) -> Reading<()> {
+        let span = self.excerpt.span(start..self.position());
+        let scripted = |script: &Token| matches!(script.kind, Kind::Raise | Kind::Lower | Kind::Mark);
+        match &mut self.tokens[first..] {
+            [name] if matches!(name.kind, Kind::Name | Kind::Number) => {
+                (name.kind, name.span) = (Kind::Name, name.span.to(span));
+                name.text = accented(accent, &name.text).into();
+            }
+            [_, name, script, ..] if name.kind == Kind::Name && (scripted(script) || accent.starts_with("math")) => {
+                name.text = accented(accent, &name.text).into();
+            }
+            _ => {
+                return Err(Fault::outside(span, format!("`\\{accent}` over more than a name is outside the language")));
+            }
+        }
+        Ok(())
+    }
+
+    /// What is stacked on a relation is a reason; what is stacked under `min` is its range.
+    fn stacked(&mut self, below: bool, start: usize) -> Reading<()> {
+        self.skip_blanks();
+        let from = self.position();
+        let ahead: Vec<_> = self.rest.iter().rev().take(200).copied().collect();
+        self.raw_argument(start)?;
+        let mut script: Vec<_> = ahead.into_iter().take_while(|lexeme| lexeme.start < self.position()).collect();
+        script.reverse();
+        let first = self.tokens.len();
+        self.skip_blanks();
+        self.item()?;
+        if self.tokens[first..].iter().any(|token| token.kind == Kind::Name) {
+            self.emit(if below { Kind::Lower } else { Kind::Raise }, if below { "_" } else { "^" }, from..from + 1);
+            let after = std::mem::replace(&mut self.rest, script);
+            let read = self.argument(start);
+            self.rest = after;
+            read?;
+        }
+        Ok(())
+    }
+
+    fn environment(&mut self, start: usize) -> Reading<()> {
+        let begins = self.excerpt.text()[start..].starts_with("\\begin");
+        let name = self.raw_argument(start)?.trim_end_matches('*');
+        if !LAYOUTS.contains(&name) {
+            let span = self.excerpt.span(start..self.position());
+            return Err(Fault::outside(span, format!("the environment `{name}` is outside the language")));
+        }
+        if begins && ["[t]", "[b]", "[c]"].iter().any(|position| self.ahead().starts_with(position)) {
+            self.skip_to(self.position() + 3);
+        }
+        if begins && matches!(name, "alignat" | "alignedat" | "array" | "IEEEeqnarray") {
+            self.raw_argument(start)?;
+        }
+        Ok(())
+    }
+}
+
+fn accented(accent: &str, name: &str) -> String {
+    let backslash = if spelling::greek(name).is_some() { "\\" } else { "" };
+    format!("\\{accent}{{{backslash}{name}}}")
+}

@@ -1,0 +1,22 @@
+//! From text to trees with spans. An error ends with its statement.
+
+mod brackets;
+mod fault;
+mod lexer;
+mod math;
+mod outline;
+mod scripts;
+mod spelling;
+mod statement;
+mod token;
+mod tree;
+
+pub use brackets::pair;
+pub use fault::{Fault, FaultKind, Reading};
+pub use lexer::{Dialect, tokens};
+pub use math::formula;
+pub use outline::{Keyword, Passage, passages};
+pub use spelling::{is_foreign, is_operator_word};
+pub use statement::{Body, Declared, Origin, Statement, statement};
+pub use token::{Bracket, Joint, Kind, Sign, Token};
+pub use tree::{Atom, Chain, Factor, Formula, Group, Link, Product, Script, Sum};
