@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::dice::Dice;
 use super::forms::{self, Form, Kind, Limits};
+use super::implicit::second_axis;
 use super::plan::{Plan, chance_name, is_added};
 use super::problem::Problem;
 use crate::algebra::Rat;
@@ -99,6 +100,11 @@ impl<'p> Candidate<'p> {
         for name in &plan.names {
             let places = match name.sort() {
                 Sort::Function | Sort::Operator => candidate.sample_family(*name, dice),
+                _ if *name == second_axis() => {
+                    let axis = (0..dimension).map(|at| Rat::from(i64::from(at == 1))).collect();
+                    candidate.witness.names.insert(*name, vec![Case::Given(Vec::new(), Object::Numbers(axis))]);
+                    Vec::new()
+                }
                 Sort::Set => candidate.sample_set(*name, dice),
                 _ => candidate.sample_values(*name, dice),
             };

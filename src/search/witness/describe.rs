@@ -52,8 +52,12 @@ pub fn show_value(coordinates: &[impl fmt::Display]) -> String {
 /// What the assumptions' own recurrences determine is left out, and members count from 1.
 pub fn describe(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> String {
     let (witness, problem) = (refuted.witness(), Problem::new(assumptions, goal));
-    let mut added: Vec<Symbol> =
-        witness.names.keys().copied().filter(|name| is_added(*name) && name.name() != "coin").collect();
+    let mut added: Vec<Symbol> = witness
+        .names
+        .keys()
+        .copied()
+        .filter(|name| is_added(*name) && !["coin", "axis"].contains(&name.name()))
+        .collect();
     added.sort_by_key(|name| name.serial());
     let mut names = [entangled(&problem), added].concat();
     names.sort_by_key(|name| match name.sort() {
@@ -125,6 +129,8 @@ fn describe_name(witness: &Witness, name: Symbol, assumptions: &[&Formula]) -> V
     for (position, case) in cases.iter().enumerate() {
         match case {
             Case::Rule(rule) if assumptions.contains(&rule) && *rule.fact.op() != Op::InSubdifferential => {}
+            // These only solve an assumption for its latest point.
+            Case::Rule(rule) if rule.fact.subterms().iter().any(|term| *term.op() == Op::UnitVector) => {}
             Case::Rule(rule) => parts.push(describe_rule(witness, rule)),
             Case::Given(at, object) => {
                 let (label, remark) = label(name, at, &cases[..position]);

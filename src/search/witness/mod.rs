@@ -8,6 +8,7 @@ mod certify;
 mod describe;
 mod dice;
 mod forms;
+mod implicit;
 mod isolate;
 mod line;
 mod plan;

@@ -1,5 +1,6 @@
 //! Chooses which facts become rules that determine a name, and which names are adjusted to meet the rest.
 
+use super::implicit;
 use super::isolate::isolate;
 use super::problem::{Problem, expanded_subterms, populations};
 use crate::kernel::witness::{Case, Subject};
@@ -51,6 +52,8 @@ pub struct Plan {
     /// The names on which the step depends.
     pub relevant: Vec<Symbol>,
     pub signs: Map<Symbol, Relation>,
+    /// Facts that follow from the rules though they are none.
+    implied: Vec<Formula>,
 }
 
 /// Stands for a population's probabilities among a requirement's owners.
@@ -74,6 +77,10 @@ impl Plan {
             open.reverse();
         }
         open.sort_by_key(|formula| std::cmp::Reverse(formula.variables.len()));
+        for formula in &open {
+            plan.resolve_subgradient(formula, &open);
+        }
+        open.retain(|formula| !plan.implied.contains(formula));
         if approach != Approach::Reversed {
             open.retain(|formula| !plan.follow(formula));
         }
@@ -104,16 +111,35 @@ impl Plan {
 
     fn solve(&mut self, formula: &Formula) -> bool {
         let Some((difference, Relation::Equal)) = formula.fact.as_difference() else { return false };
-        targets(formula.fact).into_iter().any(|target| {
+        let targets = targets(formula.fact);
+        // Running a recurrence backward would give its earlier entries no start.
+        let is_earlier = |target: &Term| {
+            targets.iter().any(|other| other.head() == target.head() && lateness(*other) > lateness(*target))
+        };
+        targets.iter().copied().filter(|target| !is_earlier(target)).any(|target| {
             isolate(difference, target)
                 .is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
         })
     }
 
+    /// Turns an implicit subgradient step into a prox.
+    fn resolve_subgradient(&mut self, formula: &Formula, others: &[&Formula]) -> Option<()> {
+        let (Op::InSubdifferential, &[vector, function, point]) = formula.fact.view() else { return None };
+        let stand_in = Term::from(Symbol::local(Sort::Vector, ADDED));
+        let equations =
+            others.iter().filter_map(|other| other.fact.as_difference()).filter(|(zero, _)| zero.is(Sort::Vector));
+        let mut pairs = [(vector - stand_in, stand_in)].into_iter().chain(equations.map(|(zero, _)| (zero, vector)));
+        let value = pairs.find_map(|(zero, subgradient)| {
+            let is_latest = targets(zero).first().is_some_and(|latest| lateness(*latest) <= lateness(point));
+            implicit::proximal(zero, point, subgradient, function).filter(|_| is_latest && !point.args().is_empty())
+        })?;
+        self.adopt(Formula { fact: point.equals(value), ..formula.clone() }).then(|| self.implied.push(formula.clone()))
+    }
+
     /// Invents a rule that is likely to meet an indexed fact. The fact stays a requirement.
     fn loosen(&mut self, formula: &Formula, approach: Approach) {
         let Some((difference, relation)) = formula.fact.as_difference() else { return };
-        if let Some(rule) = as_minimizer(formula) {
+        if let Some(rule) = implicit::as_minimizer(formula, &targets(formula.fact)) {
             self.adopt(rule);
             return;
         }
@@ -124,6 +150,10 @@ impl Plan {
             let (name, added) = (target.head().expect("targets are names"), (self.names.len(), self.coins.len()));
             let is_drawn = name.role() == Role::Drawn;
             let value = match (relation, name.sort()) {
+                (Relation::Equal, Sort::Vector) if pathwise == difference && pathwise.is(Sort::Vector) => {
+                    self.names.extend((!self.names.contains(&implicit::second_axis())).then(implicit::second_axis));
+                    Some(implicit::affine_zero(pathwise, target))
+                }
                 (Relation::Equal, _) => isolate(pathwise, target).filter(|_| is_drawn),
                 (_, Sort::Vector) => errors.iter().find_map(|error| isolate(*error, target)).map(|exact| {
                     exact + self.add("error", Sort::Vector, Role::Adapted, target.args(), name.subscripts())
@@ -358,27 +388,4 @@ fn targets(fact: Term) -> Vec<Term> {
 
 fn without_expectations(term: Term) -> Term {
     term.transform(|inner, _| (*inner.op() == Op::Expect).then(|| without_expectations(inner.args()[0])))
-}
-
-/// Reads `for all u: if u in C then cost(s_k) <= cost(u)` as `s_k minimizes cost over C`.
-fn as_minimizer(formula: &Formula) -> Option<Formula> {
-    let point = *formula.variables.iter().find(|name| name.sort() == Sort::Vector)?;
-    let set = match formula.conditions[..] {
-        [] => None,
-        [member] if *member.op() == Op::Member && member.args()[0] == point.into() => Some(member.args()[1]),
-        _ => return None,
-    };
-    let (slack, _) = formula.fact.as_difference()?;
-    let only_at = |target: &Term| target.is(Sort::Vector) && !target.args().is_empty();
-    let applied = |target: &Term| {
-        formula
-            .fact
-            .subterms()
-            .iter()
-            .any(|term| *term.op() == Op::Apply && term.args()[1] == *target && term.is(Sort::Vector))
-    };
-    let target = targets(formula.fact).into_iter().find(|target| only_at(target) && !applied(target))?;
-    // The target's share of the slack does not change with the point, so any vector can stand for it.
-    let cost = Term::lambda(point, slack.transform(|term, _| (term == target).then(|| target.zero_like())));
-    Some(Formula::new(Vec::new(), Term::new(Op::Minimizes, &[&[target, cost], set.as_slice()].concat())))
 }

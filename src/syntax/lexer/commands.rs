@@ -281,7 +281,10 @@ impl<'a> Lexer<'a> {
                 name.text = accented(accent, &name.text).into();
             }
             _ => {
-                return Err(Fault::outside(span, format!("`\\{accent}` over more than a name is outside the language")));
+                return Err(Fault::outside(
+                    span,
+                    format!("`\\{accent}` over more than a name is outside the language"),
+                ));
             }
         }
         Ok(())

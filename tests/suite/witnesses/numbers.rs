@@ -1,0 +1,127 @@
+//! Undefined terms, irrational values, and inequalities for all values.
+
+use optverify::algebra::Rat;
+use optverify::kernel::witness::{Cause, Failure, Rejection};
+
+use super::Draft;
+
+fn failure(step: &str) -> Result<Failure, Rejection> {
+    let draft = Draft::new(&format!("index j\nreal a_j\ndefine b_j = j\nlemma: {step}")).entry("a", &[None], "1");
+    draft.check().map(|refuted| refuted.failure().clone())
+}
+
+#[test]
+fn undefined_terms_refute() {
+    for (term, cause) in [
+        ("0 (1/0)", Cause::ZeroDivisor),
+        ("0^{-1}", Cause::ZeroDivisor),
+        ("1/(sqrt(8) - 2 sqrt(2))", Cause::ZeroDivisor),
+        ("sqrt(-1)", Cause::NegativeRoot),
+        ("(-8)^{1/3}", Cause::NegativeRoot),
+        ("log(0)", Cause::Logarithm),
+        ("sum_{j=0}^{1} a_{j-1}", Cause::NegativeIndex),
+        ("sum_{j=0}^{1} b_{j-1}", Cause::NegativeIndex),
+        ("min_{j=1}^{0} a_j", Cause::EmptyRange),
+    ] {
+        assert!(
+            matches!(failure(&format!("{term} = {term}")), Ok(Failure::Undefined(found, _)) if found == cause),
+            "{term}"
+        );
+    }
+}
+
+#[test]
+fn true_statements_about_numbers_are_not_refuted() {
+    for step in [
+        "0^0 = 1",
+        "0^{1/2} = 0",
+        "(-2)^{-3} = -1/8",
+        "sqrt(0) = 0",
+        "sum_{j=3}^{1} 1/0 = 0",
+        "prod_{j=3}^{1} 0 = 1",
+        "prod_{j=1}^{4} j = 24",
+        "max_{j=0}^{3} (j (3 - j)) = 2",
+        "sqrt(2) sqrt(3) = sqrt(6)",
+        "4^{3/2} = 8",
+        "8^{1/3} = 2",
+        "exp(log(3)) = 3",
+        "log(6) <= log(2) + log(3)",
+        "exp(1)^2 >= exp(2)",
+        "ceil(sqrt(2)^2) = 2",
+        "(3^{9999})^{9999} > 0",
+    ] {
+        assert_eq!(failure(step), Err(Rejection::Step), "{step}");
+    }
+}
+
+#[test]
+fn false_statements_about_irrationals_are_refuted() {
+    for step in [
+        "sqrt(2) sqrt(3) < sqrt(6)",
+        "sqrt(10^{30} + 1) <= 10^{15}",
+        "exp(1) <= 2.71828",
+        "log(2) >= 0.69315",
+        "2^{1/3} >= 1.26",
+        "ceil(log(3)) = 1",
+    ] {
+        assert!(matches!(failure(step), Ok(Failure::Sides(..))), "{step}");
+    }
+}
+
+#[test]
+fn enclosures_contain_the_value_and_are_narrow() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..60 {
+        let (top, bottom) = (rng.i32(1..300), rng.i32(10..200));
+        let value = f64::from(top) / f64::from(bottom);
+        let functions = [
+            ("exp(", libm::exp(value)),
+            ("exp(-", libm::exp(-value)),
+            ("log(", libm::log(value)),
+            ("sqrt(", libm::sqrt(value)),
+        ];
+        for (function, expected) in functions {
+            let Ok(Failure::Sides(left, _)) = failure(&format!("{function}{top}/{bottom}) <= -9")) else { panic!() };
+            let [low, high] = [&left[0].low, &left[0].high].map(|end| end.finite().unwrap().to_f64());
+            let play = 1e-14 * expected.abs();
+            assert!(low <= expected + play && expected - play <= high, "{function}{value})");
+            assert!(high - low <= 1e-5 * expected.abs().max(1.0), "{function}{value})");
+        }
+    }
+}
+
+/// An accepted `for all` assumption must hold on a grid, and many true ones must be accepted.
+#[test]
+fn inequalities_for_all_values_agree_with_a_grid() {
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(2), 0);
+    let monomials = ["1", "s", "t", "s^2", "s t", "t^2", "s^3", "abs(s)", "sqrt(t^2)"];
+    let values = |s: &Rat, t: &Rat| [Rat::ONE, s.clone(), t.clone(), s * s, s * t, t * t, s.pow(3), s.abs(), t.abs()];
+    let grid: Vec<Rat> = (-8..=8)
+        .map(|count| Rat::new(count, 2))
+        .chain([Rat::from(-99), Rat::from(99), Rat::new(1, 9), Rat::new(-1, 9)])
+        .collect();
+    for _ in 0..600 {
+        let mut inequality = || {
+            let terms: Vec<(i64, usize)> =
+                (0..rng.u32(1..4)).map(|_| (rng.i64(-2..4), rng.u32(..9) as usize)).collect();
+            let sum: Vec<String> =
+                terms.iter().map(|(factor, at)| format!("({factor}) ({})", monomials[*at])).collect();
+            let strict = rng.bool();
+            let holds = move |s: &Rat, t: &Rat| {
+                let sum =
+                    terms.iter().fold(Rat::ZERO, |sum, (factor, at)| sum + Rat::from(*factor) * &values(s, t)[*at]);
+                sum.is_positive() || sum.is_zero() && !strict
+            };
+            (format!("{} {} 0", sum.join(" + "), if strict { ">" } else { ">=" }), holds)
+        };
+        let [(first, first_holds), (second, second_holds), (fact, fact_holds)] = [(); 3].map(|()| inequality());
+        let text = format!("assume for all real s, real t: if {first}, {second} then {fact}\nlemma: 1 <= 0");
+        if Draft::new(&text).check().is_ok() {
+            accepted += 1;
+            for (s, t) in grid.iter().flat_map(|s| grid.iter().map(move |t| (s, t))) {
+                assert!(!first_holds(s, t) || !second_holds(s, t) || fact_holds(s, t), "{text}\nat {s}, {t}");
+            }
+        }
+    }
+    assert!(accepted > 150, "{accepted}");
+}
