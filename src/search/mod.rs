@@ -1,5 +1,6 @@
 //! The untrusted search for certificates, witnesses and best constants.
 
+pub mod holes;
 pub mod solver;
 pub mod witness;
 

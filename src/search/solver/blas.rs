@@ -157,9 +157,7 @@ unsafe extern "C" fn dgesdd_(
         let (s, u, vt) = unsafe { (output(s, *n, 1, *n), output(u, *n, *n, *n), output(vt, *n, *n, *n)) };
         u.copy_from_slice(unsafe { View::new(a, b'N', *n, *n, *n) }.data);
         *info = i32::from(!dense::singular_values(u, s, vt));
-        for j in 0..s.len() {
-            (0..j).for_each(|i| vt.swap(j * s.len() + i, i * s.len() + j));
-        }
+        dense::transpose(vt, s.len());
     }
 }
 

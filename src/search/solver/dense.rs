@@ -3,55 +3,90 @@
 //! They use only the correctly rounded operations, in a fixed order, so every machine computes the same bits.
 //! The usual libraries pick fused instructions at run time, and allocate too much for tiny matrices.
 
+use super::Real;
+
 const MAX_SWEEPS: usize = 60;
 
 #[inline]
-pub fn dot(left: &[f64], right: &[f64]) -> f64 {
+pub fn dot<R: Real>(left: &[R], right: &[R]) -> R {
     // Four running sums let the compiler use vector instructions without reordering anything.
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
-    let mut sums = [0.0; 4];
+    let mut sums = [R::ZERO; 4];
     for (a, b) in left.iter().zip(right) {
         sums = [sums[0] + a[0] * b[0], sums[1] + a[1] * b[1], sums[2] + a[2] * b[2], sums[3] + a[3] * b[3]];
     }
-    left_rest.iter().zip(right_rest).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| sum + a * b)
+    left_rest.iter().zip(right_rest).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (&a, &b)| sum + a * b)
 }
 
 /// `target += factor · source`.
 #[inline]
-pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
-    for (entry, value) in target.iter_mut().zip(source) {
-        *entry += factor * value;
+pub fn add_scaled<R: Real>(target: &mut [R], factor: R, source: &[R]) {
+    if factor != R::ZERO {
+        for (entry, &value) in target.iter_mut().zip(source) {
+            *entry = *entry + factor * value;
+        }
+    }
+}
+
+/// `left · right`; quick where `right` is sparse.
+pub fn product<R: Real>(left: &[R], right: &[R], size: usize) -> Vec<R> {
+    let mut result = vec![R::ZERO; size * size];
+    for (column, factors) in result.chunks_exact_mut(size.max(1)).zip(right.chunks_exact(size.max(1))) {
+        for (source, &factor) in left.chunks_exact(size).zip(factors) {
+            add_scaled(column, factor, source);
+        }
+    }
+    result
+}
+
+pub fn transpose<R: Real>(matrix: &mut [R], size: usize) {
+    for j in 0..size {
+        (0..j).for_each(|i| matrix.swap(j * size + i, i * size + j));
     }
 }
 
 /// Overwrites the lower triangle with its Cholesky factor, or names the first pivot that is not positive.
-pub fn cholesky(matrix: &mut [f64], size: usize) -> Result<(), usize> {
+pub fn cholesky<R: Real>(matrix: &mut [R], size: usize) -> Result<(), usize> {
     for j in 0..size {
         let (done, rest) = matrix.split_at_mut(j * size);
         let column = &mut rest[j..size];
         for earlier in done.chunks_exact(size) {
             add_scaled(column, -earlier[j], &earlier[j..]);
         }
-        if column[0].is_nan() || column[0] <= 0.0 {
+        if column[0].partial_cmp(&R::ZERO) != Some(std::cmp::Ordering::Greater) {
             return Err(j);
         }
         let root = column[0].sqrt();
-        column.iter_mut().for_each(|entry| *entry /= root);
+        column.iter_mut().for_each(|entry| *entry = *entry / root);
     }
     Ok(())
 }
 
 /// Solves `L Lᵀ x = vector` in place, for the factor that [`cholesky`] leaves.
-pub fn cholesky_solve(factor: &[f64], vector: &mut [f64]) {
+pub fn cholesky_solve<R: Real>(factor: &[R], vector: &mut [R]) {
     let size = vector.len();
     for j in 0..size {
-        vector[j] /= factor[j * size + j];
+        vector[j] = vector[j] / factor[j * size + j];
         let (head, tail) = vector.split_at_mut(j + 1);
         add_scaled(tail, -head[j], &factor[j * size + j + 1..(j + 1) * size]);
     }
     for j in (0..size).rev() {
         let known = dot(&factor[j * size + j + 1..(j + 1) * size], &vector[j + 1..]);
         vector[j] = (vector[j] - known) / factor[j * size + j];
+    }
+}
+
+/// Multiplies `matrix` on the right by `L⁻ᵀ`, for the factor that [`cholesky`] leaves.
+/// `triangular` promises that `matrix` is upper triangular.
+pub fn divide_by_factor<R: Real>(matrix: &mut [R], factor: &[R], size: usize, triangular: bool) {
+    for j in 0..size {
+        let (done, rest) = matrix.split_at_mut(j * size);
+        let column = &mut rest[..size];
+        for (k, earlier) in done.chunks_exact(size).enumerate() {
+            add_scaled(column, -factor[k * size + j], if triangular { &earlier[..=k] } else { earlier });
+        }
+        let reciprocal = R::from(1.0) / factor[j * size + j];
+        column.iter_mut().for_each(|entry| *entry = *entry * reciprocal);
     }
 }
 

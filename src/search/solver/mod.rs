@@ -5,10 +5,14 @@
 mod blas;
 mod conic;
 pub mod dense;
+pub mod interior;
+mod real;
 mod rounding;
+mod scaling;
 
 pub use conic::{solve, solve_within};
-pub use rounding::{exact, simplest_between, simplest_rational};
+pub use real::{Real, Wide};
+pub use rounding::{dyadic, exact, recognize, simplest_between, simplest_rational};
 
 /// `constant + Σ coefficient · unknown`. An unknown may appear more than once.
 #[derive(Clone, Debug, Default, PartialEq)]

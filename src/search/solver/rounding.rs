@@ -1,12 +1,54 @@
 //! From floats to exact rationals.
 
+use num_bigint::BigInt;
 use num_rational::BigRational;
+use num_traits::Float;
 
+use super::{Real, Wide};
 use crate::algebra::Rat;
 
 /// The value of a float, exactly; zero for one that is not finite.
 pub fn exact(value: f64) -> Rat {
-    BigRational::from_float(value).map_or(Rat::ZERO, Rat::from)
+    if value == 0.0 || !value.is_finite() {
+        return Rat::ZERO;
+    }
+    let (mantissa, exponent, sign) = value.integer_decode();
+    let zeros = mantissa.trailing_zeros();
+    let (odd, exponent) = (i64::from(sign) * (mantissa >> zeros) as i64, i32::from(exponent) + zeros as i32);
+    match exponent {
+        -62..0 => Rat::new(odd, 1 << -exponent),
+        ..0 => BigRational::new_raw(odd.into(), BigInt::from(1) << -exponent).into(),
+        _ => (BigInt::from(odd) << exponent).into(),
+    }
+}
+
+/// The nearest number with this many significant bits.
+pub fn dyadic(value: Wide, bits: u32) -> Rat {
+    let exponent = libm::frexp(value.narrow()).1 - bits as i32;
+    let to_grid = |part: f64| libm::scalbn(libm::round(libm::scalbn(part, -exponent)), exponent);
+    let high = to_grid(value.narrow());
+    exact(high) + exact(to_grid((value - high.into()).narrow()))
+}
+
+/// The first convergent within `error` of `value`, if so simple a rational is unlikely to be that near by chance.
+pub fn recognize(value: Wide, error: f64) -> Option<Rat> {
+    const CHANCE: f64 = 0.02;
+    if value.magnitude() <= error {
+        return Some(Rat::ZERO);
+    }
+    let (mut rest, mut last, mut before) = (value, [1.0, 0.0], [0.0, 1.0]);
+    loop {
+        let whole = libm::round(rest.narrow());
+        let [top, bottom] = [0, 1].map(|part| whole * last[part] + before[part]);
+        if !(bottom * bottom * error <= CHANCE && top.abs().max(bottom.abs()) < 9e15) {
+            return None;
+        }
+        if (value - Wide::from(top) / bottom.into()).magnitude() <= error {
+            return Some(Rat::new(top as i64, bottom as i64));
+        }
+        before = std::mem::replace(&mut last, [top, bottom]);
+        rest = Wide::from(1.0) / (rest - whole.into());
+    }
 }
 
 /// The rational with the least denominator, and then the least size, between two floats, ends included.
@@ -44,6 +86,16 @@ pub fn simplest_between(low: &Rat, high: &Rat) -> Rat {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn converts_and_recognizes() {
+        for value in [0.1, -3.0, 1e-300, 1e300, 5e-324] {
+            assert_eq!(exact(value).to_big(), BigRational::from_float(value).unwrap());
+        }
+        assert_eq!(dyadic((1.0 / 3.0).into(), 4), Rat::new(11, 32));
+        assert_eq!(recognize((-37.0 / 81.0 + 1e-9).into(), 1e-8), Some(Rat::new(-37, 81)));
+        assert_eq!(recognize(std::f64::consts::SQRT_2.into(), 1e-8), None);
+    }
 
     #[test]
     fn finds_the_simplest_rational() {

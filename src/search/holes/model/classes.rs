@@ -1,0 +1,402 @@
+//! The strongest facts that the kernel offers about each function, operator and set.
+
+use std::rc::Rc;
+
+use super::atoms::Atoms;
+use super::family::{Domain, Family, Member, variable, variables};
+use super::known::{apply, axiom};
+use super::{Known, is_parameter};
+use crate::kernel::{Form, Rejection, Rule, Schema, Sign, Theorem, choices, lower_curvature, render, upper_curvature};
+use crate::term::{Class, Fold, Op, Relation, Set, Sort, Symbol, Term};
+
+type Outcome<T> = Result<T, Rejection>;
+/// A function or operator, a point, and a subgradient or the value there.
+pub type Oracle = [Term; 3];
+pub type Region = Vec<(Rc<Form>, Relation)>;
+
+fn vector(number: usize) -> Term {
+    variable(Sort::Vector, number).into()
+}
+
+fn subgradient(g: Term, function: Term, point: Term) -> Term {
+    Term::new(Op::InSubdifferential, &[g, function, point])
+}
+
+/// Of the class facts about a function, the first with the strongest of these classes.
+fn strongest(known: &Known, function: Term, classes: &[Class]) -> Option<Term> {
+    let facts = || known.facts.iter().map(Theorem::conclusion).filter(|fact| fact.args().first() == Some(&function));
+    classes.iter().find_map(|class| facts().find(|fact| *fact.op() == Op::Is(*class)))
+}
+
+/// The strongest facts that bound a function's curvature from below and from above.
+pub fn curvatures(known: &Known, function: Term) -> [Option<Term>; 2] {
+    [&[Class::StronglyConvex, Class::Convex, Class::LowerSmooth][..], &[Class::UpperSmooth]]
+        .map(|classes| strongest(known, function, classes))
+}
+
+fn convexity(known: &Known, function: Term) -> Option<Term> {
+    strongest(known, function, &[Class::StronglyConvex, Class::Convex])
+}
+
+/// Lets the normalizer differentiate a defined function, if all the functions in it are differentiable.
+fn differentiate(known: &mut Known, function: Term) -> bool {
+    if function.head().is_none() {
+        let parts = function.symbols().iter().filter(|name| name.sort() == Sort::Function);
+        let smooth = parts.into_iter().all(|name| known.is((*name).into(), Class::Differentiable));
+        if let (true, Ok(differentiable), Ok(formula)) =
+            (smooth, axiom(Schema::Differentiable, &[function]), axiom(Schema::GradientFormula, &[function]))
+        {
+            let fresh =
+                known.normalizer.canonical(formula.conclusion().args()[0]) == Ok(formula.conclusion().args()[0]);
+            return known.learn(differentiable).is_ok() && (!fresh || known.normalizer.add_equation(&formula).is_ok());
+        }
+    }
+    known.is(function, Class::Differentiable)
+}
+
+/// A defined function as a differentiable part, and a convexity fact of the one declared function that is not.
+fn split(known: &mut Known, whole: Term) -> Option<(Term, Term)> {
+    let parts = whole.symbols().iter().filter(|name| name.sort() == Sort::Function).map(|name| Term::from(*name));
+    let [rough] = parts.filter(|part| !known.is(*part, Class::Differentiable)).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let any = variable(Sort::Vector, 0);
+    let rest = known.form(whole.at(any.into()) - rough.at(any.into())).ok()?;
+    let smooth = match rest.as_variable().map(Term::view) {
+        Some((Op::Apply, &[function, point])) if point == any.into() => function,
+        _ => Term::lambda(any, render(&rest, Sort::Real)),
+    };
+    (whole.head().is_none() && differentiate(known, smooth)).then_some((smooth, convexity(known, rough)?))
+}
+
+/// An axiom whose universal need is shown by `show`, which is given that need's variable and body.
+fn axiom_with_need(
+    known: &Known,
+    schema: Schema,
+    terms: &[Term],
+    show: impl Fn(&Known, Term, Term) -> Outcome<Theorem>,
+) -> Outcome<Theorem> {
+    let theorem = axiom(schema, terms)?;
+    let need = theorem.hypotheses().iter().find(|need| *need.op() == Op::ForAll(Sort::Vector));
+    let need = need.ok_or(Rejection("the axiom has no universal need"))?;
+    let any = variable(Sort::Vector, 9);
+    let shown = apply(Rule::Generalize(any), &show(known, any.into(), need.args()[0].instantiate(any.into()))?)?;
+    Theorem::new(Rule::Cut, &[theorem, shown])
+}
+
+/// Adds what minimizers say of gradients to the unrolled facts, before them.
+pub fn derive(known: &mut Known, goals: &[Term], facts: Vec<Theorem>) -> Outcome<Vec<Theorem>> {
+    let mut pending: Vec<Term> = goals.iter().copied().chain(facts.iter().map(Theorem::conclusion)).collect();
+    pending.retain(|term| term.symbols().iter().any(|name| name.sort() == Sort::Function));
+    let mut seen = Set::default();
+    while let Some(term) = pending.pop() {
+        if seen.insert(term) {
+            if let (Op::Gradient | Op::Is(_), &[function, ..]) = term.view()
+                && function.is(Sort::Function)
+            {
+                differentiate(known, function);
+            }
+            pending.extend(term.args().iter().copied().chain(term.unfold()));
+        }
+    }
+    let mut derived = Vec::new();
+    for fact in facts.iter().map(Theorem::conclusion) {
+        let (Op::Minimizes, &[point, function, ref set @ ..]) = fact.view() else { continue };
+        let anywhere = &[vector(0)][..set.len()];
+        if differentiate(known, function) {
+            derived.push(axiom(Schema::Stationary, &[&[fact], anywhere].concat())?);
+        } else if let Some((smooth, class)) = split(known, function) {
+            let identity = |known: &Known, _, parts| known.combine(parts, Sign::Term(0.into()), &[]);
+            derived.push(axiom_with_need(
+                known,
+                Schema::CompositeOptimality,
+                &[&[fact, smooth, class], anywhere].concat(),
+                identity,
+            )?);
+        } else if set.is_empty() && convexity(known, function).is_some() {
+            let least =
+                |known: &Known, any, flat| known.combine(flat, Sign::Fact(0), &[axiom(Schema::Meaning, &[fact, any])?]);
+            derived.push(axiom_with_need(
+                known,
+                Schema::Introduction,
+                &[subgradient(point.zero_like(), function, point)],
+                least,
+            )?);
+        }
+    }
+    Ok(derived.into_iter().chain(facts).collect())
+}
+
+/// Builds the families once the equations are solved.
+struct Builder<'a> {
+    known: &'a mut Known,
+    atoms: &'a mut Atoms,
+    /// Each function or operator with a point at which it is asked, earliest first.
+    points: Vec<(Term, Term)>,
+    /// Each function with a point and a subgradient there, as the fact spells them.
+    subgradients: Vec<Oracle>,
+    /// Each set with a point of it.
+    members: Vec<(Term, Term)>,
+    families: Vec<Family>,
+}
+
+pub fn families(
+    known: &mut Known,
+    atoms: &mut Atoms,
+    symbols: &Set<Symbol>,
+    facts: Vec<Theorem>,
+) -> Outcome<(Vec<Family>, Region, Vec<Oracle>)> {
+    let (points, subgradients, members, families) = Default::default();
+    let mut builder = Builder { known, atoms, points, subgradients, members, families };
+    let (open, ground): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| !variables(fact.conclusion()).is_empty());
+    let mut region = Vec::new();
+    for theorem in ground {
+        match theorem.conclusion().as_difference() {
+            Some((difference, relation)) if is_parameter(difference) => {
+                region.push((builder.known.form(difference)?, relation))
+            }
+            Some(_) => builder.add(theorem, Vec::new())?,
+            None => builder.learn(theorem)?,
+        }
+    }
+    builder.survey()?;
+    let relevant = |fact: &Term| fact.symbols().iter().any(|name| symbols.contains(name));
+    let stated: Vec<Term> = builder.known.facts.iter().map(Theorem::conclusion).filter(relevant).collect();
+    let mut subjects: Vec<Term> = Vec::new();
+    for fact in stated {
+        match fact.view() {
+            (Op::Is(_), &[operator, ..]) if operator.is(Sort::Operator) => {
+                builder.pairs(axiom(Schema::Meaning, &[fact, vector(0), vector(1)])?, operator)?
+            }
+            (Op::Is(_), &[function, ..]) if !subjects.contains(&function) => {
+                subjects.push(function);
+                builder.function(function)?;
+            }
+            (Op::Minimizes, _) => builder.minimizer(fact)?,
+            _ => {}
+        }
+    }
+    open.into_iter().try_for_each(|theorem| builder.universal(theorem))?;
+    builder.projections()?;
+    let mut oracles = builder.subgradients;
+    for (map, point) in builder.points {
+        if map.is(Sort::Operator) {
+            oracles.push([map, point, map.at(point)]);
+        } else if builder.known.is(map, Class::Differentiable) {
+            oracles.push([map, point, map.gradient_at(point)]);
+        }
+    }
+    Ok((builder.families, region, oracles))
+}
+
+impl Builder<'_> {
+    fn add(&mut self, open: Theorem, domains: Vec<Domain>) -> Outcome<()> {
+        self.families.extend(Family::new(self.known, self.atoms, open, domains)?);
+        Ok(())
+    }
+
+    fn ask(&mut self, function: Term, point: Term) -> Outcome<()> {
+        let asked = (function, render(&*self.atoms.read(self.known, point)?, Sort::Vector));
+        if !self.points.contains(&asked) {
+            self.points.push(asked);
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, theorem: Theorem) -> Outcome<()> {
+        match theorem.conclusion().view() {
+            (Op::InSubdifferential, &[g, function, point]) if !self.subgradients.contains(&[function, point, g]) => {
+                self.subgradients.push([function, point, g]);
+                self.ask(function, point)?;
+            }
+            (Op::Member, &[point, set]) if !self.members.contains(&(set, point)) => self.members.push((set, point)),
+            (Op::Minimizes, &[point, function, ref set @ ..]) => {
+                self.members.extend(set.first().map(|set| (*set, point)));
+                let parts = function
+                    .symbols()
+                    .iter()
+                    .filter(|name| name.sort() == Sort::Function && name.subscripts().is_empty());
+                parts.into_iter().try_for_each(|name| self.ask((*name).into(), point))?;
+            }
+            _ => {}
+        }
+        self.known.learn(theorem)
+    }
+
+    /// Finds the points, and the facts that atoms bring with them.
+    fn survey(&mut self) -> Outcome<()> {
+        let mut next = 0;
+        while let Some(&atom) = self.atoms.list().get(next) {
+            next += 1;
+            match atom.view() {
+                (Op::Apply, &[function, point]) => {
+                    self.ask(if *function.op() == Op::Gradient { function.args()[0] } else { function }, point)?
+                }
+                (Op::Prox, &[_, function, _]) => {
+                    let optimal = axiom(Schema::ProxOptimality, &[atom])?;
+                    let fact = optimal.conclusion();
+                    self.learn(optimal)?;
+                    if self.known.is(function, Class::Differentiable) {
+                        let equation = vec![axiom(Schema::SubgradientIsGradient, &[fact])?];
+                        let unsolved = self.atoms.solve_equations(self.known, equation)?;
+                        unsolved.into_iter().try_for_each(|theorem| self.add(theorem, Vec::new()))?;
+                    }
+                }
+                (Op::Project, _) => self.learn(axiom(Schema::ProjectionInside, &[atom])?)?,
+                _ if is_parameter(atom) => {}
+                (Op::Min | Op::Max | Op::Abs, _) => {
+                    for value in choices(atom).into_iter().flat_map(|(values, _)| values) {
+                        self.add(axiom(Schema::ChoiceBound, &[atom, value])?, Vec::new())?;
+                    }
+                }
+                (Op::Fold(Fold::Min | Fold::Max), &[_, last, _]) => {
+                    for index in 0..=last.as_number().and_then(|last| last.to_i64()).unwrap_or(-1) {
+                        self.add(axiom(Schema::ExtremeBound, &[atom, index.into()])?, Vec::new())?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The points at which any function or operator in the term is asked; all points if it has none.
+    fn points_of(&self, term: Term) -> Vec<Term> {
+        let is_map = |name: &&Symbol| matches!(name.sort(), Sort::Function | Sort::Operator);
+        let maps: Vec<&Symbol> = term.symbols().iter().filter(is_map).collect();
+        let asked =
+            self.points.iter().filter(|(map, _)| maps.is_empty() || maps.iter().any(|name| map.mentions(**name)));
+        let mut seen = Set::default();
+        asked.map(|(_, point)| *point).filter(|point| seen.insert(*point)).collect()
+    }
+
+    fn domain(number: usize, points: Vec<Term>) -> Domain {
+        let member = |(at, point): (usize, Term)| Member {
+            values: vec![point],
+            place: point.mentions_process().then_some(at),
+            forms: Vec::new(),
+        };
+        (vec![variable(Sort::Vector, number)], points.into_iter().enumerate().map(member).collect())
+    }
+
+    fn members_of(&self, set: Term) -> Vec<Term> {
+        self.members.iter().filter(|(other, _)| *other == set).map(|(_, point)| *point).collect()
+    }
+
+    fn pairs(&mut self, open: Theorem, map: Term) -> Outcome<()> {
+        self.add(open, [0, 1].map(|number| Self::domain(number, self.points_of(map))).into())
+    }
+
+    /// Variable 0 for each point of the function, with variable 2 for a subgradient there.
+    fn subgradient_domain(&mut self, function: Term) -> Outcome<Domain> {
+        let mut members = Vec::new();
+        let mut stated = Vec::new();
+        for [_, point, g] in self.subgradients.clone().into_iter().filter(|fact| fact[0] == function) {
+            stated.push((self.known.normalizer.canonical(point)?, vec![point, g]));
+        }
+        for plain in Self::domain(0, self.points_of(function)).1 {
+            let point = plain.values[0];
+            let mut here: Vec<Vec<Term>> =
+                stated.iter().filter(|fact| fact.0 == point).map(|fact| fact.1.clone()).collect();
+            if here.is_empty() {
+                let exists = axiom(Schema::SubgradientExists, &[function, point])?;
+                here.push(vec![point, exists.conclusion().args()[0]]);
+                self.known.learn(exists)?;
+            }
+            members.extend(here.into_iter().map(|values| Member { values, ..plain.clone() }));
+        }
+        Ok(([0, 2].map(|number| variable(Sort::Vector, number)).into(), members))
+    }
+
+    fn function(&mut self, function: Term) -> Outcome<()> {
+        let [u, v, g] = [0, 1, 2].map(vector);
+        let ([lower, upper], lipschitz) =
+            (curvatures(self.known, function), strongest(self.known, function, &[Class::Lipschitz]));
+        let convex = convexity(self.known, function);
+        if !self.known.is(function, Class::Differentiable) {
+            let Some(convex) = convex else { return Ok(()) };
+            let domain = self.subgradient_domain(function)?;
+            if let Some(lipschitz) = lipschitz {
+                self.add(axiom(Schema::ShortGradient, &[lipschitz, u, g])?, vec![domain.clone()])?;
+            }
+            return self.add(
+                axiom(Schema::Support, &[convex, g, u, v])?,
+                vec![domain, Self::domain(1, self.points_of(function))],
+            );
+        }
+        if let Some(lipschitz) = lipschitz {
+            self.add(axiom(Schema::ShortGradient, &[lipschitz, u])?, vec![Self::domain(0, self.points_of(function))])?;
+        }
+        let open = match (lower, upper) {
+            (Some(lower), Some(upper)) => {
+                let interpolation = axiom(Schema::Interpolation, &[lower, upper, u, v])?;
+                let width =
+                    lower_curvature(lower).zip(upper_curvature(upper)).map(|((_, least), (_, most))| most - least);
+                // With equal curvatures the interpolation inequality says nothing of values.
+                if width.is_some_and(|width| self.known.form(width).is_ok_and(|width| width.is_zero())) {
+                    self.pairs(axiom(Schema::Meaning, &[upper, u, v])?, function)?;
+                }
+                interpolation
+            }
+            (Some(_), None) if let Some(convex) = convex => {
+                let tangent = axiom(Schema::GradientIsSubgradient, &[function, u])?;
+                Theorem::new(Rule::Cut, &[axiom(Schema::Support, &[convex, function.gradient_at(u), u, v])?, tangent])?
+            }
+            (Some(class), None) | (None, Some(class)) => axiom(Schema::Meaning, &[class, u, v])?,
+            (None, None) => return Ok(()),
+        };
+        self.pairs(open, function)
+    }
+
+    /// What the optimality condition does not already say.
+    fn minimizer(&mut self, fact: Term) -> Outcome<()> {
+        let (function, set, u) = (fact.args()[1], fact.args().get(2), vector(0));
+        let convex = function.head().is_some() && convexity(self.known, function).is_some();
+        if convex && (set.is_none() || self.known.is(function, Class::Differentiable)) {
+            return Ok(());
+        }
+        let upper = strongest(self.known, function, &[Class::UpperSmooth]).filter(|_| set.is_none());
+        let open = match upper.zip(upper.and_then(upper_curvature)) {
+            // A gradient step from any point stays above the minimum.
+            Some((upper, (_, most))) => {
+                let (slope, least) = (function.gradient_at(u), function.at(fact.args()[0]));
+                let next = u - slope / most;
+                let parts = [axiom(Schema::Meaning, &[upper, next, u])?, axiom(Schema::Meaning, &[fact, next])?];
+                let goal = least.at_most(function.at(u) - slope.norm_squared() / (most * 2));
+                self.known.combine(goal, Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]), &parts)?
+            }
+            None => axiom(Schema::Meaning, &[fact, u])?,
+        };
+        let points = set.map_or_else(|| self.points_of(function), |set| self.members_of(*set));
+        self.add(open, vec![Self::domain(0, points)])
+    }
+
+    /// A fact about all points, or about all points of a set.
+    fn universal(&mut self, open: Theorem) -> Outcome<()> {
+        let fact = open.conclusion();
+        let mut domains = Vec::new();
+        for name in variables(fact) {
+            let points = match open.hypotheses().iter().filter(|need| need.mentions(name)).collect::<Vec<_>>()[..] {
+                [] => self.points_of(fact),
+                [need] if *need.op() == Op::Member && need.args()[0] == name.into() => self.members_of(need.args()[1]),
+                _ => return Ok(()),
+            };
+            domains.push((vec![name], Self::domain(0, points).1));
+        }
+        if domains.len() > 2 { Ok(()) } else { self.add(open, domains) }
+    }
+
+    fn projections(&mut self) -> Outcome<()> {
+        let all: Vec<Term> = self.atoms.list().iter().copied().filter(|atom| *atom.op() == Op::Project).collect();
+        let mut sets = Set::default();
+        for set in all.iter().map(|atom| atom.args()[0]).filter(|set| sets.insert(*set)) {
+            let members = self.members_of(set);
+            let (names, mut projected) = Self::domain(0, members.clone());
+            projected.retain(|member| all.contains(&member.values[0]) && member.values[0].args()[0] == set);
+            projected.iter_mut().for_each(|member| member.values[0] = member.values[0].args()[1]);
+            let angle = axiom(Schema::ProjectionAngle, &[Term::new(Op::Project, &[set, vector(0)]), vector(1)])?;
+            self.add(angle, vec![(names, projected), Self::domain(1, members)])?;
+        }
+        Ok(())
+    }
+}

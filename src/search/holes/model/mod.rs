@@ -1,0 +1,67 @@
+//! A claim as finitely many quadratic facts: the updates unrolled, and each class at the points that occur.
+//!
+//! A worst case over N steps has N² class inequalities. So a class is kept as one template with the values that its
+//! variables may take, and only the inequalities that a certificate uses ever become terms.
+
+mod atoms;
+mod classes;
+mod family;
+mod known;
+mod units;
+mod unroll;
+
+use std::rc::Rc;
+
+pub use atoms::is_parameter;
+pub use classes::curvatures;
+pub use family::{Family, roots};
+pub use known::{Known, powers};
+pub use units::{Quantity, Units};
+
+use crate::kernel::{Form, Rejection};
+use crate::term::{Formula, Symbol, Term};
+use atoms::Atoms;
+
+pub struct Model {
+    pub known: Known,
+    /// The difference of each goal's sides, which may mention holes.
+    pub goals: Vec<Rc<Form>>,
+    pub families: Vec<Family>,
+    /// The numbers and vectors that the forms are made of; those that no step moves come first.
+    pub atoms: Vec<Term>,
+    /// The numbers that the answer may depend on.
+    pub parameters: Vec<Term>,
+    /// The forms of assumed relations between parameters.
+    pub region: classes::Region,
+    pub oracles: Vec<classes::Oracle>,
+    /// The named vectors that no equation gives.
+    pub inputs: Vec<Term>,
+}
+
+impl Model {
+    /// Each goal is an inequality that is to hold under the `conditions`.
+    pub fn new(assumptions: &[&Formula], conditions: &[Term], goals: &[Term]) -> Result<Model, Rejection> {
+        let mut known = Known::new(assumptions, conditions)?;
+        let mut atoms = Atoms::default();
+        let unrolled = unroll::unroll(&mut known, goals)?;
+        let mut facts = classes::derive(&mut known, goals, unrolled.facts)?;
+        facts = atoms.solve_equations(&mut known, facts)?;
+        let mut forms = Vec::new();
+        for goal in goals {
+            let difference = goal.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
+            forms.push(atoms.read(&mut known, difference)?);
+        }
+        let (families, region, oracles) = classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        let inputs = atoms.inputs();
+        let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
+            atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
+        atoms.retain(|atom| !atom.head().is_some_and(is_hole));
+        atoms.sort_by_key(|atom| atom.mentions_process());
+        parameters.sort_by_key(|atom| atom.to_string());
+        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs })
+    }
+}
+
+pub fn is_hole(symbol: Symbol) -> bool {
+    symbol.role() == crate::term::Role::Hole
+}

@@ -1,0 +1,195 @@
+//! The instances of indexed assumptions over the steps that a claim spans.
+
+use super::Known;
+use super::family::variable;
+use super::known::instance;
+use crate::algebra::Rat;
+use crate::kernel::{Form, Rejection, Rule, Theorem, render};
+use crate::term::{Formula, Op, Relation, Role, Set, Sort, Symbol, Term};
+
+/// The most steps that are unrolled, and the most instances of one assumption.
+pub const MOST_STEPS: i64 = 200;
+const MOST_INSTANCES: usize = 2000;
+/// How far from its index an assumption's subscripts are looked for.
+const REACH: i64 = 3;
+
+pub struct Unrolled {
+    /// The names that the claim depends on.
+    pub symbols: Set<Symbol>,
+    /// Earliest step first. Vectors that an assumption quantifies over are left as [`variable`]s.
+    pub facts: Vec<Theorem>,
+}
+
+/// The subscripts `base + first`, …, `base + last`.
+#[derive(Clone)]
+struct Stretch {
+    base: Form,
+    first: i64,
+    last: i64,
+}
+
+pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> {
+    let symbols = connected(known, goals);
+    let relevant = |fact: Term| fact.symbols().iter().any(|symbol| symbols.contains(symbol));
+    let mut facts: Vec<(i64, i64, Theorem)> = Vec::new();
+    for theorem in known.facts.clone().into_iter().filter(|theorem| relevant(theorem.conclusion())) {
+        if !define_number(known, &theorem) {
+            facts.push((latest(known, theorem.conclusion())?, -REACH, theorem));
+        }
+    }
+    let mut stretches = Vec::new();
+    for term in goals.iter().chain(&known.conditions.clone()) {
+        widen(&mut stretches, subscripts(known, *term)?);
+    }
+    if stretches.iter().any(|stretch| stretch.last - stretch.first > MOST_STEPS) {
+        return Err(Rejection("a worst case may span at most 200 steps"));
+    }
+    let general = known.assumptions.iter().filter(|formula| !formula.variables.is_empty() && relevant(formula.fact));
+    let (numbers, others): (Vec<Formula>, Vec<Formula>) =
+        general.cloned().partition(|formula| is_about_numbers(formula.fact));
+    // Step sizes may be read a little ahead of the iterates.
+    let ahead: Vec<Stretch> =
+        stretches.iter().map(|stretch| Stretch { last: stretch.last + 1, ..stretch.clone() }).collect();
+    for (formulas, stretches) in [(numbers, ahead), (others, stretches)] {
+        let mut found = Vec::new();
+        for formula in &formulas {
+            found.extend(instances(known, formula, &stretches)?);
+        }
+        found.sort_by_key(|(step, index, _)| (*step, *index));
+        facts.extend(found.into_iter().filter(|(_, _, theorem)| !define_number(known, theorem)));
+    }
+    facts.sort_by_key(|(step, index, _)| (*step, *index));
+    Ok(Unrolled { symbols, facts: facts.into_iter().map(|(_, _, theorem)| theorem).collect() })
+}
+
+fn is_number(symbol: &Symbol) -> bool {
+    matches!(symbol.sort(), Sort::Real | Sort::Natural)
+}
+
+fn is_about_numbers(fact: Term) -> bool {
+    fact.symbols().iter().all(is_number)
+}
+
+/// The names that assumptions tie to those of the goals. An update counts only if what it updates does.
+fn connected(known: &Known, goals: &[Term]) -> Set<Symbol> {
+    let names = |term: &Term| {
+        term.symbols().iter().copied().filter(|name| name.role() != Role::Variable || name.sort() != Sort::Natural)
+    };
+    let mut symbols: Set<Symbol> = goals.iter().chain(&known.conditions).flat_map(names).collect();
+    loop {
+        let before = symbols.len();
+        for fact in known.assumptions.iter().map(|formula| formula.fact) {
+            let is_sequence = |name: &Symbol| !name.subscripts().is_empty() && name.sort() == Sort::Vector;
+            let links = |name: &Symbol| match fact.symbols() {
+                all if all.iter().any(is_sequence) => is_sequence(name),
+                _ => is_about_numbers(fact) || !is_number(name),
+            };
+            if fact.symbols().iter().any(|name| links(name) && symbols.contains(name)) {
+                symbols.extend(names(&fact));
+            }
+        }
+        if symbols.len() == before {
+            return symbols;
+        }
+    }
+}
+
+/// Uses an equation that gives a number by a rational formula to replace that number from now on.
+fn define_number(known: &mut Known, theorem: &Theorem) -> bool {
+    let (Op::Relation(Relation::Equal), &[left, right]) = theorem.conclusion().view() else { return false };
+    let (Ok(name), Ok(value)) = (known.form(left), known.form(right)) else { return false };
+    let Some(name) = name.as_variable().filter(|_| is_about_numbers(theorem.conclusion())) else { return false };
+    value.variables().iter().all(|atom| *atom != name && atom.head().is_some())
+        && known.normalizer.add_equation(theorem).is_ok()
+}
+
+/// Each subscript of a sequence in the term, as a form without constant and a whole number.
+fn subscripts(known: &mut Known, term: Term) -> Result<Vec<(Form, i64)>, Rejection> {
+    let mut found = Vec::new();
+    let (mut pending, mut seen) = (vec![term], Set::default());
+    while let Some(term) = pending.pop() {
+        if !seen.insert(term) || term.symbols().iter().all(|name| name.subscripts().is_empty()) {
+            continue;
+        }
+        match (term.view(), term.unfold()) {
+            (_, Some(body)) => pending.push(body),
+            ((Op::Symbol(_), args), _) => {
+                for subscript in args.iter().filter(|arg| arg.is(Sort::Real) && arg.is_closed()) {
+                    let form = known.form(*subscript)?;
+                    let offset = form.numerator().constant_term();
+                    found.push((&*form - Form::constant(offset.clone()), offset.to_i64().unwrap_or(i64::MAX / 2)));
+                }
+            }
+            ((Op::Fold(_), &[lower, upper, body]), _) => {
+                pending.extend([lower, upper].map(|limit| body.instantiate(limit)))
+            }
+            ((_, args), _) => pending.extend(args),
+        }
+    }
+    Ok(found)
+}
+
+fn latest(known: &mut Known, term: Term) -> Result<i64, Rejection> {
+    Ok(subscripts(known, term)?.iter().map(|(_, offset)| *offset).max().unwrap_or(-REACH))
+}
+
+fn widen(stretches: &mut Vec<Stretch>, subscripts: Vec<(Form, i64)>) {
+    for (base, offset) in subscripts {
+        match stretches.iter_mut().find(|stretch| stretch.base == base) {
+            Some(stretch) => (stretch.first, stretch.last) = (stretch.first.min(offset), stretch.last.max(offset)),
+            None => stretches.push(Stretch { first: if base.is_zero() { 0 } else { offset }, last: offset, base }),
+        }
+    }
+}
+
+/// The instances whose subject lies in a stretch, each with the step of that subject and the sum of its indexes.
+fn instances(
+    known: &mut Known,
+    formula: &Formula,
+    stretches: &[Stretch],
+) -> Result<Vec<(i64, i64, Theorem)>, Rejection> {
+    let mut indexes = Vec::new();
+    for stretch in stretches {
+        let base = render(&stretch.base, Sort::Real);
+        for offset in stretch.first - REACH..=stretch.last + REACH {
+            let index = match (stretch.base.is_zero(), offset) {
+                (true, _) => Term::from(offset),
+                (false, 0) => base,
+                _ => base + Rat::from(offset),
+            };
+            let bounded =
+                known.conditions.iter().any(|condition| base.symbols().iter().any(|name| condition.mentions(*name)));
+            indexes
+                .extend((index.is_natural() || bounded && known.holds(index.at_least(0))).then_some((offset, index)));
+        }
+    }
+    let mut choices: Vec<(i64, Vec<Term>)> = vec![(0, Vec::new())];
+    for (at, name) in formula.variables.iter().enumerate() {
+        let options = match name.sort() {
+            Sort::Natural => indexes.clone(),
+            sort @ (Sort::Vector | Sort::Draw(_)) => vec![(0, variable(sort, at).into())],
+            _ => Vec::new(),
+        };
+        let extended = |(sum, values): &(i64, Vec<Term>)| {
+            options.iter().map(|(offset, value)| (sum + offset, [&values[..], &[*value]].concat())).collect::<Vec<_>>()
+        };
+        choices = choices.iter().flat_map(extended).take(MOST_INSTANCES).collect();
+    }
+    let general = Theorem::new(Rule::Premise(formula.closed()), &[])?;
+    let mut found = Vec::new();
+    for (sum, values) in choices {
+        let theorem = instance(&general, &values)?;
+        let fact = theorem.conclusion();
+        let subject = fact.args().first().copied().filter(|left| left.head().is_some() && !left.args().is_empty());
+        let Ok(places) = subscripts(known, subject.unwrap_or(fact)) else { continue };
+        let step = places.iter().map(|(_, offset)| *offset).max();
+        let within = |(base, offset): &(Form, i64)| {
+            stretches.iter().any(|stretch| stretch.base == *base && (stretch.first..=stretch.last).contains(offset))
+        };
+        let open = |fact: &Term| values.iter().any(|value| !value.is(Sort::Real) && fact.mentions(value.symbols()[0]));
+        if places.iter().all(within) && theorem.hypotheses().iter().all(|fact| open(fact) || known.holds(*fact)) {
+            found.push((step.unwrap_or(-REACH), sum, theorem));
+        }
+    }
+    Ok(found)
+}

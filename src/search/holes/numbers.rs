@@ -1,0 +1,106 @@
+//! Values and tidy spellings of formulas in the parameters.
+
+use super::sample::Setting;
+use crate::algebra::{Poly, Rat};
+use crate::kernel::{Form, render_monomial};
+use crate::search::solver::{Real, Wide, dyadic, exact};
+use crate::term::{Op, Sort, Term};
+
+/// The term's value: exact if it is rational, to 100 bits under square roots, and to 50 under other functions.
+pub fn evaluate(term: Term, setting: &Setting) -> Option<Rat> {
+    if let Some(value) = setting.get(&term).or(term.as_number()) {
+        return Some(value.clone());
+    }
+    if let Some(body) = term.unfold() {
+        return evaluate(body, setting);
+    }
+    let args = term.args().iter().map(|arg| evaluate(*arg, setting)).collect::<Option<Vec<Rat>>>()?;
+    let rough = |value: f64| value.is_finite().then(|| exact(value));
+    match (term.op(), &args[..]) {
+        (Op::Add, _) => args.into_iter().reduce(|a, b| a + b),
+        (Op::Mul, _) => args.into_iter().reduce(|a, b| a * b),
+        (Op::Min, _) => args.into_iter().min(),
+        (Op::Max, _) => args.into_iter().max(),
+        (Op::Neg, [a]) => Some(-a),
+        (Op::Abs, [a]) => Some(a.abs()),
+        (Op::Ceil, [a]) => Some(a.ceil()),
+        (Op::Floor, [a]) => Some(a.floor()),
+        (Op::Div, [a, b]) => (!b.is_zero()).then(|| a / b),
+        (Op::Sqrt, [a]) => (!a.is_negative()).then(|| a.sqrt().unwrap_or_else(|| dyadic(Wide::near(a).sqrt(), 100))),
+        (Op::Exp, [a]) => rough(libm::exp(a.to_f64())),
+        (Op::Log, [a]) => rough(libm::log(a.to_f64())),
+        (Op::Pow, [a, b]) => match b.to_i64() {
+            Some(power @ 0..=1000) => Some(a.pow(power as u32)),
+            Some(power @ -1000..0) => (!a.is_zero()).then(|| a.recip().pow(-power as u32)),
+            _ => rough(libm::pow(a.to_f64(), b.to_f64())),
+        },
+        _ => None,
+    }
+}
+
+/// The form as a product of factors, each written so that it is positive at `setting`.
+pub fn tidy(form: &Form, setting: &Setting) -> Term {
+    if let Some(value) = form.as_constant() {
+        return value.into();
+    }
+    let (mut content, above) = form.numerator().factors();
+    let mut side = |factors: &[(Poly<Term>, u32)]| {
+        let mut terms = Vec::new();
+        for (factor, power) in factors {
+            let negative = evaluate(spell(factor), setting).is_some_and(|value| value.is_negative());
+            if negative && power % 2 == 1 {
+                content = -&content;
+            }
+            let base = spell(&if negative { -factor } else { factor.clone() });
+            terms.push(if *power == 1 { base } else { base.pow(i64::from(*power)) });
+        }
+        terms.sort_by_cached_key(|term| (term.to_string().contains(' '), term.to_string()));
+        terms
+    };
+    let (above, below) = (side(&above), side(form.denominator()));
+    let with = |number: Rat, rest: Vec<Term>| {
+        Term::product(&(!number.is_one()).then(|| number.into()).into_iter().chain(rest).collect::<Vec<_>>())
+    };
+    let (top, bottom) = (with(content.numerator().abs(), above), with(content.denominator(), below));
+    let size = if bottom == 1.into() { top } else { top / bottom };
+    if content.is_negative() { -size } else { size }
+}
+
+/// A polynomial by rising degree, with a positive term first if it has one.
+fn spell(poly: &Poly<Term>) -> Term {
+    let mut terms = poly.terms().to_vec();
+    terms.sort_by_cached_key(|(monomial, _)| (monomial.degree(), render_monomial(monomial).to_string()));
+    if let Some(at) = terms.iter().position(|(_, value)| value.is_positive()) {
+        terms[..=at].rotate_right(1);
+    }
+    let mut parts = Vec::new();
+    for (monomial, value) in terms {
+        let power = |&(atom, power): &(Term, u32)| if power == 1 { atom } else { atom.pow(i64::from(power)) };
+        let mut factors: Vec<Term> = monomial.powers().iter().map(power).collect();
+        factors.sort_by_cached_key(Term::to_string);
+        if !value.abs().is_one() {
+            factors.insert(0, value.abs().into());
+        }
+        parts.push(if value.is_negative() { -Term::product(&factors) } else { Term::product(&factors) });
+    }
+    Term::total(Sort::Real, &parts)
+}
+
+/// A square root with the squares taken out of it, for parameters near `setting`.
+pub fn tidy_root(form: &Form, setting: &Setting) -> Term {
+    let (content, factors) = form.numerator().factors();
+    let halved = |factors: &[(Poly<Term>, u32)]| {
+        factors.iter().fold(Form::one(), |all, (factor, power)| all * Form::from(factor.pow(power / 2)))
+    };
+    let plain = content.abs().sqrt().or_else(|| content.numerator().abs().sqrt().filter(|_| content.is_integer()));
+    let outside = halved(&factors).scale(&plain.unwrap_or(Rat::ONE))
+        * halved(form.denominator()).recip().unwrap_or_else(Form::one);
+    let Some(inside) = outside.pow(2).recip().map(|inverse| form * inverse) else { return 0.into() };
+    let negative = evaluate(tidy(&outside, setting), setting).is_some_and(|value| value.is_negative());
+    let outside = tidy(&if negative { -&outside } else { outside }, setting);
+    match tidy(&inside, setting) {
+        one if one == 1.into() => outside,
+        inside if outside == 1.into() => inside.under(Op::Sqrt),
+        inside => outside * inside.under(Op::Sqrt),
+    }
+}

@@ -1,0 +1,235 @@
+//! A model at one choice of its parameters.
+
+use super::model::{Model, is_hole};
+use super::program::{Fact, Instance, Problem, Quadratic, Slot, Vector};
+use crate::algebra::{Poly, Rat};
+use crate::kernel::{Form, render_monomial};
+use crate::term::{Map, Op, Sort, Symbol, Term};
+
+/// A value for each parameter.
+pub type Setting = Map<Term, Rat>;
+
+/// One fact: a family, and a member of each of its groups.
+pub type Pick = (usize, [usize; 2]);
+
+/// An atom of a template.
+#[derive(Clone, Copy)]
+enum Part {
+    /// A position among the values of a group's member.
+    Open(usize, usize),
+    /// A position in [`Family::fixed`].
+    Fixed(usize),
+}
+
+/// A number is a [`Quadratic`]; a vector is one too, with the slot `Scalar(a)` for vector `a`.
+struct Family {
+    /// Coefficients of the constant, of numbers, and of inner products.
+    terms: Vec<(Rat, Vec<Part>)>,
+    fixed: Vec<Quadratic>,
+    members: [Vec<Vec<Quadratic>>; 2],
+}
+
+pub struct Sample<'a> {
+    pub model: &'a Model,
+    pub setting: &'a Setting,
+    pub vectors: Vec<Term>,
+    pub scalars: Vec<Term>,
+    positions: Map<Term, usize>,
+    families: Vec<Family>,
+}
+
+impl<'a> Sample<'a> {
+    /// `None` if a divisor is zero there.
+    pub fn new(model: &'a Model, setting: &'a Setting) -> Option<Sample<'a>> {
+        let (vectors, scalars, positions, families) = Default::default();
+        let mut sample = Sample { model, setting, vectors, scalars, positions, families };
+        for atom in &model.atoms {
+            sample.position(*atom);
+        }
+        sample.families = model.families.iter().map(|family| sample.family(family)).collect::<Option<_>>()?;
+        Some(sample)
+    }
+
+    fn position(&mut self, atom: Term) -> usize {
+        let list = if atom.is(Sort::Vector) { &mut self.vectors } else { &mut self.scalars };
+        *self.positions.entry(atom).or_insert_with(|| {
+            list.push(atom);
+            list.len() - 1
+        })
+    }
+
+    /// Where an atom stands among the vectors or among the scalars.
+    pub fn find(&self, atom: Term) -> Option<usize> {
+        self.positions.get(&atom).copied()
+    }
+
+    /// The form with its parameters set.
+    pub fn set(&self, form: &Form) -> Option<Poly<Term>> {
+        let set = |poly: &Poly<Term>| match self.setting.is_empty() {
+            true => poly.clone(),
+            false => {
+                let groups = poly.collect(|atom| !self.setting.contains_key(&atom)).into_iter();
+                Poly::from_terms(
+                    groups.map(|(rest, by)| (rest, by.evaluate(|atom| self.setting[&atom].clone()))).collect(),
+                )
+            }
+        };
+        form.denominator().iter().try_fold(set(form.numerator()), |poly, (factor, power)| {
+            Some(poly.scale(&set(factor).as_constant().filter(|value| !value.is_zero())?.recip().pow(*power)))
+        })
+    }
+
+    fn slots(&mut self, poly: &Poly<Term>) -> Quadratic {
+        let mut slot = |atom: Term| match atom.view() {
+            (Op::Number(_), _) => Slot::One,
+            (Op::Inner, &[a, b]) => Slot::inner(self.position(a), self.position(b)),
+            _ => Slot::Scalar(self.position(atom)),
+        };
+        poly.terms().iter().map(|(monomial, value)| (slot(render_monomial(monomial)), value.clone())).collect()
+    }
+
+    pub fn evaluate(&mut self, form: &Form) -> Option<Quadratic> {
+        self.set(form).map(|poly| self.slots(&poly))
+    }
+
+    fn family(&mut self, family: &super::model::Family) -> Option<Family> {
+        let (mut terms, mut fixed) = (Vec::new(), Vec::new());
+        for (monomial, value) in self.set(&family.template)?.terms() {
+            let product = render_monomial(monomial);
+            let atoms = match product.view() {
+                (Op::Number(_), _) => &[],
+                (Op::Inner, both) => both,
+                _ => std::slice::from_ref(&product),
+            };
+            let mut parts = Vec::new();
+            for atom in atoms {
+                let place = |group: usize| {
+                    Some(Part::Open(group, family.groups[group].atoms.iter().position(|other| other == atom)?))
+                };
+                parts.push(place(0).or(place(1)).unwrap_or_else(|| {
+                    fixed.push(Quadratic::unit(Slot::Scalar(self.position(*atom))));
+                    Part::Fixed(fixed.len() - 1)
+                }));
+            }
+            terms.push((value.clone(), parts));
+        }
+        let mut members = [Vec::new(), Vec::new()];
+        for (values, group) in members.iter_mut().zip(&family.groups) {
+            for member in &group.members {
+                values.push(member.forms.iter().map(|form| self.evaluate(form)).collect::<Option<_>>()?);
+            }
+        }
+        Some(Family { terms, fixed, members })
+    }
+
+    /// A problem with no facts yet, for a goal that is affine in these holes.
+    pub fn problem(&mut self, goal: &Poly<Term>, holes: &[Symbol]) -> Problem {
+        let is_open = |atom: Term| atom.head().is_some_and(is_hole);
+        let constant =
+            goal.collect(is_open).into_iter().find(|(holes, _)| holes.is_one()).map_or_else(Poly::zero, |part| part.1);
+        let holes = holes.iter().map(|hole| self.slots(&goal.derivative((*hole).into()))).collect();
+        Problem { goal: self.slots(&constant), holes, facts: Vec::new(), vectors: self.vectors.len() }
+    }
+
+    /// The problem with all facts that say anything, and which those are.
+    pub fn whole_problem(&mut self, goal: &Poly<Term>, holes: &[Symbol]) -> (Problem, Vec<Pick>) {
+        let problem = self.problem(goal, holes);
+        let facts = self.picks().map(|(pick, _)| (self.fact(pick), pick)).filter(|(fact, _)| !fact.form.is_zero());
+        let (facts, picks) = facts.unzip();
+        (Problem { facts, ..problem }, picks)
+    }
+
+    pub fn fact(&self, (number, members): Pick) -> Fact {
+        let family = &self.families[number];
+        let value = |part: Part| match part {
+            Part::Open(group, at) => &family.members[group][members[group]][at],
+            Part::Fixed(at) => &family.fixed[at],
+        };
+        let mut terms = Vec::new();
+        for (coefficient, parts) in &family.terms {
+            match parts[..] {
+                [number] => terms.extend(value(number).times(coefficient.clone())),
+                [left, right] => {
+                    for (a, factor) in coordinates(value(left)) {
+                        let factor = factor * coefficient;
+                        terms.extend(coordinates(value(right)).map(|(b, other)| (Slot::inner(a, b), &factor * other)));
+                    }
+                }
+                _ => terms.push((Slot::One, coefficient.clone())),
+            }
+        }
+        Fact { form: terms.into_iter().collect(), is_equation: self.model.families[number].is_equation }
+    }
+
+    /// Every fact, with the number of steps between its points; `None` if one of them does not move.
+    pub fn picks(&self) -> impl Iterator<Item = (Pick, Option<usize>)> {
+        self.model.families.iter().enumerate().flat_map(|(number, family)| {
+            let [first, second] = [0, 1].map(|group| family.groups[group].members.iter().enumerate());
+            first.flat_map(move |(i, a)| {
+                second.clone().map(move |(j, b)| ((number, [i, j]), a.place.zip(b.place).map(|(a, b)| a.abs_diff(b))))
+            })
+        })
+    }
+
+    /// Gives each fact's value in an instance, and the size of its terms there.
+    pub fn measure(&self, instance: &Instance) -> impl Fn(Pick) -> (f64, f64) + use<'_, 'a> {
+        let size = self.vectors.len();
+        let mut gram = vec![0.0; size * size];
+        for (slot, value) in instance {
+            if let Slot::Inner(a, b) = *slot {
+                (gram[a * size + b], gram[b * size + a]) = (*value, *value);
+            }
+        }
+        let prepare = |value: &Quadratic| {
+            let number =
+                value.terms().iter().map(|(slot, by)| by.to_f64() * instance.get(slot).unwrap_or(&0.0)).sum::<f64>();
+            let vector: Vec<(usize, f64)> =
+                coordinates(value).filter(|term| term.0 < size).map(|(a, by)| (a, by.to_f64())).collect();
+            let image: Vec<f64> =
+                gram.chunks(size.max(1)).map(|row| vector.iter().map(|(a, by)| by * row[*a]).sum()).collect();
+            (number, vector, image)
+        };
+        let all = |values: &Vec<Quadratic>| values.iter().map(prepare).collect::<Vec<_>>();
+        let prepared = |family: &Family| {
+            (all(&family.fixed), family.members.each_ref().map(|group| group.iter().map(all).collect::<Vec<_>>()))
+        };
+        let families: Vec<_> = self.families.iter().map(prepared).collect();
+        let one = instance.get(&Slot::One).copied().unwrap_or(0.0);
+        move |(number, members)| {
+            let value = |part: Part| match part {
+                Part::Open(group, at) => &families[number].1[group][members[group]][at],
+                Part::Fixed(at) => &families[number].0[at],
+            };
+            let term = |(coefficient, parts): &(Rat, Vec<Part>)| {
+                coefficient.to_f64()
+                    * match parts[..] {
+                        [number] => value(number).0,
+                        [left, right] => value(left).1.iter().map(|(a, by)| by * value(right).2[*a]).sum(),
+                        _ => one,
+                    }
+            };
+            self.families[number]
+                .terms
+                .iter()
+                .map(term)
+                .fold((0.0, 0.0), |(sum, size), term: f64| (sum + term, size + term.abs()))
+        }
+    }
+
+    pub fn vector(&self, vector: &Vector, scale: impl Fn(usize) -> Option<Term>) -> Term {
+        let part = |(a, by): &(usize, Rat)| {
+            let factors: Vec<Term> = (!by.is_one())
+                .then(|| by.clone().into())
+                .into_iter()
+                .chain(scale(*a))
+                .chain([self.vectors[*a]])
+                .collect();
+            Term::product(&factors)
+        };
+        Term::total(Sort::Vector, &vector.terms().iter().map(part).collect::<Vec<_>>())
+    }
+}
+
+fn coordinates(vector: &Quadratic) -> impl Iterator<Item = (usize, &Rat)> {
+    vector.terms().iter().filter_map(|(slot, value)| if let Slot::Scalar(a) = slot { Some((*a, value)) } else { None })
+}

@@ -1,0 +1,109 @@
+//! Shows that a value cannot be improved, by a counterexample to a stronger one.
+
+use super::numbers::evaluate;
+use super::sample::Sample;
+use super::worst::Worst;
+use super::{Question, filled, line};
+use crate::algebra::Rat;
+use crate::kernel::negation;
+use crate::kernel::witness::Refuted;
+use crate::search::solver::simplest_between;
+use crate::search::{Effort, witness};
+use crate::term::{Formula, Op, Relation, Symbol, Term};
+
+pub const NOT_SHOWN: &str =
+    "not shown to be tight: the solver finds no better value, but no instance was found that rules one out";
+const CUT_SHORT: &str = "not shown to be tight: the search stopped before it had tried all the class inequalities";
+/// A blind search for an instance is made only in a model with no more numbers and vectors than this.
+const FEW_ATOMS: usize = 14;
+
+/// A value for a claim's hole.
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub hole: Symbol,
+    pub value: Term,
+    /// Whether larger values are the stronger.
+    pub rises: bool,
+    /// Whether it is thought to be the optimum itself.
+    pub exact: bool,
+}
+
+/// What to say of a value, and the instance that shows it.
+pub fn judge(
+    question: &Question,
+    bound: Bound,
+    sample: &Sample,
+    worst: &Worst,
+) -> (String, Option<(Refuted, Formula)>) {
+    let (found, hole) = (instance(question, bound, sample, worst), bound.hole);
+    let mut named: Vec<String> = sample
+        .setting
+        .iter()
+        .filter(|(name, _)| name.head().is_some())
+        .map(|(name, at)| format!("{name} = {at}"))
+        .collect();
+    named.sort();
+    let (place, caveat) = match named.is_empty() {
+        true => (String::new(), ""),
+        false => (format!(" at {}", named.join(", ")), "; other values of the parameters were not checked"),
+    };
+    let remark = match &found {
+        Some((None, _)) => format!("tight{place}: this instance attains the bound{caveat}"),
+        Some((Some(failing), _)) => format!(
+            "on this instance{place} the claim fails for {hole} = {failing}; no value in between is ruled out{caveat}"
+        ),
+        None => (if worst.complete { NOT_SHOWN } else { CUT_SHORT }).to_owned(),
+    };
+    (remark, found.map(|(_, instance)| instance))
+}
+
+/// An instance that attains the value, or else one on which the nearby value that comes with it fails.
+fn instance(
+    question: &Question,
+    bound: Bound,
+    sample: &Sample,
+    worst: &Worst,
+) -> Option<(Option<Rat>, (Refuted, Formula))> {
+    let Bound { hole, value, rises, exact } = bound;
+    let (Op::Relation(relation @ (Relation::LessEqual | Relation::GreaterEqual)), _) = question.goal.fact.view() else {
+        return None;
+    };
+    let here = evaluate(value, sample.setting)?;
+    let pins: Vec<Term> = sample
+        .setting
+        .iter()
+        .filter(|(name, _)| name.head().is_some())
+        .map(|(name, at)| name.equals(at.clone()))
+        .collect();
+    let claim = |value: Term, more: &[Term]| {
+        let Formula { conditions, fact, .. } = filled(question.goal, &[(hole, value)]);
+        Formula::new([&conditions, &pins, more].concat(), fact)
+    };
+    let step = if here.is_zero() { Rat::ONE } else { here.abs() };
+    let stronger = |parts: i64, direction: i64| {
+        let moved = |share: i64| &here + &step * Rat::new(direction * share, 2 * parts);
+        simplest_between(&moved(3), &moved(4))
+    };
+    let direction = if rises { 1 } else { -1 };
+    let mut goals = Vec::new();
+    if exact {
+        // Failing a stronger value too, the instance is not one of those on which the hole has no effect.
+        let Formula { conditions, fact, .. } =
+            claim(value, &[negation(claim(stronger(100, direction).into(), &[]).fact)?]);
+        let strictly = if *relation == Relation::LessEqual { Relation::Less } else { Relation::Greater };
+        goals.push((None, Formula::new(conditions, fact.args()[0].relate(strictly, fact.args()[1]))));
+    }
+    goals.extend(
+        [1_000_000, 1000, 20]
+            .map(|parts| stronger(parts, direction))
+            .map(|failing| (Some(failing.clone()), claim(failing.into(), &[]))),
+    );
+    let given = worst.rounds.last()?.estimate.instances().and_then(|instances| line::cases(sample, &instances));
+    let small = sample.model.atoms.len() <= FEW_ATOMS;
+    goals.into_iter().find_map(|(failing, goal)| {
+        let built = given.as_ref().and_then(|given| witness::complete(question.assumptions, &goal, 1, given));
+        let refuted =
+            built.or_else(|| small.then(|| witness::refute(question.assumptions, &goal, Effort::Quick))?)?;
+        Some((failing, (refuted, goal)))
+    })
+}

@@ -1,0 +1,110 @@
+//! The worst case at one setting. Class inequalities between distant steps are added only when violated.
+
+use super::program::{Estimate, Problem, Solver};
+use super::sample::{Pick, Sample};
+use crate::search::solver::{Failure, Real};
+use crate::term::Set;
+
+/// With no more facts than this, choosing among them is not worth a second solve.
+const FEW: usize = 30;
+/// Up to this many facts, rounds go on even if they gain nothing.
+const CHEAP: usize = 200;
+const MOST_ROUNDS: usize = 25;
+const MOST_FACTS: usize = 1600;
+
+/// The facts of a problem, and its solution.
+pub struct Round {
+    pub picks: Vec<Pick>,
+    pub estimate: Estimate,
+}
+
+pub struct Worst {
+    /// The rounds that reached the best value, the one with the fewest facts first.
+    pub rounds: Vec<Round>,
+    /// Whether the last of them violates no fact, so that more facts would not improve it.
+    pub complete: bool,
+}
+
+/// `problem` has no facts yet. With `wide`, the value has about twenty digits instead of nine.
+pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool, wide: bool) -> Result<Worst, Failure> {
+    let mut all: Vec<(Pick, Option<usize>)> = sample.picks().collect();
+    all.sort_by_key(|(_, distance)| *distance);
+    let (mut problem, mut picks, mut offered) = (problem.clone(), Vec::new(), Set::default());
+    let within =
+        |reach: usize| all.iter().filter(move |(_, distance)| distance.unwrap_or(0) <= reach).map(|(pick, _)| *pick);
+    let mut reach = if all.len() <= FEW { usize::MAX } else { 1 };
+    let mut fresh: Vec<Pick> = within(reach).collect();
+    let (mut rounds, mut failure): (Vec<Round>, _) = (Vec::new(), Failure::Stalled);
+    for _ in 0..MOST_ROUNDS {
+        for pick in fresh.drain(..).filter(|pick| offered.insert(*pick)) {
+            let fact = sample.fact(pick);
+            if !fact.form.is_zero() {
+                problem.facts.push(fact);
+                picks.push(pick);
+            }
+        }
+        if picks.len() > MOST_FACTS {
+            break;
+        }
+        let accurate = |estimate: &Estimate| {
+            estimate.wide || estimate.failure.is_some() && all.len() > 10 * FEW || estimate.limit().is_some()
+        };
+        let estimate = solver.estimate(&problem, maximize, wide);
+        let estimate = if estimate.as_ref().is_ok_and(|found| !accurate(found)) {
+            solver.estimate(&problem, maximize, true)
+        } else {
+            estimate
+        };
+        let open = || all.iter().map(|(pick, _)| *pick).filter(|pick| !offered.contains(pick));
+        match estimate {
+            Ok(estimate) if estimate.failure == Some(Failure::Unbounded) => return Err(Failure::Unbounded),
+            Ok(estimate) if estimate.limit().is_some() => {
+                fresh = violated(sample, &estimate, open(), problem.vectors.max(picks.len() / 2));
+                let gain = |earlier: &Round| {
+                    (earlier.estimate.value - estimate.value).narrow().abs() / estimate.value.magnitude()
+                };
+                rounds.retain(|earlier| gain(earlier) <= 2.0 * (earlier.estimate.error + estimate.error));
+                rounds.push(Round { picks: picks.clone(), estimate });
+                if fresh.is_empty() {
+                    return Ok(Worst { rounds, complete: true });
+                }
+                // Where many instances are worst, each round may only trade one for another.
+                if rounds.len() > 2 && picks.len() > CHEAP {
+                    break;
+                }
+            }
+            // Without a worst instance to go by, look further along the iterations.
+            failed => {
+                failure =
+                    failed.map_or_else(|failure| failure, |estimate| estimate.failure.unwrap_or(Failure::Stalled));
+                if open().next().is_none() {
+                    break;
+                }
+                while fresh.is_empty() {
+                    reach *= 2;
+                    fresh = within(reach).filter(|pick| !offered.contains(pick)).collect();
+                }
+            }
+        }
+    }
+    if rounds.is_empty() {
+        Err(if picks.len() > MOST_FACTS { Failure::Stalled } else { failure })
+    } else {
+        Ok(Worst { rounds, complete: false })
+    }
+}
+
+/// The facts that the worst instance breaks most. A breach that shrinks along the solver's path is only its error.
+fn violated(sample: &Sample, estimate: &Estimate, open: impl Iterator<Item = Pick>, most: usize) -> Vec<Pick> {
+    let mut open = open.peekable();
+    let Some([late, early]) = open.peek().and_then(|_| estimate.instances()) else { return open.take(most).collect() };
+    let (late, early) = (sample.measure(&late), sample.measure(&early));
+    let breach = |pick: Pick| {
+        let (value, size) = late(pick);
+        let breach = if sample.model.families[pick.0].is_equation { value.abs() } else { -value };
+        (breach > 1e-9 * size && breach > 0.3 * early(pick).0.abs()).then_some((breach / size, pick))
+    };
+    let mut broken: Vec<(f64, Pick)> = open.filter_map(breach).collect();
+    broken.sort_by(|a, b| b.0.total_cmp(&a.0));
+    broken.into_iter().take(most).map(|(_, pick)| pick).collect()
+}
