@@ -30,14 +30,16 @@ pub fn calls(fact: Term) -> Vec<Term> {
     found
 }
 
+/// The one hole to optimize, if there is one, and whether smaller values of it are the stronger.
+type Rate = Option<(Symbol, bool)>;
+
 /// Claims that share their weights.
 struct System<'a> {
     solver: Solver<'a>,
     /// Each claim's difference, and its problem but for the goal.
     models: Vec<Model>,
     weights: Vec<Symbol>,
-    /// The one hole to optimize, and whether smaller values of it are the stronger.
-    rate: Option<(Symbol, bool)>,
+    rate: Rate,
 }
 
 /// Stands for the share in the bounds on the potentials.
@@ -101,7 +103,7 @@ fn numeric(model: Model) -> Result<Model, Unfilled> {
 }
 
 /// The rate is the hole that stands outside the definitions, and on one side of its claim only.
-fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Option<(Symbol, bool)>, Vec<Symbol>), Unfilled> {
+fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), Unfilled> {
     let mut weights = holes_in(Term::new(Op::Add, &claims.iter().map(|claim| claim.fact).collect::<Vec<_>>()));
     let in_definition =
         |hole: Symbol| claims.iter().flat_map(|claim| calls(claim.fact)).any(|call| call.mentions(hole));
