@@ -5,6 +5,7 @@ pub mod check;
 pub mod cli;
 pub mod elaborate;
 pub mod kernel;
+pub mod lsp;
 pub mod numeric;
 pub mod report;
 pub mod search;

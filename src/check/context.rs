@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::Request;
 use super::outcome::Counterexample;
 use super::pending::{Premise, Task};
 use super::scope::{Scopes, hinted, step_at};
@@ -35,16 +36,18 @@ pub(super) struct Context<'a> {
     /// Each assumption and step as it is stated.
     stated: Map<EntryId, Arc<Fact>>,
     cancel: &'a AtomicBool,
+ hasty: bool,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(theory: &'a Theory, cache: &'a Cache, cancel: &'a AtomicBool) -> Context<'a> {
+    pub fn new(theory: &'a Theory, request: &Request<'a>) -> Context<'a> {
+let Request { cache, cancel, hasty, .. } = *request;
         let stated = theory.entries.iter().enumerate().filter_map(|(id, entry)| match &entry.item {
             Item::Assumption(assumption) => Some((id, Fact::new(assumption.formula.clone()))),
             Item::Step(step) => Some((id, Fact::new(step.formula.clone()))),
             _ => None,
         });
-        Context { theory, scopes: Scopes::new(theory), cache, stated: stated.collect(), cancel }
+        Context { theory, scopes: Scopes::new(theory), cache, stated: stated.collect(), cancel, hasty }
     }
 
     pub fn cancelled(&self) -> bool {
@@ -103,6 +106,12 @@ impl<'a> Context<'a> {
 
     pub fn prove(&self, id: EntryId, offer: &Offer, effort: Effort) -> Result<Proof, String> {
         self.with_task(id, &self.step(id).formula, offer, |task| self.cache.prove(task, effort))
+    }
+
+    /// Whether the full search for a step must be left for later.
+    pub fn postpones(&self, id: EntryId, offer: &Offer) -> bool {
+        let is_known = || self.with_task(id, &self.step(id).formula, offer, |task| self.cache.has_searched_in_full(task));
+        self.cancelled() || self.hasty && !is_known()
     }
 
     pub fn refute(&self, id: EntryId, effort: Effort) -> Option<Arc<Counterexample>> {

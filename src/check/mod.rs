@@ -11,48 +11,49 @@ mod runs;
 mod scope;
 mod searches;
 mod settle;
+mod workers;
 
-use std::sync::LazyLock;
+
 use std::sync::atomic::AtomicBool;
 
 pub use outcome::{Checked, CheckedStep, Counterexample, Status, Unknown, Verdict};
 pub use runs::{Ran, run};
-pub use searches::{Cache, panic_is_caught};
+pub use searches::Cache;
+pub use workers::{guarded, on_workers, panic_is_caught};
 
 use crate::elaborate::{Item, Theory};
 use crate::numeric;
 use crate::source::{Diagnostic, Severity, Span};
 use context::Context;
 
-/// Terms and proofs are walked recursively. Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 64 << 20;
-
-/// Runs `work` on the threads that checks use: one for each core, with deep stacks.
-pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static WORKERS: LazyLock<Option<rayon::ThreadPool>> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
-    match &*WORKERS {
-        Some(workers) => workers.install(work),
-        None => work(),
-    }
+/// How to check a file.
+pub struct Request<'a> {
+    /// The numeric runs to make beside the verdicts, if any.
+    pub runs: Option<&'a numeric::Options>,
+    /// The searches of earlier checks.
+    pub cache: &'a Cache,
+    /// Once this is set, the remaining steps stay pending.
+    pub cancel: &'a AtomicBool,
+    /// Whether a step that needs a long search stays pending, unless the cache has its result.
+    pub hasty: bool,
 }
 
 /// Gives every step a verdict, and with `runs` also tries it numerically.
 pub fn check(theory: Theory, runs: Option<&numeric::Options>) -> Checked {
-    recheck(theory, runs, &Cache::default(), &AtomicBool::new(false))
+    recheck(theory, &Request { runs, cache: &Cache::default(), cancel: &AtomicBool::new(false), hasty: false })
 }
 
-/// As [`check`], reusing the searches in `cache`. Once `cancel` is set, the remaining steps end as unknown.
-pub fn recheck(theory: Theory, runs: Option<&numeric::Options>, cache: &Cache, cancel: &AtomicBool) -> Checked {
+/// As [`check`], for a file that is checked again and again as it changes.
+pub fn recheck(theory: Theory, request: &Request) -> Checked {
     let verdicts = || {
-        let context = Context::new(&theory, cache, cancel);
+        let context = Context::new(&theory, request);
         let (states, survey) = rayon::join(|| context.search_all(), || context.survey());
         let steps = context.settle(&states, &survey);
         context.remember(&steps);
         let diagnostics = [context.broken_proofs(&steps), survey.diagnostics].concat();
         (steps, diagnostics)
     };
-    let runs = || runs.map(|options| runs::run_guarded(&theory, options));
+    let runs = || request.runs.map(|options| runs::run_guarded(&theory, options));
     let ((mut steps, mut diagnostics), runs) = on_workers(|| rayon::join(verdicts, runs));
     diagnostics.extend(reading_diagnostics(&theory));
     diagnostics.extend(runs.iter().flat_map(|runs| runs::disagreements(&theory, &steps, runs)));

@@ -100,8 +100,8 @@ impl Context<'_> {
             Err(reason) => self.refute(id, effort).map_or(State::Stopped(reason), State::Refuted),
         };
         match (attempt(Effort::Quick), up_to) {
-            (State::Stopped(_), Effort::Quick) => State::Open,
-            (State::Stopped(_), Effort::Full) => attempt(Effort::Full),
+            (State::Stopped(_), Effort::Full) if !self.postpones(id, offer) => attempt(Effort::Full),
+(State::Stopped(_), _) => State::Open,
             (state, _) => state,
         }
     }

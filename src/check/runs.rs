@@ -1,7 +1,7 @@
 //! The numeric runs: on their own, and as a second opinion on the verdicts.
 
 use super::outcome::{CheckedStep, Status};
-use super::searches::guarded;
+use super::workers::guarded;
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::numeric::{self, Runs, StepRuns};
 use crate::source::Diagnostic;

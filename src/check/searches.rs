@@ -1,35 +1,14 @@
 //! The driver's calls into the search: remembered by content, and safe against a panic.
 
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use super::memo::Memo;
 use super::outcome::Counterexample;
 use super::pending::{self as search, Premise, Task};
+use super::workers::guarded;
 use crate::kernel::Proof;
 use crate::search::{Effort, witness};
 use crate::term::{Class, Formula, Term};
-
-thread_local! {
-    static GUARDED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether a panic on this thread will be caught and reported with a step, so that a panic hook can stay quiet.
-pub fn panic_is_caught() -> bool {
-    GUARDED.get()
-}
-
-/// Runs untrusted work. A panic in it becomes a message.
-pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    let outer = GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    GUARDED.set(outer);
-    result.map_err(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-        format!("a fault in verify stopped the work ({})", message.unwrap_or("no message"))
-    })
-}
 
 /// A formula as one term, with the names of its variables kept.
 pub(super) fn content(formula: &Formula) -> Term {
@@ -84,6 +63,10 @@ impl Cache {
         self.proofs.get_or((TaskKey::new(task), matches!(effort, Effort::Full)), || {
             guarded(|| search::prove(task, effort).map_err(|stop| stop.to_string()))?
         })
+    }
+
+    pub(super) fn has_searched_in_full(&self, task: &Task) -> bool {
+        self.proofs.get(&(TaskKey::new(task), true)).is_some()
     }
 
     pub(super) fn refute(

@@ -17,6 +17,7 @@ impl Context<'_> {
         let mut causes = self.root_causes(states);
         let mut proved: Map<EntryId, Arc<Proved>> = Map::default();
         let mut steps = Vec::new();
+let unfinished = self.cancelled() || states.values().any(|state| matches!(state, State::Open));
         for (id, entry) in self.theory.entries.iter().enumerate() {
             let checked = |verdict| CheckedStep { id, verdict, uses: vec![], inherits: vec![], holes: vec![] };
             let unknown = |why| checked(Verdict::Unknown(why));
@@ -25,7 +26,7 @@ impl Context<'_> {
                 (Item::Unchecked { reason }, ..) => unknown(Unknown::NotUnderstood(reason.clone())),
                 (_, None, _) => continue,
                 (_, _, Some(assumption)) => unknown(Unknown::Contradiction(assumption)),
-                (_, Some(State::Open), _) => unknown(Unknown::Stopped("the check was cancelled".into())),
+                (_, Some(State::Open), _) => unknown(Unknown::Pending),
                 (_, Some(State::Stopped(why)), _) => CheckedStep { inherits, ..unknown(Unknown::Stopped(why.clone())) },
                 (_, Some(State::Refuted(example)), _) => {
                     CheckedStep { inherits, ..checked(Verdict::Refuted(example.clone())) }
@@ -35,7 +36,8 @@ impl Context<'_> {
                         proved.insert(id, verdict.clone());
                         CheckedStep { uses: found.uses.clone(), ..checked(Verdict::Proved(verdict)) }
                     }
-                    Err(why) => unknown(Unknown::Stopped(why)),
+                    Err(_) if unfinished => unknown(Unknown::Pending),
+Err(why) => unknown(Unknown::Stopped(why)),
                 },
             });
         }
@@ -66,7 +68,7 @@ impl Context<'_> {
         let note = |theorem: &[CheckedStep]| {
             let (proof, claim) =
                 theorem.split_at(theorem.iter().rposition(|step| of(step).is_some_and(|step| step.is_have))? + 1);
-            let failed: Vec<&CheckedStep> = proof.iter().filter(|step| !step.verdict.is_proved()).collect();
+            let failed: Vec<&CheckedStep> = proof.iter().filter(|step| !step.verdict.is_proved() && !step.verdict.is_pending()).collect();
             let message = if failed.iter().any(|step| matches!(step.verdict, Verdict::Refuted(_))) {
                 "this claim is true, but its proof is broken"
             } else {

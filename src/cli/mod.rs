@@ -2,7 +2,10 @@
 
 mod check;
 mod files;
+mod new;
 mod output;
+mod report;
+mod watch;
 mod run;
 mod show;
 
@@ -30,6 +33,18 @@ const EXIT_STATUS: &str = "Exit status: 0 every step is proved, 1 a step is refu
 enum Command {
     /// Run the declared algorithm against each step, without the prover
     Run(run::Arguments),
+    /// Write the proof, its verdicts and its plots as one web page
+    Report(report::Arguments),
+    /// Check files again each time that they are saved
+    Watch(check::Arguments),
+    /// Start a proof from a template
+    New(new::Arguments),
+    /// Serve an editor over standard input and output
+    Lsp {
+        /// Accepted because some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print statements as they were understood
     Show(show::Arguments),
     /// Print the script that completes commands in a shell
@@ -47,11 +62,23 @@ pub fn main() -> ExitCode {
     }));
     let outcome = match arguments.command {
         None => on_workers(|| arguments.check.execute()),
-        Some(Command::Run(command)) => on_workers(|| command.execute()),
-        Some(Command::Show(command)) => on_workers(|| command.execute()),
-        Some(Command::Completions { shell }) => completions(shell),
+        Some(command) => on_workers(|| command.execute()),
     };
     ExitCode::from(outcome.map_or_else(Failure::report, Status::exit_code))
+}
+
+impl Command {
+    fn execute(self) -> Outcome {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Report(command) => command.execute(),
+            Command::Watch(arguments) => watch::execute(&arguments),
+            Command::New(command) => command.execute(),
+            Command::Lsp { .. } => Ok(crate::lsp::serve()?),
+            Command::Show(command) => command.execute(),
+            Command::Completions { shell } => completions(shell),
+        }
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {

@@ -2,7 +2,7 @@
 
 use super::wording::{self, counted, lines};
 use crate::check::{Checked, CheckedStep, Counterexample, Ran, Unknown, Verdict};
-use crate::elaborate::{EntryId, Theory};
+use crate::elaborate::{EntryId, Item, Theory};
 use crate::kernel::witness::Failure;
 use crate::numeric::{StepRuns, Violation};
 use crate::source::{Diagnostic, Severity, Span};
@@ -189,7 +189,8 @@ fn unknown(checked: &Checked, id: EntryId, why: &Unknown) -> Finding {
             let title = format!("this step stands below the contradiction at {}", lines(theory, &[*assumption], span));
             return Finding { is_echo: true, ..titled(&title) };
         }
-        Unknown::Stopped(reason) => reason,
+        Unknown::Pending => return Finding { is_echo: true, ..titled("this step is still being checked") },
+Unknown::Stopped(reason) => reason,
     };
     let mut notes = vec![("search", reason.clone())];
     let runs = checked.runs_of(id);
@@ -201,7 +202,7 @@ fn unknown(checked: &Checked, id: EntryId, why: &Unknown) -> Finding {
     let held = runs.filter(|runs| runs.instances > 0);
     notes.extend(held.map(|runs| ("runs", format!("it held on {}", counted(runs.instances, "instance")))));
     let help = match &theory.entries[id].item {
-        crate::elaborate::Item::Step(step) if !step.refutable => {
+        Item::Step(step) if !step.refutable => {
             "it may need assumptions that were not declared; `verify init` drafts a proof file for them"
         }
         _ => "split it into smaller steps, or name the facts that it needs with `by`",

@@ -81,7 +81,7 @@ fn verdict(theory: &Theory, step: &CheckedStep) -> Value {
             json!({"counterexample": merged([json!({"values": example.description, "when": example.condition.map(|when| when.to_string())}), failure])})
         }
         Verdict::Unknown(Unknown::Stopped(reason) | Unknown::NotUnderstood(reason)) => json!({"reason": reason}),
-        Verdict::Unknown(Unknown::Contradiction(_)) => json!({"reason": wording::remark(theory, step)}),
+        Verdict::Unknown(Unknown::Contradiction(_) | Unknown::Pending) => json!({"reason": wording::remark(theory, step)}),
     };
     let holes =
         step.holes.iter().map(|(hole, value)| (hole.name().trim_start_matches('?'), value.show(Style::Explicit)));

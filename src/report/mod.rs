@@ -2,6 +2,7 @@
 
 pub mod findings;
 pub mod github;
+pub mod html;
 pub mod json;
 pub mod terminal;
 pub mod understood;

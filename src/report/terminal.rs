@@ -7,7 +7,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use unicode_width::UnicodeWidthStr;
 
 use super::findings::{self, Finding, Kind};
-use super::wording;
+use super::{understood, wording};
+use crate::term;
 use crate::check::{Checked, CheckedStep, Ran, Status};
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::source::{Sources, Span};
@@ -124,11 +125,8 @@ fn step_text(theory: &Theory, id: EntryId) -> String {
     let text = match &entry.item {
         Item::Step(step) => {
             let name = entry.name.iter().filter(|_| step.claim == id).map(|name| format!("{name}: "));
-            let fact = step.formula.fact.to_string();
-            match step.formula.fact.args().first().filter(|_| step.continues_chain) {
-                Some(left) => format!(" {}", fact.strip_prefix(&left.to_string()).unwrap_or(&fact)),
-                None => name.chain([fact]).collect(),
-            }
+            let indent = step.continues_chain.then(|| "  ".to_owned());
+            name.chain(indent).chain([understood::link(step, term::Style::Ascii)]).collect()
         }
         _ => theory.sources.text(entry.statement).split_whitespace().collect::<Vec<_>>().join(" "),
     };

@@ -1,7 +1,7 @@
 //! Statements printed back as they were understood, so that an author can check the reading.
 
-use crate::elaborate::{EntryId, Item, Theory};
-use crate::term::{Role, Sort, Style, Symbol, Term};
+use crate::elaborate::{Entry, EntryId, Item, Step, Theory};
+use crate::term::{Op, Role, Sort, Style, Symbol, Term};
 
 /// The word that would start this entry in a proof file.
 pub fn keyword(item: &Item) -> &'static str {
@@ -33,7 +33,7 @@ pub fn declared(symbol: Symbol) -> Term {
         let name = if let Sort::Draw(population) = sort { population.name() } else { letters.next().unwrap_or("k") };
         Term::from(Symbol::new(name, 0, *sort, Role::Variable, &[]))
     };
-    Term::new(crate::term::Op::Symbol(symbol), &symbol.subscripts().iter().map(subscript).collect::<Vec<_>>())
+    Term::new(Op::Symbol(symbol), &symbol.subscripts().iter().map(subscript).collect::<Vec<_>>())
 }
 
 /// What follows the keyword and the name.
@@ -44,6 +44,14 @@ pub fn body(item: &Item, style: Style) -> String {
         Item::Assumption(assumption) => assumption.formula.show(style),
         Item::Step(step) => step.formula.show(style),
         Item::Unchecked { reason } => reason.clone(),
+    }
+}
+
+/// A step without its conditions. A link that continues a chain starts at its relation.
+pub fn link(step: &Step, style: Style) -> String {
+    match step.formula.fact.view() {
+        (Op::Relation(relation), [_, right]) if step.continues_chain => format!("{} {}", relation.show(style), right.show(style)),
+        _ => step.formula.fact.show(style),
     }
 }
 
@@ -61,7 +69,7 @@ pub fn statement(theory: &Theory, id: EntryId, style: Style) -> String {
 /// The entries whose sign or name is on a line; failing that, those of the statement that covers the line.
 pub fn entries_at(theory: &Theory, line: usize) -> Vec<EntryId> {
     let line_of = |file: usize, offset| theory.sources.files[file].position(offset).line;
-    let matching = |is_there: &dyn Fn(&crate::elaborate::Entry) -> bool| -> Vec<EntryId> {
+    let matching = |is_there: &dyn Fn(&Entry) -> bool| -> Vec<EntryId> {
         (0..theory.entries.len()).filter(|id| is_there(&theory.entries[*id])).collect()
     };
     let exact = matching(&|entry| line_of(entry.span.file, entry.span.start) == line);

@@ -61,7 +61,8 @@ pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
         Verdict::Refuted(example) => example.condition.iter().map(|when| format!("false when {when}")).collect(),
         Verdict::Unknown(Unknown::Contradiction(id)) => format!("below the contradiction at {}", lines(&[*id])),
         Verdict::Unknown(Unknown::NotUnderstood(_)) => "not checked".into(),
-        Verdict::Unknown(Unknown::Stopped(_)) => String::new(),
+        Verdict::Unknown(Unknown::Pending) => "still being checked".into(),
+Verdict::Unknown(Unknown::Stopped(_)) => String::new(),
     }
 }
 

@@ -1,0 +1,52 @@
+//! `verify watch FILE…`
+
+use std::fs;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, SystemTime};
+
+use super::check::Arguments;
+use super::files;
+use super::output::{self, Format, Outcome};
+use crate::check::{self, Cache, Request};
+use crate::elaborate;
+
+/// Looking at a few files this often costs nothing, and works on any drive and with any editor's way of saving.
+const PAUSE: Duration = Duration::from_millis(50);
+const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
+
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let found = fs::metadata(path).ok()?;
+    Some((found.modified().ok()?, found.len()))
+}
+
+fn stamped(paths: impl Iterator<Item = PathBuf>) -> Vec<(Stamp, PathBuf)> {
+    paths.map(|path| (stamp(&path), path)).collect()
+}
+
+/// Checks the files, and again whenever one changes that they read, until the process is stopped.
+pub fn execute(arguments: &Arguments) -> Outcome {
+    let (cache, runs) = (Cache::default(), arguments.runs());
+    let request = Request { runs: runs.as_ref(), cache: &cache, cancel: &AtomicBool::new(false), hasty: false };
+    let is_screen = arguments.presentation.format() == Format::Text && std::io::stdout().is_terminal();
+    loop {
+        // Stamps are taken before the work, so that a save during it is not missed.
+        let mut watched = stamped(arguments.files.iter().cloned());
+        let mut text = String::from(if is_screen { CLEAR_SCREEN } else { "" });
+        for (position, path) in arguments.files.iter().enumerate() {
+            let theory = elaborate::read_file(path);
+            watched.extend(stamped(files::paths(&theory.sources).skip(1).map(Path::to_owned)));
+            text += arguments.presentation.separator(position);
+            text += &arguments.render(&check::recheck(theory, &request));
+        }
+        output::print(&(text + if is_screen { "\nwatching for changes; Ctrl-C ends\n" } else { "" }))?;
+        while watched.iter().all(|(before, path)| stamp(path) == *before) {
+            std::thread::sleep(PAUSE);
+        }
+        // An editor may empty or move a file before it writes the new text.
+        std::thread::sleep(PAUSE / 2);
+    }
+}

@@ -1,0 +1,39 @@
+//! LaTeX from the term printer, as MathML.
+
+use maud::{Markup, PreEscaped, html};
+use pulldown_latex::{Parser, RenderConfig, Storage, push_mathml};
+
+/// A formula that can break across lines. What cannot be typeset is shown as its source.
+pub fn typeset(latex: &str) -> Markup {
+    let pieces: Option<Vec<String>> = breakable(latex).into_iter().map(mathml).collect();
+    match pieces {
+        Some(pieces) => html! { span.formula { @for piece in pieces { (PreEscaped(piece)) wbr; } } },
+        None => html! { code { (latex) } },
+    }
+}
+
+fn mathml(latex: &str) -> Option<String> {
+    let (storage, source) = (Storage::new(), format!("\\displaystyle {{}}{latex}"));
+    let events = Parser::new(&source, &storage).collect::<Result<Vec<_>, _>>().ok()?;
+    let mut mathml = String::new();
+    push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::fmt::Error>), RenderConfig::default()).ok()?;
+    // Browsers stretch every bracket to the tallest thing beside it, and drop the spaces at the ends of a text.
+    Some(mathml.replace("<mtext> ", "<mtext>\u{a0}").replace(" </mtext>", "\u{a0}</mtext>"))
+}
+
+/// Browsers do not wrap MathML, so a formula is cut before each sign and word that no group encloses.
+fn breakable(latex: &str) -> Vec<&str> {
+    const BREAKS: [&str; 9] = [" + ", " - ", " = ", " < ", " > ", " \\le ", " \\ge ", "\\text{ then", "\\ "];
+    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0i32);
+    for (at, _) in latex.char_indices() {
+        let rest = &latex[at..];
+        depth += i32::from(rest.starts_with('{') || rest.starts_with("\\left"));
+        depth -= i32::from(rest.starts_with('}') || rest.starts_with("\\right"));
+        if depth == 0 && at > start && BREAKS.iter().any(|sign| rest.starts_with(sign)) {
+            pieces.push(&latex[start..at]);
+            start = at;
+        }
+    }
+    pieces.push(&latex[start..]);
+    pieces
+}

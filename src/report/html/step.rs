@@ -1,0 +1,86 @@
+//! One step, which opens to show why it has its verdict.
+
+use maud::{Markup, html};
+
+use super::math::typeset;
+use super::{badge, plot};
+use crate::check::{Checked, CheckedStep, Verdict};
+use crate::elaborate::{EntryId, Item, Theory};
+use crate::report::findings::Finding;
+use crate::report::{understood, wording};
+use crate::search::witness;
+use crate::term::Style;
+
+pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>) -> Markup {
+    let theory = &checked.theory;
+    let entry = &theory.entries[step.id];
+    let stated = if let Item::Step(stated) = &entry.item { Some(stated) } else { None };
+    let picture = match (&step.verdict, stated) {
+        (Verdict::Refuted(example), Some(stated)) => witness::plot(&example.refuted, &stated.formula),
+        _ => None,
+    };
+    html! {
+        details.step.(step.verdict.name()) id={ "entry-" (step.id) } open[finding.is_some_and(|found| !found.is_echo)] {
+            summary {
+                span.line { (theory.sources.position(entry.span).line) }
+                span.content.link[stated.is_some_and(|stated| stated.continues_chain)] {
+                    @match stated {
+                        Some(stated) => (typeset(&understood::link(stated, Style::Latex))),
+                        None => code { (theory.sources.text(entry.statement)) },
+                    }
+                }
+                (badge(step.verdict.name()))
+            }
+            div.why {
+                div.words {
+                    @for (hole, value) in &step.holes {
+                        p { (typeset(&format!("{} = {}", hole.show(Style::Latex), value.show(Style::Latex)))) }
+                    }
+                    @match finding {
+                        Some(finding) => (problem(theory, finding)),
+                        None => (certificate(theory, step)),
+                    }
+                    @if let Some(runs) = checked.runs_of(step.id) {
+                        p.aside { "Runs: " (wording::runs_verdict(runs)) ", " (wording::runs_remark(runs)) "." }
+                    }
+                }
+                @if let Some(picture) = picture { figure { (plot::counterexample(&picture)) } }
+            }
+        }
+    }
+}
+
+fn problem(theory: &Theory, finding: &Finding) -> Markup {
+    html! {
+        p.title { (finding.title) }
+        dl {
+            @for (word, text) in &finding.notes { dt { (word) } dd { (text) } }
+            @if let Some(label) = &finding.label { dt { "values" } dd { (label) } }
+            @for (span, label) in &finding.related { dt { "line " (theory.sources.position(*span).line) } dd { (label) } }
+        }
+    }
+}
+
+fn certificate(theory: &Theory, step: &CheckedStep) -> Markup {
+    html! {
+        @if step.uses.is_empty() {
+            p { "The certificate needs no assumption." }
+        } @else {
+            p { "The certificate rests on" }
+            ul.cited { @for id in &step.uses { li { (citation(theory, *id)) } } }
+        }
+    }
+}
+
+fn citation(theory: &Theory, id: EntryId) -> Markup {
+    let entry = &theory.entries[id];
+    html! {
+        a href={ "#entry-" (id) } {
+            @match &entry.name {
+                Some(name) => (name),
+                None => { "line " (theory.sources.position(entry.span).line) },
+            }
+        }
+        ": " (typeset(&understood::body(&entry.item, Style::Latex)))
+    }
+}
