@@ -36,12 +36,12 @@ pub(super) struct Context<'a> {
     /// Each assumption and step as it is stated.
     stated: Map<EntryId, Arc<Fact>>,
     cancel: &'a AtomicBool,
- hasty: bool,
+    hasty: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(theory: &'a Theory, request: &Request<'a>) -> Context<'a> {
-let Request { cache, cancel, hasty, .. } = *request;
+        let Request { cache, cancel, hasty, .. } = *request;
         let stated = theory.entries.iter().enumerate().filter_map(|(id, entry)| match &entry.item {
             Item::Assumption(assumption) => Some((id, Fact::new(assumption.formula.clone()))),
             Item::Step(step) => Some((id, Fact::new(step.formula.clone()))),
@@ -110,7 +110,8 @@ let Request { cache, cancel, hasty, .. } = *request;
 
     /// Whether the full search for a step must be left for later.
     pub fn postpones(&self, id: EntryId, offer: &Offer) -> bool {
-        let is_known = || self.with_task(id, &self.step(id).formula, offer, |task| self.cache.has_searched_in_full(task));
+        let is_known =
+            || self.with_task(id, &self.step(id).formula, offer, |task| self.cache.has_searched_in_full(task));
         self.cancelled() || self.hasty && !is_known()
     }
 

@@ -13,7 +13,6 @@ mod searches;
 mod settle;
 mod workers;
 
-
 use std::sync::atomic::AtomicBool;
 
 pub use outcome::{Checked, CheckedStep, Counterexample, Status, Unknown, Verdict};

@@ -63,8 +63,8 @@ pub enum Unknown {
     NotUnderstood(String),
     /// The assumption that completes a contradiction above the step.
     Contradiction(EntryId),
-/// The check was hasty or cancelled, and did not finish this step.
-Pending,
+    /// The check was hasty or cancelled, and did not finish this step.
+    Pending,
 }
 
 /// The outcome for a file. Over several files the greatest wins.
@@ -107,10 +107,10 @@ impl Verdict {
     }
 
     pub fn is_pending(&self) -> bool {
-matches!(self, Verdict::Unknown(Unknown::Pending))
-}
+        matches!(self, Verdict::Unknown(Unknown::Pending))
+    }
 
-pub fn is_proved(&self) -> bool {
+    pub fn is_proved(&self) -> bool {
         matches!(self, Verdict::Proved(_))
     }
 }

@@ -1,9 +1,8 @@
 //! Stand-ins for the reader and the proof search. Delete this file once both are there.
 
-use crate::elaborate::Theory;
 use crate::kernel::Proof;
 use crate::search::Effort;
-use crate::source::SourceFile;
+
 use crate::term::{Class, Formula, Term};
 
 pub struct Premise {
@@ -26,10 +25,4 @@ pub fn prove(_: &Task, _: Effort) -> Result<Proof, String> {
 
 pub fn contradiction(_: &[Premise], _: &[Term]) -> Option<Proof> {
     None
-}
-
-pub fn read_file(path: &std::path::Path) -> Theory {
-    let mut theory = Theory::default();
-    theory.sources.files.push(SourceFile::new(path.display().to_string(), String::new()));
-    theory
 }

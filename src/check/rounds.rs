@@ -101,7 +101,7 @@ impl Context<'_> {
         };
         match (attempt(Effort::Quick), up_to) {
             (State::Stopped(_), Effort::Full) if !self.postpones(id, offer) => attempt(Effort::Full),
-(State::Stopped(_), _) => State::Open,
+            (State::Stopped(_), _) => State::Open,
             (state, _) => state,
         }
     }

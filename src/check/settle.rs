@@ -17,7 +17,7 @@ impl Context<'_> {
         let mut causes = self.root_causes(states);
         let mut proved: Map<EntryId, Arc<Proved>> = Map::default();
         let mut steps = Vec::new();
-let unfinished = self.cancelled() || states.values().any(|state| matches!(state, State::Open));
+        let unfinished = self.cancelled() || states.values().any(|state| matches!(state, State::Open));
         for (id, entry) in self.theory.entries.iter().enumerate() {
             let checked = |verdict| CheckedStep { id, verdict, uses: vec![], inherits: vec![], holes: vec![] };
             let unknown = |why| checked(Verdict::Unknown(why));
@@ -37,7 +37,7 @@ let unfinished = self.cancelled() || states.values().any(|state| matches!(state,
                         CheckedStep { uses: found.uses.clone(), ..checked(Verdict::Proved(verdict)) }
                     }
                     Err(_) if unfinished => unknown(Unknown::Pending),
-Err(why) => unknown(Unknown::Stopped(why)),
+                    Err(why) => unknown(Unknown::Stopped(why)),
                 },
             });
         }
@@ -68,7 +68,8 @@ Err(why) => unknown(Unknown::Stopped(why)),
         let note = |theorem: &[CheckedStep]| {
             let (proof, claim) =
                 theorem.split_at(theorem.iter().rposition(|step| of(step).is_some_and(|step| step.is_have))? + 1);
-            let failed: Vec<&CheckedStep> = proof.iter().filter(|step| !step.verdict.is_proved() && !step.verdict.is_pending()).collect();
+            let failed: Vec<&CheckedStep> =
+                proof.iter().filter(|step| !step.verdict.is_proved() && !step.verdict.is_pending()).collect();
             let message = if failed.iter().any(|step| matches!(step.verdict, Verdict::Refuted(_))) {
                 "this claim is true, but its proof is broken"
             } else {

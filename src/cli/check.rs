@@ -29,8 +29,7 @@ impl Arguments {
         let (mut status, mut printed) = (Status::Passed, 0);
         // A few files at a time keep all cores busy, while results still appear as they come.
         for files in self.files.chunks(2 * rayon::current_num_threads()) {
-            let results =
-                files.par_iter().map(|path| check::check(crate::check::pending::read_file(path), runs.as_ref()));
+            let results = files.par_iter().map(|path| check::check(crate::elaborate::read_file(path), runs.as_ref()));
             for checked in results.collect::<Vec<_>>() {
                 output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
                 status = status.max(checked.status());

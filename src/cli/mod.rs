@@ -5,9 +5,9 @@ mod files;
 mod new;
 mod output;
 mod report;
-mod watch;
 mod run;
 mod show;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Existing};
 use super::output::{self, Outcome};
 use super::run::{Instances, with_progress};
-use crate::report::terminal::{self, Detail};
 use crate::report::html;
+use crate::report::terminal::{self, Detail};
 use crate::{check, elaborate};
 
 #[derive(clap::Args)]

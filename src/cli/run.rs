@@ -133,7 +133,7 @@ impl Arguments {
         let options = Options { replay: self.replay.clone(), ..self.instances.options()? };
         let mut status = Status::Passed;
         for (position, path) in self.files.iter().enumerate() {
-            let theory = crate::check::pending::read_file(path);
+            let theory = crate::elaborate::read_file(path);
             let has_errors = theory.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
             let ran = match options.check(&theory) {
                 Ok(()) => check::run(theory, &with_progress(&options)),

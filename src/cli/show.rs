@@ -41,7 +41,7 @@ pub fn file_and_line(place: &Path) -> (PathBuf, Option<usize>) {
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let (path, line) = file_and_line(&self.place);
-        let theory = crate::check::pending::read_file(&path);
+        let theory = crate::elaborate::read_file(&path);
         let all = || (0..theory.entries.len()).collect();
         let mut ids: Vec<EntryId> = line.map_or_else(all, |line| understood::entries_at(&theory, line));
         if let Some(first) = ids.first().copied().filter(|_| self.context) {

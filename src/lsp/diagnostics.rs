@@ -66,7 +66,8 @@ fn diagnostic(revision: &Revision, finding: &Finding, is_pending: bool) -> Value
         Severity::Warning => 2,
         Severity::Note => 3,
     };
-    let related = finding.related.iter().map(|(span, label)| json!({"location": revision.location(*span), "message": label}));
+    let related =
+        finding.related.iter().map(|(span, label)| json!({"location": revision.location(*span), "message": label}));
     json!({
         "range": revision.range(finding.span),
         "severity": severity,

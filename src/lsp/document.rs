@@ -88,8 +88,13 @@ impl Revision {
         self.theory.get_or_init(|| {
             let path = places::path(&self.uri);
             // An editor sends every LaTeX and Markdown file that it opens, most of which are not meant for us.
-            let is_prose = [".tex", ".md", ".qmd", ".markdown"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-            if is_prose && !self.text.contains("verify:") { Theory::default() } else { elaborate::read_text(&path, &self.text) }
+            let is_prose =
+                [".tex", ".md", ".qmd", ".markdown"].iter().any(|ending| path.to_lowercase().ends_with(ending));
+            if is_prose && !self.text.contains("verify:") {
+                Theory::default()
+            } else {
+                elaborate::read_text(&path, &self.text)
+            }
         })
     }
 

@@ -29,11 +29,13 @@ pub fn hover(revision: &Revision, params: &Value) -> Option<Value> {
     let (_, offset) = revision.locate(&params["position"])?;
     let (checked, theory) = (revision.checked()?, revision.theory());
     let understood = |id| understood::statement(theory, id, Style::Ascii);
-    let mut blocks: Vec<String> = navigation::meant_at(revision, offset).into_iter().map(understood).collect();
-    if let Some(step) = step_at(&checked, offset) {
-        blocks.extend([understood(step.id), verdict(&checked, step)]);
-    } else if blocks.is_empty() {
-        blocks.extend((0..theory.entries.len()).filter(|id| touches(theory.entries[*id].statement, offset)).map(understood));
+    let name = navigation::name_at(theory, offset);
+    let mut blocks: Vec<String> = name.iter().map(|name| format!("{} is {}", name.text, name.description)).collect();
+    match step_at(&checked, offset) {
+        Some(step) => blocks.extend([understood(step.id), verdict(&checked, step)]),
+        None => blocks.extend(
+            (0..theory.entries.len()).filter(|id| touches(theory.entries[*id].statement, offset)).map(understood),
+        ),
     }
     // Inside a fence that it cannot close, the user's text stays text.
     let fenced = |block: &String| format!("```text\n{}\n```\n", block.replace("```", "'''"));
@@ -62,7 +64,9 @@ pub fn hole_values(revision: &Revision, params: &Value) -> Option<Value> {
         let end: Span = sides.map_or(entry.statement, |(_, right)| right);
         let is_shown = !step.holes.is_empty() && end.file == 0 && (from..=to).contains(&end.end);
         let label = wording::hole_values(step).join(", ");
-        is_shown.then(|| json!({"position": places::position(&sources.files[0], end.end), "label": label, "paddingLeft": true}))
+        is_shown.then(
+            || json!({"position": places::position(&sources.files[0], end.end), "label": label, "paddingLeft": true}),
+        )
     };
     Some(checked.steps.iter().filter_map(hint).collect())
 }

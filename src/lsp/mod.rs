@@ -48,7 +48,8 @@ struct Server {
 /// Serves one editor over standard input and output, until it says to exit or goes away.
 pub fn serve() -> Result<Status, String> {
     let (connection, threads) = Connection::stdio();
-    let (id, editor) = connection.initialize_start().map_err(|error| format!("the editor did not start a session: {error}"))?;
+    let (id, editor) =
+        connection.initialize_start().map_err(|error| format!("the editor did not start a session: {error}"))?;
     connection.initialize_finish(id, description()).map_err(|error| error.to_string())?;
     // Checks that are still running must not keep the output open at the end, so they hold the sender weakly.
     let sender = Arc::new(connection.sender.clone());

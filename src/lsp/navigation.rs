@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::document::Revision;
 use super::places::touches;
-use crate::elaborate::{Entry, EntryId, Hint, Item, Theory};
+use crate::elaborate::{Entry, Item, Name, Theory};
 use crate::report::understood;
-use crate::term::{Class, Op, Style, Term};
+use crate::term::{Class, Set};
 
 const KEYWORDS: &str = "real nat index vector function operator set random define assume lemma theorem proof have qed \
     section end if then by induction minimizes grad subgrad prox proj sqrt abs exp log min max sum prod";
@@ -32,64 +32,38 @@ fn label(entry: &Entry) -> Option<String> {
     }
 }
 
-/// The entries in scope at an offset, which may be in a statement that is only half typed.
-fn in_scope(theory: &Theory, offset: usize) -> Vec<EntryId> {
-    let is_before = |entry: &Entry| entry.span.file == 0 && entry.statement.start <= offset;
-    let nearest = (0..theory.entries.len()).filter(|id| is_before(&theory.entries[*id]));
-    let Some(nearest) = nearest.max_by_key(|id| theory.entries[*id].statement.start) else { return Vec::new() };
-    theory.visible(nearest).map(|(id, _)| id).chain([nearest]).collect()
-}
-
-/// What the name at an offset refers to.
-pub fn meant_at(revision: &Revision, offset: usize) -> Option<EntryId> {
-    let theory = revision.theory();
-    let hints = theory.steps().flat_map(|(_, step)| &step.hints);
-    if let Some((hint, _)) = hints.into_iter().find(|(_, span)| touches(*span, offset)) {
-        return if let Hint::Entries(ids) = hint { ids.first().copied() } else { None };
-    }
-    let here = theory.entries.iter().filter(|entry| touches(entry.statement, offset));
-    let mentioned: Vec<&Op> = here.flat_map(|entry| terms(&entry.item)).flat_map(Term::subterms).map(Term::op).collect();
-    let written = super::spelling::name_at(&theory.sources.files.first()?.text, offset)?;
-    in_scope(theory, offset).into_iter().rfind(|id| match theory.entries[*id].item {
-        Item::Declaration(symbol) => written.is(symbol.name(), !symbol.subscripts().is_empty()) && mentioned.contains(&&Op::Symbol(symbol)),
-        Item::Definition(definition) => written.is(definition.name(), definition.subscripts() > 0),
-        _ => false,
-    })
-}
-
-fn terms(item: &Item) -> Vec<Term> {
-    match item {
-        Item::Definition(definition) => vec![definition.body()],
-        Item::Assumption(assumption) => vec![assumption.formula.fact.given(&assumption.formula.conditions)],
-        Item::Step(step) => vec![step.formula.fact.given(&step.formula.conditions)],
-        Item::Declaration(_) | Item::Unchecked { .. } => Vec::new(),
-    }
+/// The name that is used or declared at an offset.
+pub fn name_at(theory: &Theory, offset: usize) -> Option<&Name> {
+    let used = theory.uses.iter().map(|(span, name)| (*span, &theory.names[*name]));
+    let places = used.chain(theory.names.iter().map(|name| (name.declaration, name)));
+    // A subscript lies within the use of its sequence, and one name may end where the next starts.
+    let closest = places
+        .filter(|(span, _)| touches(*span, offset))
+        .min_by_key(|(span, _)| (span.end == offset, span.end - span.start));
+    closest.map(|(_, name)| name)
 }
 
 pub fn definition(revision: &Revision, params: &Value) -> Option<Value> {
     let (_, offset) = revision.locate(&params["position"])?;
-    let entry = &revision.theory().entries[meant_at(revision, offset)?];
-    let is_name = matches!(entry.item, Item::Declaration(_) | Item::Definition(_));
-    Some(revision.location(if is_name { entry.span } else { entry.statement }))
+    Some(revision.location(name_at(revision.theory(), offset)?.declaration))
 }
 
 pub fn completions(revision: &Revision, params: &Value) -> Option<Value> {
     let (text, offset) = revision.locate(&params["position"])?;
     let theory = revision.theory();
-    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    let line = text[..offset].rsplit(['\n', '\r']).next().unwrap_or_default();
     let is_hint = line.split_inclusive(' ').any(|word| word == "by ");
-    let mut seen = crate::term::Set::default();
-    let named = in_scope(theory, offset).into_iter().rev().filter_map(|id| {
-        let entry = &theory.entries[id];
-        let is_fact = matches!(entry.item, Item::Assumption(_) | Item::Step(_));
-        let label = label(entry).filter(|label| is_fact == is_hint && seen.insert(label.clone()))?;
-        let kind = if is_fact { kind::COMPLETE_REFERENCE } else { kind::COMPLETE_VARIABLE };
-        Some(json!({"label": label, "kind": kind, "detail": understood::statement(theory, id, Style::Ascii)}))
+    let facts: Set<&str> = theory.entries.iter().filter_map(|entry| entry.name.as_deref()).collect();
+    let mut seen = Set::default();
+    let names = theory.names.iter().rev().filter(|name| touches(name.scope, offset) && seen.insert(&name.text));
+    let names = names.filter(|name| facts.contains(name.text.as_str()) == is_hint).map(|name| {
+        let kind = if is_hint { kind::COMPLETE_REFERENCE } else { kind::COMPLETE_VARIABLE };
+        json!({"label": name.text, "kind": kind, "detail": name.description})
     });
     let classes = Class::ALL.map(|class| json!({"label": class.name(), "kind": kind::COMPLETE_CLASS}));
     let keywords = KEYWORDS.split(' ').filter(|word| (*word == "induction") == is_hint);
     let keywords = keywords.map(|word| json!({"label": word, "kind": kind::COMPLETE_KEYWORD}));
-    Some(named.chain(classes).chain(keywords).collect())
+    Some(names.chain(classes).chain(keywords).collect())
 }
 
 pub fn outline(revision: &Revision, _: &Value) -> Option<Value> {
@@ -97,12 +71,18 @@ pub fn outline(revision: &Revision, _: &Value) -> Option<Value> {
     let (mut symbols, mut proof): (Vec<Value>, Vec<Value>) = (Vec::new(), Vec::new());
     let mut named_statement = None;
     let mut proof_end = 0;
-    for (id, entry) in theory.entries.iter().enumerate().filter(|(_, entry)| entry.statement.file == 0 && entry.span.file == 0) {
+    for (id, entry) in
+        theory.entries.iter().enumerate().filter(|(_, entry)| entry.statement.file == 0 && entry.span.file == 0)
+    {
         let (kind, name) = match &entry.item {
             Item::Declaration(_) => (kind::VARIABLE, label(entry)),
             Item::Definition(_) => (kind::CONSTANT, label(entry)),
-            Item::Assumption(_) if named_statement.replace(entry.statement) != Some(entry.statement) => (kind::PROPERTY, label(entry)),
-            Item::Step(step) if step.claim == id => (kind::FUNCTION, label(entry).or_else(|| Some(step.formula.fact.to_string()))),
+            Item::Assumption(_) if named_statement.replace(entry.statement) != Some(entry.statement) => {
+                (kind::PROPERTY, label(entry))
+            }
+            Item::Step(step) if step.claim == id => {
+                (kind::FUNCTION, label(entry).or_else(|| Some(step.formula.fact.to_string())))
+            }
             _ => continue,
         };
         let Some(name) = name else { continue };

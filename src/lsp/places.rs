@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::document::Revision;
 use crate::source::{SourceFile, Span};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
 
 pub fn path(uri: &str) -> String {
     let path = percent_decode_str(uri.strip_prefix("file://").unwrap_or(uri)).decode_utf8_lossy();
@@ -25,9 +26,9 @@ pub fn uri(path: &str) -> String {
 }
 
 pub fn position(file: &SourceFile, offset: usize) -> Value {
-    let before = &file.text[..file.text.floor_char_boundary(offset)];
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    json!({"line": file.position(offset).line - 1, "character": line.encode_utf16().count()})
+    let line = file.position(offset).line;
+    let before = &file.text[file.line(line).start..file.text.floor_char_boundary(offset)];
+    json!({"line": line - 1, "character": before.encode_utf16().count()})
 }
 
 impl Revision {
@@ -46,9 +47,9 @@ impl Revision {
 
     /// The text that spans in this file refer to, and the offset of a position in it. One past its line is at that line's end.
     pub fn locate(&self, position: &Value) -> Option<(&str, usize)> {
-        let text = &self.theory().sources.files.first()?.text;
+        let file = self.theory().sources.files.first()?;
         let (line, mut units) = (position["line"].as_u64()? as usize, position["character"].as_u64()? as usize);
-        let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+        let (text, start) = (&file.text, file.line(line.saturating_add(1)).start);
         let passed = text[start..].chars().take_while(|next| {
             let fits = units >= next.len_utf16() && !matches!(next, '\r' | '\n');
             units = units.saturating_sub(next.len_utf16());

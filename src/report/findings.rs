@@ -190,7 +190,7 @@ fn unknown(checked: &Checked, id: EntryId, why: &Unknown) -> Finding {
             return Finding { is_echo: true, ..titled(&title) };
         }
         Unknown::Pending => return Finding { is_echo: true, ..titled("this step is still being checked") },
-Unknown::Stopped(reason) => reason,
+        Unknown::Stopped(reason) => reason,
     };
     let mut notes = vec![("search", reason.clone())];
     let runs = checked.runs_of(id);
@@ -201,12 +201,8 @@ Unknown::Stopped(reason) => reason,
     }
     let held = runs.filter(|runs| runs.instances > 0);
     notes.extend(held.map(|runs| ("runs", format!("it held on {}", counted(runs.instances, "instance")))));
-    let help = match &theory.entries[id].item {
-        Item::Step(step) if !step.refutable => {
-            "it may need assumptions that were not declared; `verify init` drafts a proof file for them"
-        }
-        _ => "split it into smaller steps, or name the facts that it needs with `by`",
-    };
-    notes.push(("help", help.into()));
+    let caveat = if let Item::Step(step) = &theory.entries[id].item { step.caveat.clone() } else { None };
+    let help = || "split it into smaller steps, or name the facts that it needs with `by`".into();
+    notes.push(("help", caveat.unwrap_or_else(help)));
     Finding { notes, ..titled("this step was neither proved nor refuted") }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::findings::Kind;
 use super::wording;
 use crate::check::{Checked, CheckedStep, Ran, Unknown, Verdict};
-use crate::elaborate::{EntryId, Item, Theory};
+use crate::elaborate::{Displays, EntryId, Item, Theory};
 use crate::kernel::witness::Failure;
 use crate::numeric::{Decay, StepRuns};
 use crate::search::witness::show_value;
@@ -47,6 +47,9 @@ fn file(theory: &Theory, steps: Vec<Value>, diagnostics: &[Diagnostic], status: 
     merged([json!({
         "path": wording::path(theory, Span::default()),
         "status": status,
+        "displays": theory.displays.map(|Displays { checked, given, skipped, not_understood }| {
+            json!({"checked": checked, "given": given, "skipped": skipped, "not_understood": not_understood})
+        }),
         "steps": steps,
         "diagnostics": diagnostics.iter().map(diagnostic).collect::<Vec<_>>(),
     })])
@@ -81,7 +84,9 @@ fn verdict(theory: &Theory, step: &CheckedStep) -> Value {
             json!({"counterexample": merged([json!({"values": example.description, "when": example.condition.map(|when| when.to_string())}), failure])})
         }
         Verdict::Unknown(Unknown::Stopped(reason) | Unknown::NotUnderstood(reason)) => json!({"reason": reason}),
-        Verdict::Unknown(Unknown::Contradiction(_) | Unknown::Pending) => json!({"reason": wording::remark(theory, step)}),
+        Verdict::Unknown(Unknown::Contradiction(_) | Unknown::Pending) => {
+            json!({"reason": wording::remark(theory, step)})
+        }
     };
     let holes =
         step.holes.iter().map(|(hole, value)| (hole.name().trim_start_matches('?'), value.show(Style::Explicit)));

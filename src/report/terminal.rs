@@ -8,10 +8,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::findings::{self, Finding, Kind};
 use super::{understood, wording};
-use crate::term;
 use crate::check::{Checked, CheckedStep, Ran, Status};
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::source::{Sources, Span};
+use crate::term;
 
 /// The characters of a step's text that the list of steps shows.
 const STEP_WIDTH: usize = 60;
@@ -52,6 +52,7 @@ pub fn check(checked: &Checked, detail: Detail) -> String {
     let mut findings = findings::of_check(checked);
     findings.retain(|finding| detail == Detail::Verbose || !finding.is_echo);
     let mut text = page(theory, &shown.map(row).collect::<Vec<_>>(), &findings);
+    text.extend(wording::displays(theory).map(|displays| displays + "\n"));
     if let Some(runs) = checked.runs.as_ref().filter(|runs| !runs.steps.is_empty() && detail != Detail::Quiet) {
         text += &format!("{}\n", wording::runs_summary(runs));
     }
@@ -164,12 +165,14 @@ fn snippet<'a>(sources: &'a Sources, marks: &[Mark]) -> Snippet<'a, annotate_sni
     let within = |offset: usize| file.text.floor_char_boundary(offset);
     let first = marks.iter().map(|(span, ..)| within(span.start)).min().unwrap_or(0);
     let last = marks.iter().map(|(span, ..)| within(span.end.max(span.start))).max().unwrap_or(0);
-    let start = file.text[..first].rfind('\n').map_or(0, |at| at + 1);
-    let end = file.text[last..].find('\n').map_or(file.text.len(), |at| last + at + 1);
+    let (start, end) = (file.line(file.position(first).line).start, file.line(file.position(last).line).end);
+    // A carriage return on its own also ends a line; the renderer knows only line feeds.
+    let text = &file.text[start..end];
+    let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
     let annotation = |(span, kind, label): &Mark| {
         kind.span(within(span.start) - start..within(span.end.max(span.start)) - start).label(label.map(printable))
     };
-    Snippet::source(&file.text[start..end])
+    Snippet::source(text)
         .path(&file.path)
         .line_start(file.position(start).line)
         .annotations(marks.iter().map(annotation))

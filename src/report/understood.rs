@@ -50,7 +50,9 @@ pub fn body(item: &Item, style: Style) -> String {
 /// A step without its conditions. A link that continues a chain starts at its relation.
 pub fn link(step: &Step, style: Style) -> String {
     match step.formula.fact.view() {
-        (Op::Relation(relation), [_, right]) if step.continues_chain => format!("{} {}", relation.show(style), right.show(style)),
+        (Op::Relation(relation), [_, right]) if step.continues_chain => {
+            format!("{} {}", relation.show(style), right.show(style))
+        }
         _ => step.formula.fact.show(style),
     }
 }

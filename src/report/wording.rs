@@ -1,7 +1,7 @@
 //! The phrases that all formats share.
 
 use crate::check::{Checked, CheckedStep, Ran, Status, Unknown, Verdict};
-use crate::elaborate::{EntryId, Item, Theory};
+use crate::elaborate::{Displays, EntryId, Item, Theory};
 use crate::kernel::witness::Failure;
 use crate::numeric::{Runs, StepRuns, Violation, rounded};
 use crate::search::witness::show_value;
@@ -62,7 +62,7 @@ pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
         Verdict::Unknown(Unknown::Contradiction(id)) => format!("below the contradiction at {}", lines(&[*id])),
         Verdict::Unknown(Unknown::NotUnderstood(_)) => "not checked".into(),
         Verdict::Unknown(Unknown::Pending) => "still being checked".into(),
-Verdict::Unknown(Unknown::Stopped(_)) => String::new(),
+        Verdict::Unknown(Unknown::Stopped(_)) => String::new(),
     }
 }
 
@@ -145,7 +145,14 @@ pub fn summary(checked: &Checked) -> String {
     }
 }
 
-/// `8 instances (quadratic, logistic): 11 held, 1 violated`.
+/// What became of a document's displayed formulas.
+pub fn displays(theory: &Theory) -> Option<String> {
+    let Displays { checked, given, skipped, not_understood } = theory.displays?;
+    let all = counted(checked + given + skipped + not_understood, "display");
+    Some(format!("{all}: {checked} checked, {given} given, {skipped} skipped, {not_understood} not understood"))
+}
+
+/// `ran 8 instances (quadratic, logistic): 11 held, 1 violated`.
 pub fn runs_summary(runs: &Runs) -> String {
     let families: Vec<&str> = runs.families.iter().map(|family| family.name()).collect();
     let families = if families.is_empty() { String::new() } else { format!(" ({})", families.join(", ")) };

@@ -49,6 +49,12 @@ impl SourceFile {
         SourceFile { path, text, line_starts }
     }
 
+    /// The bytes of a line, counted from 1, with its line ending. A line past the last is empty.
+    pub fn line(&self, line: usize) -> std::ops::Range<usize> {
+        let start = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        start(line.saturating_sub(1))..start(line)
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_starts.partition_point(|start| *start <= offset);
         let before = &self.text[self.line_starts[line - 1]..self.text.floor_char_boundary(offset)];

@@ -38,6 +38,7 @@ pub fn page(checked: &Checked) -> String {
                 header {
                     h1 { (title) }
                     p.summary.(standing) { (wording::summary(checked)) }
+                    @if let Some(displays) = wording::displays(theory) { p.aside { (displays) "." } }
                     @if let Some(runs) = &checked.runs { p.aside { "Numerically, verify " (wording::runs_summary(runs)) "." } }
                 }
                 main {
@@ -81,8 +82,8 @@ fn problems(theory: &Theory, findings: &[Finding]) -> Markup {
 }
 
 fn line_at(theory: &Theory, span: Span) -> &str {
-    let line = theory.sources.position(span).line;
-    theory.sources.files[span.file].text.lines().nth(line - 1).unwrap_or_default().trim()
+    let file = &theory.sources.files[span.file];
+    file.text[file.line(file.position(span.start).line)].trim()
 }
 
 fn badge(word: &str) -> Markup {

@@ -30,8 +30,10 @@ struct Axis {
 
 impl Axis {
     fn new(values: impl Iterator<Item = f64>, logarithmic: bool, pixels: (f64, f64), margin: f64) -> Axis {
-        let scaled = values.map(|value| if logarithmic { libm::log10(value) } else { value }).filter(|value| value.is_finite());
-        let (low, high) = scaled.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let scaled =
+            values.map(|value| if logarithmic { libm::log10(value) } else { value }).filter(|value| value.is_finite());
+        let (low, high) =
+            scaled.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let least = if logarithmic || high == low { 1.0 } else { 0.0 };
         let margin = (margin * (high - low)).max((least - (high - low)) / 2.0);
         Axis { logarithmic, range: (low - margin, high + margin), pixels }
@@ -47,7 +49,8 @@ impl Axis {
     fn ticks(&self) -> Vec<(f64, Markup)> {
         let rough = ((self.range.1 - self.range.0) / TICKS).max(if self.logarithmic { 1.0 } else { 0.0 });
         let power = libm::exp10(libm::log10(rough).floor());
-        let gap = [1.0, 2.0, 5.0].map(|lead| lead * power).into_iter().find(|gap| *gap >= rough).unwrap_or(10.0 * power);
+        let gap =
+            [1.0, 2.0, 5.0].map(|lead| lead * power).into_iter().find(|gap| *gap >= rough).unwrap_or(10.0 * power);
         let tick = |count: i64| match count as f64 * gap {
             exponent if self.logarithmic => {
                 let label = html! { "10" tspan.exponent dy="-5" { (rounded(exponent).replace('-', "−")) } };
@@ -55,7 +58,10 @@ impl Axis {
             }
             value => (self.pixel(value), html! { (rounded(value).replace('-', "−")) }),
         };
-        ((self.range.0 / gap).ceil() as i64..=(self.range.1 / gap).floor() as i64).take(2 * TICKS as usize).map(tick).collect()
+        ((self.range.0 / gap).ceil() as i64..=(self.range.1 / gap).floor() as i64)
+            .take(2 * TICKS as usize)
+            .map(tick)
+            .collect()
     }
 }
 
@@ -64,7 +70,11 @@ pub fn rate(rate: &Rate) -> Markup {
     let is_power = matches!(rate.claimed, Decay::Power(_));
     let series = |label: &str, value: fn(&CurvePoint) -> f64| {
         let points = rate.curve.iter().filter(|point| !is_power || point.index > 0);
-        Series { label: label.into(), class: label.into(), points: points.map(|point| (point.index as f64, value(point))).collect() }
+        Series {
+            label: label.into(),
+            class: label.into(),
+            points: points.map(|point| (point.index as f64, value(point))).collect(),
+        }
     };
     let series = [series("claimed", |point| point.claimed), series("observed", |point| point.observed)];
     chart(&series, (is_power, true), &rate.index, &[], &rate.to_string())

@@ -5,7 +5,7 @@ use crate::term::{Op, Role, Sort, Symbol, Term};
 
 const GREEK: &str = "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi \
     varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon \
-    Phi Psi Omega ell";
+    Phi Psi Omega ell varkappa";
 
 fn usual_names(sort: Sort) -> Vec<&'static str> {
     match sort {
