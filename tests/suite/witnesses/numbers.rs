@@ -48,7 +48,7 @@ fn true_statements_about_numbers_are_not_refuted() {
         "log(6) <= log(2) + log(3)",
         "exp(1)^2 >= exp(2)",
         "ceil(sqrt(2)^2) = 2",
-        "(3^{9999})^{9999} > 0",
+        "prod_{j=1}^{9999} j^j > 0",
     ] {
         assert_eq!(failure(step), Err(Rejection::Step), "{step}");
     }
