@@ -45,6 +45,8 @@ pub enum Object {
     Term(Term),
     /// A set: the range of each coordinate.
     Box(Vec<Interval>),
+    /// A set: the points whose inner product with this vector is in the range.
+    Slab(Vec<Rat>, Interval),
 }
 
 /// The continuous function that is 0 at 0, and whose derivative before, between and after the knots is

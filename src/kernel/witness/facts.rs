@@ -36,8 +36,9 @@ impl Model<'_> {
                 self.class_margins(*class, *subject, constant.first().copied())
             }
             (Op::Member, &[point, set]) => {
-                let mut margins = Margins::new();
-                for (number, range) in self.value(point)?.iter().zip(self.set(set)?) {
+                let (mut margins, point) = (Margins::new(), self.value(point)?);
+                for (normal, range) in self.set(set)? {
+                    let number = &dot(&normal, &point);
                     margins.extend(range.low.finite().map(|low| nonnegative(number - Number::from(low))));
                     margins.extend(range.high.finite().map(|high| nonnegative(Number::from(high) - number)));
                 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::smallvec;
 
 use super::interval::{End, Interval};
-use super::model::{Model, Value};
+use super::model::{Model, Value, plus, scaled};
 use super::number::{Number, Unknown, dot};
 use super::spline::Spline;
 use super::{Cause, Checked, Curve, Object, Stop};
@@ -59,23 +59,38 @@ impl<'w> Model<'w> {
         Err(Stop::Missing(name))
     }
 
-    pub(super) fn set(&mut self, set: Term) -> Checked<&'w [Interval]> {
+    /// A set as orthogonal directions, each with the range of its inner product with the set's points.
+    pub(super) fn set(&mut self, set: Term) -> Checked<Vec<(Value, &'w Interval)>> {
+        let dimension = self.witness.dimension;
+        let sides: Vec<(Value, &Interval)> = match self.object(set)?.0 {
+            Object::Box(ranges) if ranges.len() == dimension => {
+                (0..dimension).map(|at| self.axis(at)).zip(ranges).collect()
+            }
+            Object::Slab(normal, range) if normal.len() == dimension && !normal.iter().all(Rat::is_zero) => {
+                vec![(normal.iter().map(Number::from).collect(), range)]
+            }
+            _ => return Err(Stop::Malformed("a set does not fit its name")),
+        };
         let nonempty =
             |range: &Interval| range.low <= range.high && range.low != End::Above && range.high != End::Below;
-        match self.object(set)?.0 {
-            Object::Box(ranges) if ranges.len() == self.witness.dimension && ranges.iter().all(nonempty) => Ok(ranges),
-            _ => Err(Stop::Malformed("a set is not a nonempty box")),
-        }
+        if sides.iter().all(|(_, range)| nonempty(range)) { Ok(sides) } else { Err(Stop::Malformed("a set is empty")) }
+    }
+
+    fn axis(&self, axis: usize) -> Value {
+        (0..self.witness.dimension).map(|at| i64::from(at == axis).into()).collect()
     }
 
     pub(super) fn vector(&mut self, term: Term) -> Checked<Value> {
-        let dimension = self.witness.dimension;
         match term.view() {
-            (Op::ZeroVector, _) => Ok(smallvec![Number::ZERO; dimension]),
-            (Op::UnitVector, _) => Ok((0..dimension).map(|at| i64::from(at == 0).into()).collect()),
+            (Op::ZeroVector, _) => Ok(smallvec![Number::ZERO; self.witness.dimension]),
+            (Op::UnitVector, _) => Ok(self.axis(0)),
             (Op::Project, &[set, point]) => {
-                let (ranges, point) = (self.set(set)?, self.value(point)?);
-                point.into_iter().zip(ranges).map(|(number, range)| self.reals.clamp(number, range)).collect()
+                self.set(set)?.iter().try_fold(self.value(point)?, |point, (normal, range)| {
+                    let height = dot(normal, &point);
+                    let shift = (self.reals.clamp(height.clone(), range)? - height)
+                        * self.reals.inverse(&dot(normal, normal))?;
+                    Ok(plus(&point, &scaled(normal, &shift)))
+                })
             }
             (Op::Prox, &[step, function, point]) => {
                 let (step, point) = (self.number(step)?, self.value(point)?);
@@ -233,8 +248,11 @@ impl<'w> Model<'w> {
     pub fn lowest(&mut self, function: Term, set: Option<Term>) -> Checked<Option<Vec<[Number; 2]>>> {
         let (shape, ranges) = (self.shape(function)?, set.map(|set| self.set(set)).transpose()?);
         self.reals.spend(shape.iter().map(|spline| 16 * spline.pieces.len()).sum())?;
-        let range = |axis: usize| ranges.map_or(&Interval::LINE, |ranges| &ranges[axis]);
-        shape.iter().enumerate().map(|(axis, spline)| spline.lowest(&mut self.reals, range(axis))).collect()
+        let ranges = ranges.unwrap_or_else(|| (0..shape.len()).map(|at| (self.axis(at), &Interval::LINE)).collect());
+        if (0..shape.len()).any(|at| ranges.get(at).is_none_or(|(normal, _)| *normal != self.axis(at))) {
+            return Err(Stop::Undecided("a function is minimized over a set that is no box"));
+        }
+        shape.iter().zip(ranges).map(|(spline, (_, range))| spline.lowest(&mut self.reals, range)).collect()
     }
 }
 

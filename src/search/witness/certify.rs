@@ -1,8 +1,7 @@
-//! Simplifies a candidate that passed the screen, and puts it to the kernel.
+//! Puts a candidate that passed the screen to the kernel, with bounds for its recurrences.
 
-use super::candidate::{Candidate, Place};
-use super::line::near;
-use super::screen::{Budget, Standing, estimate};
+use super::candidate::Candidate;
+use super::screen::{Budget, estimate};
 use crate::algebra::Rat;
 use crate::kernel::witness::{Refuted, Rejection, Witness};
 use crate::term::{Op, Relation, Sort, Symbol, Term};
@@ -13,43 +12,6 @@ type Bounds = Vec<(Relation, Rat)>;
 const GUESSES: usize = 5;
 
 impl Candidate<'_> {
-    pub fn certify(&self, budget: &mut Budget) -> Option<Refuted> {
-        let simple = self.simplified(budget);
-        simple.submit(budget).or_else(|| (simple.witness != self.witness).then(|| self.submit(budget))?)
-    }
-
-    fn simplified(&self, budget: &mut Budget) -> Self {
-        let mut best = self.clone();
-        let mut works = |trial: &mut Candidate| {
-            matches!(trial.standing(budget), Standing::Fails) && trial.meets_requirements(budget)
-        };
-        for (name, family) in &self.families {
-            for at in (0..family.forms.len()).filter(|at| family.forms[*at].kind != super::forms::Kind::Quadratic) {
-                let mut trial = best.clone();
-                if trial.flatten(*name, at) && works(&mut trial) {
-                    best = trial;
-                }
-            }
-        }
-        for knob in self.knobs.iter().filter(|knob| knob.place != Place::Chance) {
-            let Some(value) = best.get(*knob) else { continue };
-            let may_vanish = self.plan.signs.get(&knob.name) != Some(&Relation::Greater);
-            let mut options = vec![Rat::ZERO, Rat::ONE, value.floor(), near(&value, 3), near(&value, 20)];
-            let weight = |value: &Rat| (value.numerator().abs() + value.denominator(), value.is_negative());
-            options.retain(|option| weight(option) < weight(&value) && (may_vanish || option.is_positive()));
-            options.sort_by_key(weight);
-            options.dedup();
-            let outcome = best.witness.outcome.clone();
-            if !options.iter().any(|option| best.set(*knob, option).is_some() && works(&mut best))
-                && !options.is_empty()
-            {
-                best.set(*knob, &value);
-                best.witness.outcome = outcome;
-            }
-        }
-        best
-    }
-
     pub fn submit(&self, budget: &mut Budget) -> Option<Refuted> {
         let mut witness = self.witness.clone();
         let rejection = match self.ask(&witness, budget) {
@@ -79,7 +41,7 @@ impl Candidate<'_> {
     }
 
     fn ask(&self, witness: &Witness, budget: &mut Budget) -> Result<Refuted, Rejection> {
-        let allowed = budget.left.min(budget.each * 8);
+        let allowed = budget.left / 2;
         let mut left = allowed;
         let verdict = Refuted::within(witness.clone(), self.problem.assumptions, self.problem.goal, &mut left);
         budget.left -= allowed - left;

@@ -15,8 +15,17 @@ pub fn isolate(term: Term, target: Term) -> Option<Term> {
         [Some(rest), Some(slope)] if slope == negated(1.into()) => Some(rest),
         [Some(rest), Some(slope)] => Some(negated(rest) / slope),
         [c, b, Some(a)] if target.is(Sort::Real) => {
-            let middle = b.map_or(zero, |b| negated(b) / (a * 2));
-            Some(middle + (middle.pow(2) - c.unwrap_or(zero) / a).under(Op::Sqrt))
+            let flip = |term: Term| if *a.op() == Op::Neg { negated(term) } else { term };
+            let (a, minus_b, minus_c) = (flip(a), b.map(|b| negated(flip(b))), c.map(|c| negated(flip(c))));
+            match minus_b {
+                None if a == 1.into() => Some(minus_c?.under(Op::Sqrt)),
+                None => Some((minus_c? / a).under(Op::Sqrt)),
+                Some(minus_b) => {
+                    let square = times(minus_b, minus_b);
+                    let discriminant = minus_c.map_or(square, |minus_c| square + times(times(4.into(), a), minus_c));
+                    Some((minus_b + discriminant.under(Op::Sqrt)) / times(2.into(), a))
+                }
+            }
         }
         _ => None,
     }
@@ -25,6 +34,16 @@ pub fn isolate(term: Term, target: Term) -> Option<Term> {
 
 fn negated(term: Term) -> Term {
     if let (Op::Neg, [inner]) = term.view() { *inner } else { -term }
+}
+
+fn times(left: Term, right: Term) -> Term {
+    match (left.view(), right.view()) {
+        _ if left == 1.into() => right,
+        _ if right == 1.into() => left,
+        ((Op::Neg, [inner]), _) => negated(times(*inner, right)),
+        (_, (Op::Neg, [inner])) => negated(times(left, *inner)),
+        _ => left * right,
+    }
 }
 
 fn quotient(term: Term, target: Term, depth: usize) -> Option<(Powers, Powers)> {
@@ -68,15 +87,6 @@ fn sum(left: &[Option<Term>], right: &[Option<Term>]) -> Powers {
 }
 
 fn product(left: &[Option<Term>], right: &[Option<Term>]) -> Powers {
-    let times = |a: Term, b: Term| {
-        if a == 1.into() {
-            b
-        } else if b == 1.into() {
-            a
-        } else {
-            a * b
-        }
-    };
     left.iter().enumerate().fold(Vec::new(), |total, (order, a)| {
         let row = std::iter::repeat_n(None, order).chain(right.iter().map(|b| Some(times((*a)?, (*b)?))));
         sum(&total, &row.collect::<Powers>())

@@ -2,12 +2,13 @@
 
 use super::implicit;
 use super::isolate::isolate;
-use super::problem::{Problem, expanded_subterms, populations};
+use super::order::{lateness, simultaneous, targets, uses};
+use super::problem::{Problem, populations};
 use crate::kernel::witness::{Case, Subject};
 use crate::term::{Formula, Map, Op, Population, Relation, Role, Sort, Symbol, Term};
 
 /// Marks the names that a plan adds; no file declares this many of one name.
-const ADDED: u32 = 1 << 31;
+pub const ADDED: u32 = 1 << 31;
 
 /// How freely a plan turns facts into rules.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,14 +112,26 @@ impl Plan {
 
     fn solve(&mut self, formula: &Formula) -> bool {
         let Some((difference, Relation::Equal)) = formula.fact.as_difference() else { return false };
+        // Two equations that share their latest names are solved by putting one into the other.
+        let substituted = difference.transform(|term, _| {
+            let gives = |rule: &&Formula| rule.fact.args()[0] == term && rule.conditions.is_empty();
+            let rule = self
+                .rules_of(term.head()?)
+                .iter()
+                .find(gives)
+                .filter(|rule| matches!(rule.fact.op(), Op::Relation(_)))?;
+            Some(rule.fact.args()[1])
+        });
         let targets = targets(formula.fact);
         // Running a recurrence backward would give its earlier entries no start.
         let is_earlier = |target: &Term| {
             targets.iter().any(|other| other.head() == target.head() && lateness(*other) > lateness(*target))
         };
         targets.iter().copied().filter(|target| !is_earlier(target)).any(|target| {
-            isolate(difference, target)
-                .is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
+            [difference, substituted].into_iter().any(|zero| {
+                isolate(zero, target)
+                    .is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
+            })
         })
     }
 
@@ -136,93 +149,8 @@ impl Plan {
         self.adopt(Formula { fact: point.equals(value), ..formula.clone() }).then(|| self.implied.push(formula.clone()))
     }
 
-    /// Invents a rule that is likely to meet an indexed fact. The fact stays a requirement.
-    fn loosen(&mut self, formula: &Formula, approach: Approach) {
-        let Some((difference, relation)) = formula.fact.as_difference() else { return };
-        if let Some(rule) = implicit::as_minimizer(formula, &targets(formula.fact)) {
-            self.adopt(rule);
-            return;
-        }
-        let pathwise = without_expectations(difference);
-        let norms = expanded_subterms(pathwise).into_iter().filter(|term| *term.op() == Op::Norm && term.is_closed());
-        let errors: Vec<Term> = norms.map(|norm| norm.args()[0]).filter(|error| *error.op() == Op::Add).collect();
-        for target in targets(pathwise) {
-            let (name, added) = (target.head().expect("targets are names"), (self.names.len(), self.coins.len()));
-            let is_drawn = name.role() == Role::Drawn;
-            let value = match (relation, name.sort()) {
-                (Relation::Equal, Sort::Vector) if pathwise == difference && pathwise.is(Sort::Vector) => {
-                    self.names.extend((!self.names.contains(&implicit::second_axis())).then(implicit::second_axis));
-                    Some(implicit::affine_zero(pathwise, target))
-                }
-                (Relation::Equal, _) => isolate(pathwise, target).filter(|_| is_drawn),
-                (_, Sort::Vector) => errors.iter().find_map(|error| isolate(*error, target)).map(|exact| {
-                    exact + self.add("error", Sort::Vector, Role::Adapted, target.args(), name.subscripts())
-                }),
-                _ if matches!(approach, Approach::Tight | Approach::Slack) => {
-                    let bound = isolate(difference, target)
-                        .filter(|bound| formula.variables.iter().any(|k| bound.mentions(*k)));
-                    bound.map(|bound| if approach == Approach::Slack { self.slacken(bound, target) } else { bound })
-                }
-                _ => None,
-            };
-            let value = value.map(|value| if is_drawn { self.noisy(value, target, approach) } else { value });
-            if value.is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() })) {
-                return;
-            }
-            self.names.truncate(added.0);
-            self.coins.truncate(added.1);
-        }
-    }
-
-    /// Gives a drawn vector that nothing determines some noise.
-    fn scatter(&mut self, name: Symbol) {
-        if name.role() == Role::Drawn && !self.rules.contains_key(&name) {
-            let index = |(at, sort): (usize, &Sort)| {
-                Symbol::new(
-                    ["s", "k"][(at + name.subscripts().len()) % 2],
-                    ADDED + at as u32,
-                    *sort,
-                    Role::Variable,
-                    &[],
-                )
-                .into()
-            };
-            let at: Vec<Term> = name.subscripts().iter().enumerate().map(index).collect();
-            let (target, mean) = (
-                Term::new(Op::Symbol(name), &at),
-                self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts()),
-            );
-            let value = self.noisy(mean, target, Approach::Equations);
-            self.adopt(Formula::new(Vec::new(), target.equals(value)));
-        }
-    }
-
-    fn add(&mut self, name: &str, sort: Sort, role: Role, at: &[Term], subscripts: &[Sort]) -> Term {
-        let name = added_name(name, self.names.len(), sort, role, subscripts);
-        self.names.push(name);
-        Term::new(Op::Symbol(name), at)
-    }
-
-    fn slacken(&mut self, bound: Term, target: Term) -> Term {
-        let subscripts = target.head().map_or(&[][..], Symbol::subscripts);
-        let factor = self.add("factor", Sort::Real, Role::Fixed, &[], &[]);
-        factor * bound + self.add("slack", Sort::Real, Role::Fixed, target.args(), subscripts)
-    }
-
-    fn noisy(&mut self, mean: Term, target: Term, approach: Approach) -> Term {
-        let serial = ADDED + self.coins.len() as u32;
-        let sort = Sort::Draw(Population::new("toss", serial));
-        let toss = Symbol::new("toss", serial, sort, Role::Drawn, target.head().map_or(&[][..], Symbol::subscripts));
-        let coin = Symbol::new("coin", serial, Sort::Real, Role::Fixed, &[sort]);
-        self.coins.push(coin);
-        let mut size = self.add("noise", Sort::Vector, Role::Fixed, &[], &[]);
-        if approach == Approach::Slack {
-            size = size + self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * mean;
-        }
-        mean + Term::new(Op::Symbol(coin), &[Term::new(Op::Symbol(toss), target.args())]) * size
-    }
-
-    fn adopt(&mut self, rule: Formula) -> bool {
+    /// Adds a rule, unless it would clash with another or need its own subject.
+    pub fn adopt(&mut self, rule: Formula) -> bool {
         let Some(subject) = Subject::of(&rule).filter(|subject| subject.name.role() != Role::Variable) else {
             return false;
         };
@@ -232,7 +160,14 @@ impl Plan {
         let sees_draws = rule.fact.args()[1..].iter().any(|side| side.mentions_process());
         let too_early =
             subject.slots.is_empty() && sees_draws && rule.fact.symbols().iter().any(|name| name.role() == Role::Drawn);
+        // A step's condition on `a_k` is about one entry only.
+        let is_general = subject
+            .slots
+            .iter()
+            .filter_map(|(variable, _)| *variable)
+            .all(|variable| rule.variables.contains(&variable));
         if !subject.covers(&rule)
+            || !is_general
             || too_early
             || self.rules_of(subject.name).iter().any(taken)
             || self.is_circular(&rule)
@@ -343,49 +278,4 @@ impl Plan {
         let free = self.names.iter().rev().filter(|name| all.contains(name) && !self.determines(**name));
         free.copied().chain(populations(all.iter().copied()).into_iter().map(chance_name)).collect()
     }
-}
-
-/// Orders subscripts roughly by how late they are.
-fn lateness(name: Term) -> [i64; 3] {
-    fn rank(index: Term) -> i64 {
-        match index.view() {
-            (Op::Number(value), _) => value.to_i64().unwrap_or(0).clamp(0, 1 << 20),
-            (Op::Symbol(name), _) if name.role() == Role::Variable => 1 << 30,
-            (Op::Add, parts) => parts.iter().map(|part| rank(*part)).sum(),
-            (Op::Neg, [inner]) => -rank(*inner),
-            _ => 1 << 24,
-        }
-    }
-    let sorts = name.head().map_or(&[][..], Symbol::subscripts);
-    let mut indexes =
-        name.args().iter().zip(sorts).filter(|(_, sort)| **sort == Sort::Natural).map(|(index, _)| rank(*index));
-    [(); 3].map(|()| indexes.next().unwrap_or(0))
-}
-
-/// The numbers and vectors that a rule reads.
-fn uses(rule: &Formula) -> Vec<Term> {
-    let terms = rule.fact.args()[1..].iter().chain(&rule.conditions).flat_map(|side| expanded_subterms(*side));
-    let is_value = |name: Symbol| {
-        name.role() != Role::Variable && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector)
-    };
-    terms.filter(|term| term.head().is_some_and(is_value)).collect()
-}
-
-/// Those that are not at an earlier step than its subject.
-fn simultaneous(rule: &Formula) -> Vec<Term> {
-    let own = lateness(rule.fact.args()[0]);
-    let is_now = |term: &Term| term.args().is_empty() || rule.variables.is_empty() || lateness(*term) >= own;
-    uses(rule).into_iter().filter(is_now).collect()
-}
-
-/// The names that a fact might be solved for: the latest, and then the least deeply nested, first.
-fn targets(fact: Term) -> Vec<Term> {
-    let mut found = expanded_subterms(fact);
-    found.retain(|term| Subject::new(*term).is_some_and(|subject| subject.name.sort() != Sort::Natural));
-    found.sort_by_key(|term| std::cmp::Reverse((lateness(*term), term.head().map(Symbol::role) == Some(Role::Drawn))));
-    found
-}
-
-fn without_expectations(term: Term) -> Term {
-    term.transform(|inner, _| (*inner.op() == Op::Expect).then(|| without_expectations(inner.args()[0])))
 }

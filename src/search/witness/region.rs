@@ -1,7 +1,9 @@
 //! Widens a counterexample to a whole range of a parameter, such as `eta < 1/L`.
 
-use super::plan::added_name;
+use super::climb::Search;
+use super::plan::{Approach, added_name};
 use super::problem::Problem;
+use super::{Effort, refute};
 use crate::algebra::Rat;
 use crate::kernel::witness::{Case, End, Interval, Model, Object, Refuted, Witness};
 use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
@@ -16,7 +18,7 @@ pub fn failing_condition(refuted: &Refuted, assumptions: &[&Formula], goal: &For
     let is_parameter = |name: &Symbol| {
         name.sort() == Sort::Real && name.subscripts().is_empty() && problem.sign(*name) == Some(Relation::Greater)
     };
-    problem.facts.iter().filter(|fact| fact.variables.is_empty() && fact.conditions.is_empty()).find_map(|fact| {
+    problem.facts.iter().rev().filter(|fact| fact.variables.is_empty() && fact.conditions.is_empty()).find_map(|fact| {
         let (Op::Relation(Relation::LessEqual), &[parameter, bound]) = fact.fact.view() else { return None };
         let name = parameter.head().filter(is_parameter)?;
         let scale = match bound.symbols() {
@@ -35,13 +37,30 @@ pub fn failing_condition(refuted: &Refuted, assumptions: &[&Formula], goal: &For
             Refuted::within(witness, assumptions, goal, &mut { WORK }).is_ok()
         };
         let (zero, half, one) = (Rat::ZERO, Rat::new(1, 2), Rat::ONE);
-        match (fails(&zero, &one, true), fails(&one, &one, false)) {
-            (true, true) => None,
-            (true, false) => Some(parameter.relate(Relation::Less, bound)),
-            (false, true) if fails(&half, &one, false) => Some(parameter.exceeds(halved(bound))),
-            (false, true) => Some(parameter.equals(bound)),
-            (false, false) => fails(&zero, &half, true).then(|| parameter.relate(Relation::Less, halved(bound))),
-        }
+        let (half_bound, relate) = (halved(bound), |relation, bound| parameter.relate(relation, bound));
+        let (inside, outside) = match (fails(&zero, &one, true), fails(&one, &one, false)) {
+            (true, true) => return None,
+            (true, false) => (relate(Relation::Less, bound), parameter.equals(bound)),
+            (false, true) if fails(&half, &one, false) => {
+                (parameter.exceeds(half_bound), parameter.at_most(half_bound))
+            }
+            (false, true) => (parameter.equals(bound), relate(Relation::Less, bound)),
+            _ if fails(&zero, &half, true) => (relate(Relation::Less, half_bound), parameter.at_least(half_bound)),
+            _ => return None,
+        };
+        // Naming a range suggests that the step is sound elsewhere, so that must be possible and not known to be false.
+        let conditions = [&goal.conditions[..], &[outside]].concat();
+        let elsewhere = refute(assumptions, &Formula { conditions: conditions.clone(), ..goal.clone() }, Effort::Quick);
+        let is_possible = || {
+            Search::new(3, WORK / 4)
+                .run(
+                    &Problem::new(assumptions, &Formula::new(conditions, Term::falsehood())),
+                    &[Approach::Equations],
+                    0,
+                )
+                .is_some()
+        };
+        (elsewhere.is_none() && is_possible()).then_some(inside)
     })
 }
 

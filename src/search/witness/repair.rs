@@ -5,7 +5,7 @@ use super::line::{Line, near};
 use super::plan::Requirement;
 use super::screen::{Budget, Gap, Instance, estimate, gaps};
 use crate::algebra::Rat;
-use crate::term::{Op, Relation, Sort, Term};
+use crate::term::{Op, Relation, Sort, Symbol, Term};
 
 /// How often all requirements are gone through before a candidate is dropped.
 const PASSES: usize = 4;
@@ -56,12 +56,6 @@ impl<'p> Candidate<'p> {
         false
     }
 
-    pub fn meets_requirements(&self, budget: &mut Budget) -> bool {
-        self.plan.requirements.iter().all(|requirement| {
-            self.worst(&requirement.formula, budget).is_some_and(|worst| worst.is_none_or(|(_, _, gap)| gap.met))
-        })
-    }
-
     /// Moves some owner to the boundary of one margin, and says which.
     fn adjust(
         &mut self,
@@ -97,7 +91,7 @@ impl<'p> Candidate<'p> {
 
     fn move_to_minimizer(
         &mut self,
-        name: crate::term::Symbol,
+        name: Symbol,
         function: Term,
         set: Option<Term>,
         budget: &mut Budget,

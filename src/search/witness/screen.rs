@@ -38,6 +38,14 @@ pub enum Standing {
     Unknown,
 }
 
+impl Budget {
+    /// Says whether any work is left afterwards.
+    pub fn spend(&mut self, work: u64) -> bool {
+        self.left = self.left.saturating_sub(work);
+        self.left > 0
+    }
+}
+
 impl Gap {
     fn new(model: &mut Model, margin: &Number, relation: Relation) -> Checked<Gap> {
         let (met, value) = (model.reals.relates(margin, relation)?, estimate(model, margin)?);
@@ -85,7 +93,7 @@ impl Candidate<'_> {
         let allowed = budget.left.min(budget.each);
         let mut model = Model::new(&self.witness, allowed);
         let result = work(&mut model);
-        budget.left = budget.left.saturating_sub(allowed - model.reals.work + OVERHEAD);
+        budget.spend(allowed - model.reals.work + OVERHEAD);
         result
     }
 
