@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::context::{Context, Offer, used};
-use super::rounds::{State, States, has_holes};
+use super::holes::has_holes;
+use super::rounds::{State, States};
 use crate::elaborate::EntryId;
 use crate::search::Effort;
 use crate::term::Map;

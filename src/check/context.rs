@@ -36,7 +36,7 @@ pub(super) struct Context<'a> {
     /// Each assumption and step as it is stated.
     stated: Map<EntryId, Arc<Fact>>,
     cancel: &'a AtomicBool,
-    hasty: bool,
+    pub hasty: bool,
 }
 
 impl<'a> Context<'a> {

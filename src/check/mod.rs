@@ -3,6 +3,7 @@
 mod causes;
 mod consistency;
 mod context;
+mod holes;
 mod memo;
 mod outcome;
 pub mod pending;
@@ -15,7 +16,7 @@ mod workers;
 
 use std::sync::atomic::AtomicBool;
 
-pub use outcome::{Checked, CheckedStep, Counterexample, Status, Unknown, Verdict};
+pub use outcome::{Checked, CheckedStep, Counterexample, Filled, Status, Unknown, Verdict};
 pub use runs::{Ran, run};
 pub use searches::Cache;
 pub use workers::{guarded, on_workers, panic_is_caught};

@@ -7,7 +7,7 @@ use crate::kernel::Proved;
 use crate::kernel::witness::Refuted;
 use crate::numeric::{Runs, StepRuns};
 use crate::source::{Diagnostic, Severity};
-use crate::term::{Symbol, Term};
+use crate::term::{Formula, Symbol, Term};
 
 /// A file with a verdict on each of its steps.
 #[derive(Clone, Debug)]
@@ -32,8 +32,27 @@ pub struct CheckedStep {
     pub uses: Vec<EntryId>,
     /// For a step that is not proved: the other such steps that would make it true.
     pub inherits: Vec<EntryId>,
+    /// For a proved step with holes: what went into them.
+    pub filled: Option<Arc<Filled>>,
+}
+
+impl CheckedStep {
     /// The value that was proved for each hole.
-    pub holes: Vec<(Symbol, Term)>,
+    pub fn holes(&self) -> &[(Symbol, Term)] {
+        self.filled.as_ref().map_or(&[], |filled| &filled.values)
+    }
+}
+
+/// The best values that were found for the holes of a step.
+#[derive(Clone, Debug)]
+pub struct Filled {
+    pub values: Vec<(Symbol, Term)>,
+    /// The step with those values.
+    pub goal: Formula,
+    /// Whether the values are shown to be the best, and whatever else their reader should know.
+    pub remarks: Vec<String>,
+    /// An instance on which a stronger value fails.
+    pub worst: Option<String>,
 }
 
 /// Only the kernel can make the values inside `Proved` and `Refuted`.

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::context::{Context, Fact, Offer, used};
-use super::outcome::Counterexample;
+use super::holes::has_holes;
+use super::outcome::{Counterexample, Filled};
 use crate::elaborate::EntryId;
 use crate::kernel::Proof;
 use crate::search::Effort;
-use crate::term::{Formula, Map, Role, Set};
+use crate::term::{Map, Set};
 
 #[derive(Clone)]
 pub(super) enum State {
@@ -29,13 +30,10 @@ pub(super) struct Found {
     /// What later steps may lean on. For a `have`, it has only the conditions that the proof used.
     pub serves: Arc<Fact>,
     pub uses: Vec<EntryId>,
+    pub filled: Option<Arc<Filled>>,
 }
 
 pub(super) type States = Map<EntryId, State>;
-
-pub(super) fn has_holes(formula: &Formula) -> bool {
-    formula.fact.given(&formula.conditions).symbols().iter().any(|symbol| symbol.role() == Role::Hole)
-}
 
 impl Context<'_> {
     pub(super) fn search_all(&self) -> States {
@@ -75,6 +73,7 @@ impl Context<'_> {
             let offer = self.offer(id, |other| self.believed(other, fresh.get(&other).unwrap_or(&before[&other])));
             let state = match &before[&id] {
                 State::Refuted(_) => continue,
+                State::Found(found) if found.filled.is_some() => continue,
                 State::Found(found) if used(&found.proof, &offer).is_some() => {
                     // Trying now spares one round for each link in a run of steps that inherit a mistake.
                     let witness = suspects.contains(&id).then(|| self.refute(id, Effort::Quick)).flatten();
@@ -90,7 +89,7 @@ impl Context<'_> {
     fn search_step(&self, id: EntryId, offer: &Offer, up_to: Effort) -> State {
         let goal = &self.step(id).formula;
         if has_holes(goal) {
-            return State::Stopped("no value was found for its hole".into());
+            return self.fill(id, offer);
         }
         if let Some(proof) = self.cache.earlier_proof(goal).filter(|proof| used(proof, offer).is_some()) {
             return self.found(id, proof, offer);
@@ -111,7 +110,7 @@ impl Context<'_> {
             return State::Stopped("the proof that was found rests on a fact that is not in scope".into());
         };
         let serves = if self.step(id).is_have { Fact::new(proof.statement()) } else { self.stated(id).clone() };
-        State::Found(Arc::new(Found { proof, serves, uses }))
+        State::Found(Arc::new(Found { proof, serves, uses, filled: None }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::holes::Filling;
 use super::memo::Memo;
 use super::outcome::Counterexample;
 use super::pending::{self as search, Premise, Task};
@@ -50,11 +51,13 @@ pub struct Cache {
     proofs: Memo<(TaskKey, bool), Result<Proof, String>>,
     witnesses: Memo<(Vec<Term>, Term, bool), Option<Arc<Counterexample>>>,
     consistency: Memo<(Vec<Term>, Vec<Term>), Consistency>,
+    /// By assumptions, goal and companions.
+    pub(super) fillings: Memo<(Vec<Term>, Term, Vec<Term>), Filling>,
     /// The proof that settled each goal. Written only when a check ends, so that no thread sees another's.
     settled: Memo<Term, Proof>,
 }
 
-fn contents(formulas: &[&Formula]) -> Vec<Term> {
+pub(super) fn contents(formulas: &[&Formula]) -> Vec<Term> {
     formulas.iter().map(|formula| content(formula)).collect()
 }
 
@@ -110,6 +113,7 @@ impl Cache {
         self.proofs.age();
         self.witnesses.age();
         self.consistency.age();
+        self.fillings.age();
         self.settled.age();
     }
 }

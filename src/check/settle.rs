@@ -19,7 +19,7 @@ impl Context<'_> {
         let mut steps = Vec::new();
         let unfinished = self.cancelled() || states.values().any(|state| matches!(state, State::Open));
         for (id, entry) in self.theory.entries.iter().enumerate() {
-            let checked = |verdict| CheckedStep { id, verdict, uses: vec![], inherits: vec![], holes: vec![] };
+            let checked = |verdict| CheckedStep { id, verdict, uses: vec![], inherits: vec![], filled: None };
             let unknown = |why| checked(Verdict::Unknown(why));
             let inherits = causes.remove(&id).unwrap_or_default();
             steps.push(match (&entry.item, states.get(&id), survey.contradiction_over(id, self)) {
@@ -34,7 +34,11 @@ impl Context<'_> {
                 (_, Some(State::Found(found)), _) => match self.accept(id, found, &proved) {
                     Ok(verdict) => {
                         proved.insert(id, verdict.clone());
-                        CheckedStep { uses: found.uses.clone(), ..checked(Verdict::Proved(verdict)) }
+                        CheckedStep {
+                            uses: found.uses.clone(),
+                            filled: found.filled.clone(),
+                            ..checked(Verdict::Proved(verdict))
+                        }
                     }
                     Err(_) if unfinished => unknown(Unknown::Pending),
                     Err(why) => unknown(Unknown::Stopped(why)),
@@ -46,7 +50,8 @@ impl Context<'_> {
 
     fn accept(&self, id: EntryId, found: &Found, proved: &Map<EntryId, Arc<Proved>>) -> Result<Arc<Proved>, String> {
         let earlier: Vec<&Proved> = found.uses.iter().filter_map(|used| proved.get(used)).map(Arc::as_ref).collect();
-        let verdict = Proved::new(&found.proof, &self.step(id).formula, &self.assumptions(id), &earlier);
+        let goal = found.filled.as_ref().map_or(&self.step(id).formula, |filled| &filled.goal);
+        let verdict = Proved::new(&found.proof, goal, &self.assumptions(id), &earlier);
         verdict.map(Arc::new).map_err(|why| format!("the kernel rejected the proof that was found: {why}"))
     }
 

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::document::Revision;
 use super::hover::step_at;
 use crate::check::{Checked, CheckedStep};
+use crate::report::wording;
 use crate::source::Span;
+use crate::term::Style;
 
 /// A title, and the text to put in place of each span.
 type Fix = (String, Vec<(Span, String)>);
@@ -13,7 +15,7 @@ type Fix = (String, Vec<(Span, String)>);
 pub fn quick_fixes(revision: &Revision, params: &Value) -> Option<Value> {
     let (_, offset) = revision.locate(&params["range"]["start"])?;
     let checked = revision.checked()?;
-    let fixes = step_at(&checked, offset).map(|step| filled_holes(&checked, step)).unwrap_or_default();
+    let fixes = step_at(&checked, offset).and_then(|step| filled_holes(&checked, step));
     Some(fixes.into_iter().map(|fix| action(revision, fix)).collect())
 }
 
@@ -25,6 +27,20 @@ fn action(revision: &Revision, (title, edits): Fix) -> Value {
     json!({"title": title, "kind": "quickfix", "edit": {"changes": changes}})
 }
 
-fn filled_holes(_checked: &Checked, _step: &CheckedStep) -> Vec<Fix> {
-    Vec::new()
+/// Writes the values of a step's holes into its statement, if they all stand there.
+fn filled_holes(checked: &Checked, step: &CheckedStep) -> Option<Fix> {
+    let statement = checked.theory.entries[step.id].statement;
+    let text = checked.theory.sources.text(statement);
+    let style = if checked.theory.displays.is_some() { Style::Latex } else { Style::Ascii };
+    let mut edits = Vec::new();
+    for (hole, value) in step.holes() {
+        let (written, before) = (hole.to_string(), edits.len());
+        let places = text.match_indices(&written).map(|(at, _)| (at, at + written.len()));
+        for (start, end) in places.filter(|(_, end)| !text[*end..].starts_with(char::is_alphanumeric)) {
+            let span = Span { start: statement.start + start, end: statement.start + end, ..statement };
+            edits.push((span, format!("({})", value.show(style))));
+        }
+        (edits.len() > before).then_some(())?;
+    }
+    (!edits.is_empty()).then(|| (format!("Fill in {}", wording::hole_values(step).join(", ")), edits))
 }

@@ -117,7 +117,7 @@ impl Revision {
             *self.checked.lock().unwrap_or_else(PoisonError::into_inner) = Some(checked.clone());
             self.first_check_ended.get_or_init(|| ());
             client.board.post(self, Some(&checked), client);
-            if !hasty && checked.steps.iter().any(|step| !step.holes.is_empty()) {
+            if !hasty && checked.steps.iter().any(|step| !step.holes().is_empty()) {
                 client.refresh_hints();
             }
             if !checked.steps.iter().any(|step| step.verdict.is_pending()) {

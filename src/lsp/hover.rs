@@ -48,7 +48,7 @@ fn verdict(checked: &Checked, step: &CheckedStep) -> String {
         Some(finding) => finding.message(),
         None => {
             let proved = format!("proved: {}", wording::remark(&checked.theory, step));
-            [vec![proved], wording::hole_values(step)].concat().join("\n")
+            [vec![proved], wording::hole_values(step), wording::hole_remarks(step)].concat().join("\n")
         }
     }
 }
@@ -62,7 +62,7 @@ pub fn hole_values(revision: &Revision, params: &Value) -> Option<Value> {
         let entry = &checked.theory.entries[step.id];
         let sides = if let Item::Step(stated) = &entry.item { stated.sides } else { None };
         let end: Span = sides.map_or(entry.statement, |(_, right)| right);
-        let is_shown = !step.holes.is_empty() && end.file == 0 && (from..=to).contains(&end.end);
+        let is_shown = !step.holes().is_empty() && end.file == 0 && (from..=to).contains(&end.end);
         let label = wording::hole_values(step).join(", ");
         is_shown.then(
             || json!({"position": places::position(&sources.files[0], end.end), "label": label, "paddingLeft": true}),

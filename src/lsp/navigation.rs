@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::document::Revision;
 use super::places::touches;
-use crate::elaborate::{Entry, Item, Name, Theory};
+use crate::elaborate::{EntryId, Item, Name, Theory};
 use crate::report::understood;
-use crate::term::{Class, Set};
+use crate::term::{Class, Set, Style};
 
 const KEYWORDS: &str = "real nat index vector function operator set random define assume lemma theorem proof have qed \
     section end if then by induction minimizes grad subgrad prox proj sqrt abs exp log min max sum prod";
@@ -24,9 +24,10 @@ mod kind {
 }
 
 /// The name that an entry introduces, as a user would type it.
-fn label(entry: &Entry) -> Option<String> {
+fn label(theory: &Theory, id: EntryId) -> Option<String> {
+    let entry = &theory.entries[id];
     match &entry.item {
-        Item::Declaration(symbol) => Some(understood::declared(*symbol).to_string()),
+        Item::Declaration(_) => Some(understood::body(theory, id, Style::Ascii)),
         Item::Definition(definition) => Some(definition.name().to_owned()),
         _ => entry.name.clone(),
     }
@@ -75,13 +76,13 @@ pub fn outline(revision: &Revision, _: &Value) -> Option<Value> {
         theory.entries.iter().enumerate().filter(|(_, entry)| entry.statement.file == 0 && entry.span.file == 0)
     {
         let (kind, name) = match &entry.item {
-            Item::Declaration(_) => (kind::VARIABLE, label(entry)),
-            Item::Definition(_) => (kind::CONSTANT, label(entry)),
+            Item::Declaration(_) => (kind::VARIABLE, label(theory, id)),
+            Item::Definition(_) => (kind::CONSTANT, label(theory, id)),
             Item::Assumption(_) if named_statement.replace(entry.statement) != Some(entry.statement) => {
-                (kind::PROPERTY, label(entry))
+                (kind::PROPERTY, label(theory, id))
             }
             Item::Step(step) if step.claim == id => {
-                (kind::FUNCTION, label(entry).or_else(|| Some(step.formula.fact.to_string())))
+                (kind::FUNCTION, label(theory, id).or_else(|| Some(step.formula.fact.to_string())))
             }
             _ => continue,
         };

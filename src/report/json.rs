@@ -89,9 +89,11 @@ fn verdict(theory: &Theory, step: &CheckedStep) -> Value {
         }
     };
     let holes =
-        step.holes.iter().map(|(hole, value)| (hole.name().trim_start_matches('?'), value.show(Style::Explicit)));
+        step.holes().iter().map(|(hole, value)| (hole.name().trim_start_matches('?'), value.show(Style::Explicit)));
     let extras = json!({
-        "holes": (!step.holes.is_empty()).then(|| holes.collect::<Value>()),
+        "holes": (!step.holes().is_empty()).then(|| holes.collect::<Value>()),
+        "remarks": step.filled.as_ref().map(|filled| &filled.remarks),
+        "worst_case": step.filled.as_ref().map(|filled| &filled.worst),
         "inherits": (!step.inherits.is_empty()).then(|| places(&step.inherits)),
     });
     merged([json!({"verdict": step.verdict.name()}), details, extras])

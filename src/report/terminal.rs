@@ -33,8 +33,8 @@ struct Row {
     id: EntryId,
     verdict: &'static str,
     remark: String,
-    /// Lines to print under it.
-    extra: Vec<String>,
+    /// Lines to print under it, each in its style.
+    extra: Vec<(Style, String)>,
 }
 
 pub fn check(checked: &Checked, detail: Detail) -> String {
@@ -43,12 +43,14 @@ pub fn check(checked: &Checked, detail: Detail) -> String {
         id: step.id,
         verdict: step.verdict.name(),
         remark: wording::remark(theory, step),
-        extra: wording::hole_values(step),
+        extra: (wording::hole_values(step).into_iter().map(|value| (BOLD, value)))
+            .chain(wording::hole_remarks(step).into_iter().map(|remark| (Style::new(), remark)))
+            .collect(),
     };
     let shown = checked
         .steps
         .iter()
-        .filter(|step| detail != Detail::Quiet || !step.verdict.is_proved() || !step.holes.is_empty());
+        .filter(|step| detail != Detail::Quiet || !step.verdict.is_proved() || !step.holes().is_empty());
     let mut findings = findings::of_check(checked);
     findings.retain(|finding| detail == Detail::Verbose || !finding.is_echo);
     let mut text = page(theory, &shown.map(row).collect::<Vec<_>>(), &findings);
@@ -113,8 +115,8 @@ fn table(theory: &Theory, rows: &[Row]) -> String {
             let _ = write!(text, "{:gap$}  {FAINT}{}{FAINT:#}", "", printable(&row.remark), gap = steps - step.width());
         }
         text.push('\n');
-        for line in &row.extra {
-            let _ = writeln!(text, "{:indent$}{BOLD}{line}{BOLD:#}", "", indent = places + verdicts + 8);
+        for (style, line) in row.extra.iter().flat_map(|(style, lines)| lines.lines().map(move |line| (style, line))) {
+            let _ = writeln!(text, "{:indent$}{style}{line}{style:#}", "", indent = places + verdicts + 8);
         }
     }
     text

@@ -25,21 +25,27 @@ pub fn keyword(item: &Item) -> &'static str {
     }
 }
 
-/// A declared name with a letter for each of its subscripts.
-pub fn declared(symbol: Symbol) -> Term {
-    let indexes = symbol.subscripts().iter().filter(|sort| **sort == Sort::Natural).count();
-    let mut letters = ["r", "s", "k"].into_iter().skip(3usize.saturating_sub(indexes)).cycle();
-    let subscript = |sort: &Sort| {
-        let name = if let Sort::Draw(population) = sort { population.name() } else { letters.next().unwrap_or("k") };
+/// A declared name with its subscripts, under the author's letters where those are plain ones.
+fn declared(symbol: Symbol, written: &str) -> Term {
+    let indexes = written.rsplit_once('_').map_or("", |(_, indexes)| indexes.trim_matches(['{', '}']));
+    let mut letters: Vec<&str> = indexes.split(',').map(str::trim).collect();
+    let count = symbol.subscripts().len();
+    if letters.len() != count || !letters.iter().all(|name| name.len() == 1 && name.chars().all(char::is_alphabetic)) {
+        letters = ["k", "s", "r"].into_iter().cycle().take(count).collect();
+        letters.reverse();
+    }
+    let subscript = |(sort, letter): (&Sort, &str)| {
+        let name = if let Sort::Draw(population) = sort { population.name() } else { letter };
         Term::from(Symbol::new(name, 0, *sort, Role::Variable, &[]))
     };
-    Term::new(Op::Symbol(symbol), &symbol.subscripts().iter().map(subscript).collect::<Vec<_>>())
+    Term::new(Op::Symbol(symbol), &symbol.subscripts().iter().zip(letters).map(subscript).collect::<Vec<_>>())
 }
 
 /// What follows the keyword and the name.
-pub fn body(item: &Item, style: Style) -> String {
-    match item {
-        Item::Declaration(symbol) => declared(*symbol).show(style),
+pub fn body(theory: &Theory, id: EntryId, style: Style) -> String {
+    let entry = &theory.entries[id];
+    match &entry.item {
+        Item::Declaration(symbol) => declared(*symbol, theory.sources.text(entry.span)).show(style),
         Item::Definition(definition) => definition.show(style),
         Item::Assumption(assumption) => assumption.formula.show(style),
         Item::Step(step) => step.formula.show(style),
@@ -65,7 +71,7 @@ pub fn statement(theory: &Theory, id: EntryId, style: Style) -> String {
         (None, Item::Step(step)) if !step.is_have => ":".into(),
         _ => String::new(),
     };
-    format!("{}{name} {}", keyword(&entry.item), body(&entry.item, style))
+    format!("{}{name} {}", keyword(&entry.item), body(theory, id, style))
 }
 
 /// The entries whose sign or name is on a line; failing that, those of the statement that covers the line.

@@ -1,6 +1,6 @@
 //! The phrases that all formats share.
 
-use crate::check::{Checked, CheckedStep, Ran, Status, Unknown, Verdict};
+use crate::check::{Checked, CheckedStep, Filled, Ran, Status, Unknown, Verdict};
 use crate::elaborate::{Displays, EntryId, Item, Theory};
 use crate::kernel::witness::Failure;
 use crate::numeric::{Runs, StepRuns, Violation, rounded};
@@ -68,7 +68,16 @@ pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
 
 /// `?c = 1/L`, for each hole of a step.
 pub fn hole_values(step: &CheckedStep) -> Vec<String> {
-    step.holes.iter().map(|(hole, value)| format!("{hole} = {value}")).collect()
+    step.holes().iter().map(|(hole, value)| format!("{hole} = {value}")).collect()
+}
+
+/// What there is to say about the values of a step's holes.
+pub fn hole_remarks(step: &CheckedStep) -> Vec<String> {
+    let remarks = |filled: &Filled| {
+        let worst = filled.worst.iter().map(|worst| format!("worst case: {worst}"));
+        filled.remarks.iter().cloned().chain(worst).collect()
+    };
+    step.filled.as_deref().map(remarks).unwrap_or_default()
 }
 
 fn both_sides(left: &str, right: &str) -> String {

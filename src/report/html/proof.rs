@@ -62,7 +62,7 @@ fn premise(theory: &Theory, ids: &[EntryId]) -> Markup {
             span.content {
                 @for (at, id) in ids.iter().enumerate() {
                     @if at > 0 { ",\u{2002}" }
-                    span id={ "entry-" (id) } { (typeset(&understood::body(&theory.entries[*id].item, Style::Latex))) }
+                    span id={ "entry-" (id) } { (typeset(&understood::body(theory, *id, Style::Latex))) }
                 }
                 @if let Some(name) = first.name.as_ref().filter(|_| !declares) { span.name { "(" (name) ")" } }
             }

@@ -20,7 +20,7 @@ pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>) -> 
         _ => None,
     };
     html! {
-        details.step.(step.verdict.name()) id={ "entry-" (step.id) } open[finding.is_some_and(|found| !found.is_echo)] {
+        details.step.(step.verdict.name()) id={ "entry-" (step.id) } open[finding.is_some_and(|found| !found.is_echo) || step.filled.is_some()] {
             summary {
                 span.line { (theory.sources.position(entry.span).line) }
                 span.content.link[stated.is_some_and(|stated| stated.continues_chain)] {
@@ -33,9 +33,10 @@ pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>) -> 
             }
             div.why {
                 div.words {
-                    @for (hole, value) in &step.holes {
+                    @for (hole, value) in step.holes() {
                         p { (typeset(&format!("{} = {}", hole.show(Style::Latex), value.show(Style::Latex)))) }
                     }
+                    @for remark in wording::hole_remarks(step) { p.remark { (remark) } }
                     @match finding {
                         Some(finding) => (problem(theory, finding)),
                         None => (certificate(theory, step)),
@@ -81,6 +82,6 @@ fn citation(theory: &Theory, id: EntryId) -> Markup {
                 None => { "line " (theory.sources.position(entry.span).line) },
             }
         }
-        ": " (typeset(&understood::body(&entry.item, Style::Latex)))
+        ": " (typeset(&understood::body(theory, id, Style::Latex)))
     }
 }

@@ -1,0 +1,59 @@
+//! Steps with holes. Each is filled once, from its assumptions alone, and then counts like any other step.
+
+use std::sync::Arc;
+
+use super::context::{Context, Fact, Offer, used};
+use super::outcome::Filled;
+use super::rounds::{Found, State};
+use super::searches::{content, contents};
+use super::workers::guarded;
+use crate::elaborate::EntryId;
+use crate::kernel::Proof;
+use crate::search::holes::{self, Question, is_hole};
+use crate::search::witness;
+use crate::term::{Formula, Op, Symbol};
+
+pub(super) type Filling = Result<(Arc<Filled>, Proof), String>;
+
+pub(super) fn has_holes(formula: &Formula) -> bool {
+    content(formula).symbols().iter().any(|symbol| is_hole(*symbol))
+}
+
+impl Context<'_> {
+    pub(super) fn fill(&self, id: EntryId, offer: &Offer) -> State {
+        let (goal, assumptions, companions) = (&self.step(id).formula, self.assumptions(id), self.companions(id));
+        let key = (contents(&assumptions), content(goal), contents(&companions));
+        if self.hasty && self.cache.fillings.get(&key).is_none() {
+            return State::Open;
+        }
+        let question = Question { assumptions: &assumptions, goal, companions: &companions, progress: &|| () };
+        match self.cache.fillings.get_or(key, || guarded(|| answer(&question))?) {
+            Ok((filled, proof)) => State::Found(Arc::new(Found {
+                uses: used(&proof, offer).unwrap_or_default(),
+                serves: Fact::new(filled.goal.clone()),
+                proof,
+                filled: Some(filled),
+            })),
+            Err(reason) => State::Stopped(reason),
+        }
+    }
+
+    /// The other steps that mention a hole of a definition which this step uses.
+    fn companions(&self, id: EntryId) -> Vec<&Formula> {
+        let calls = content(&self.step(id).formula).subterms().into_iter();
+        let bodies =
+            calls.filter_map(|term| if let Op::Call(definition) = term.op() { Some(definition.body()) } else { None });
+        let shared: Vec<Symbol> =
+            bodies.flat_map(|body| body.symbols()).copied().filter(|name| is_hole(*name)).collect();
+        let others = self.theory.steps().filter(|(other, _)| *other != id).map(|(_, step)| &step.formula);
+        others.filter(|formula| shared.iter().any(|hole| formula.fact.mentions(*hole))).collect()
+    }
+}
+
+fn answer(question: &Question) -> Filling {
+    let answer = holes::fill(question)?;
+    let worst = answer.worst.map(|(refuted, stronger)| witness::describe(&refuted, question.assumptions, &stronger));
+    // The search is untrusted, so the goal that the kernel will see is made here, from the values that are reported.
+    let goal = Formula::new(question.goal.conditions.clone(), question.goal.fact.substitute(&answer.values));
+    Ok((Arc::new(Filled { values: answer.values, goal, remarks: answer.remarks, worst }), answer.proof))
+}
