@@ -2,3 +2,7 @@
 
 mod printing;
 mod witnesses;
+mod command_line;
+mod driver;
+mod language_server;
+mod program;

@@ -1,0 +1,136 @@
+//! What steps may lean on, contradictions and root causes, through the library.
+
+use std::sync::atomic::AtomicBool;
+
+use optverify::check::{Cache, Request, Unknown, guarded, recheck};
+use optverify::elaborate::{EntryId, read_text};
+use optverify::source::Severity;
+use optverify::{Checked, Status, Verdict};
+
+fn check(text: &str) -> Checked {
+    optverify::check_text("test.txt", text)
+}
+
+fn verdicts(checked: &Checked) -> Vec<&str> {
+    checked.steps.iter().map(|step| step.verdict.name()).collect()
+}
+
+fn lines(checked: &Checked, ids: &[EntryId]) -> Vec<usize> {
+    ids.iter().map(|id| checked.theory.sources.position(checked.theory.entries[*id].span).line).collect()
+}
+
+fn diagnostics(checked: &Checked) -> Vec<(usize, Severity)> {
+    checked.diagnostics.iter().map(|found| (checked.theory.sources.position(found.span).line, found.severity)).collect()
+}
+
+#[test]
+fn a_wrong_step_makes_no_other_pass_and_is_named_as_the_root() {
+    let checked = check("real a\nlemma: a >= 3\nlemma: a >= 2\nlemma: a + 1 >= 2\nlemma: a^2 >= 0");
+    assert_eq!(verdicts(&checked), ["refuted", "refuted", "refuted", "proved"]);
+    let roots: Vec<_> = checked.steps.iter().map(|step| lines(&checked, &step.inherits)).collect();
+    assert_eq!(roots, [vec![], vec![2], vec![2], vec![]]);
+}
+
+#[test]
+fn a_true_step_is_proved_again_without_the_wrong_one_that_it_cites() {
+    let checked = check("real a, b\nlemma wrong: a^2 + b^2 >= 2 a b + 1\nlemma: a^2 + b^2 >= 2 a b by wrong");
+    assert_eq!(verdicts(&checked), ["refuted", "proved"]);
+    assert_eq!(checked.steps[1].uses, []);
+}
+
+#[test]
+fn two_separate_mistakes_are_two_problems() {
+    let checked = check("real a, b\nlemma: a >= 1\nlemma: b >= 1");
+    assert_eq!(verdicts(&checked), ["refuted", "refuted"]);
+    assert!(checked.steps.iter().all(|step| step.inherits.is_empty()));
+}
+
+#[test]
+fn a_result_points_to_the_slip_in_the_derivation_below_it() {
+    let text = "real a, b\nassume 0 <= b <= 1\nlemma: a (1 - b) + a b <= a + b - 1\nlemma: a (1 - b) + a b\n = a\n <= a + b - 1";
+    let checked = check(text);
+    assert_eq!(verdicts(&checked), ["refuted", "proved", "refuted"]);
+    let echoes = checked.steps.iter().filter(|step| !step.inherits.is_empty()).count();
+    assert_eq!(echoes, 1);
+}
+
+#[test]
+fn a_true_theorem_with_a_broken_proof_is_reported_as_that() {
+    let checked = check("real a, b\ntheorem: 2 a b <= a^2 + b^2\nproof\n have a b <= 0\n have 0 <= a^2 + b^2\nqed");
+    assert_eq!(verdicts(&checked), ["proved", "refuted", "proved"]);
+    assert_eq!(checked.diagnostics[0].message, "this claim is true, but its proof is broken");
+    assert_eq!(diagnostics(&checked), [(2, Severity::Note)]);
+    assert_eq!(checked.status(), Status::Failed);
+}
+
+#[test]
+fn a_have_keeps_the_conditions_that_it_used() {
+    let checked = check("index k\ntheorem: if k >= 1 then 0 >= 1\nproof\n have k >= 1\nqed");
+    assert_eq!(verdicts(&checked), ["refuted", "proved"]);
+}
+
+#[test]
+fn a_contradiction_is_blamed_on_the_assumption_that_first_completes_one() {
+    let text = "real a, b\nsection\nassume a >= 1\nlemma: a >= 0\nassume a <= 0\nassume b > 0, b < 0\nlemma: a = a\nend\nlemma: a = a";
+    let checked = check(text);
+    assert_eq!(diagnostics(&checked), [(5, Severity::Error)]);
+    assert_eq!(verdicts(&checked), ["proved", "unknown", "proved"]);
+    assert!(matches!(checked.steps[1].verdict, Verdict::Unknown(Unknown::Contradiction(_))));
+    assert_eq!(checked.status(), Status::BadInput);
+}
+
+#[test]
+fn a_contradiction_above_several_sections_is_reported_once() {
+    let section = "section\nassume b > 0\nlemma: b > 0\nend\n";
+    let checked = check(&format!("real a, b\nassume a > 0, a < 0\n{section}{section}"));
+    assert_eq!(diagnostics(&checked), [(2, Severity::Error)]);
+    assert_eq!(verdicts(&checked), ["unknown", "unknown"]);
+}
+
+#[test]
+fn assumptions_of_separate_sections_do_not_contradict_each_other() {
+    let checked = check("real a\nsection\nassume a > 0\nlemma: a >= 0\nend\nsection\nassume a < 0\nlemma: a <= 0\nend");
+    assert_eq!((checked.status(), diagnostics(&checked)), (Status::Passed, vec![]));
+}
+
+#[test]
+fn impossible_conditions_get_one_warning() {
+    let checked = check("real a, b\nassume a < 0\nlemma: if a > 1 then b = 7 = a");
+    assert_eq!((checked.status(), diagnostics(&checked)), (Status::Passed, vec![(3, Severity::Warning)]));
+}
+
+#[test]
+fn a_file_without_a_claim_is_bad_input() {
+    for text in ["", "real a\nassume a > 0"] {
+        assert_eq!(diagnostics(&check(text)), [(1, Severity::Error)]);
+    }
+}
+
+#[test]
+fn a_filled_hole_serves_later_steps_with_its_value() {
+    let checked = check("vector u, v\nlemma: <u, v> <= ||u||^2 + ?c ||v||^2\nlemma: <u, v> <= ||u||^2 + ||v||^2/5");
+    assert_eq!(verdicts(&checked), ["proved", "refuted"]);
+    assert_eq!(checked.steps[0].holes()[0].1.to_string(), "1/4");
+}
+
+#[test]
+fn a_remembered_proof_goes_with_the_assumption_that_it_needed() {
+    let request = Request { runs: None, cache: &Cache::default(), cancel: &AtomicBool::new(false), hasty: false };
+    let edits = [("a >= 2", "proved"), ("a >= 0", "refuted"), ("a >= 2", "proved")];
+    for (assumption, verdict) in edits {
+        let text = format!("real a\nassume {assumption}\nlemma: a >= 1\nlemma: 2 a >= 2");
+        assert_eq!(verdicts(&recheck(read_text("test.txt", &text), &request)), [verdict; 2]);
+    }
+}
+
+#[test]
+fn a_cancelled_check_claims_nothing() {
+    let request = Request { runs: None, cache: &Cache::default(), cancel: &AtomicBool::new(true), hasty: false };
+    assert!(recheck(read_text("test.txt", "real a\nlemma: a = a"), &request).steps[0].verdict.is_pending());
+}
+
+#[test]
+fn a_panic_becomes_a_reason() {
+    let fault = guarded(|| panic!("no eigenvalue for {}", 3)).map(|()| ()).unwrap_err();
+    assert_eq!(fault, "a fault in verify stopped the work (no eigenvalue for 3)");
+}
