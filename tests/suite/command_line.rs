@@ -39,7 +39,10 @@ fn json_has_one_line_for_each_file_in_order() {
     let files: Vec<Value> = ended.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(files.iter().map(|file| &file["path"]).collect::<Vec<_>>(), ["true.txt", "missing.txt", "bad.txt"]);
     let step = &files[0]["steps"][0];
-    assert_eq!(json!([step["line"], step["column"], step["verdict"], step["uses"][0]["name"]]), json!([3, 12, "proved", "big"]));
+    assert_eq!(
+        json!([step["line"], step["column"], step["verdict"], step["uses"][0]["name"]]),
+        json!([3, 12, "proved", "big"])
+    );
     assert_eq!(step["numeric"]["violations"], 0);
     assert_eq!(json!([files[2]["diagnostics"][0]["line"], files[2]["steps"][0]["verdict"]]), json!([2, "proved"]));
 }
@@ -65,7 +68,10 @@ fn the_output_does_not_depend_on_the_number_of_threads() {
 fn github_annotations_keep_each_message_on_one_line() {
     let ended = Folder::with(&[("a,b.txt", FALSE.1)]).verify(&["--format", "github", "a,b.txt"]);
     let lines: Vec<&str> = ended.out.lines().collect();
-    assert!(lines[0].starts_with("::error file=a%2Cb.txt,line=2,col=12,endColumn=14,title=verify::refuted:"), "{ended:?}");
+    assert!(
+        lines[0].starts_with("::error file=a%2Cb.txt,line=2,col=12,endColumn=14,title=verify::refuted:"),
+        "{ended:?}"
+    );
     assert!(lines[0].contains("%0Acounterexample: a = "));
     assert_eq!(lines.len(), 2);
 }

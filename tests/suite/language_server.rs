@@ -33,7 +33,9 @@ impl Editor {
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Response {
-        Message::from(Request::new(1.into(), method.into(), params)).write(self.server.stdin.as_mut().unwrap()).unwrap();
+        Message::from(Request::new(1.into(), method.into(), params))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
         loop {
             if let Message::Response(response) = Message::read(&mut self.replies).unwrap().unwrap() {
                 return response;
@@ -45,14 +47,17 @@ impl Editor {
         let document = json!({"uri": self.uri(name), "version": version, "text": text});
         match version {
             0 => self.tell("textDocument/didOpen", json!({"textDocument": document})),
-            _ => self.tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]})),
+            _ => self
+                .tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]})),
         }
     }
 
     /// The next diagnostics for a file in which nothing is pending.
     fn diagnostics(&mut self, name: &str) -> Value {
         loop {
-            if let Message::Notification(Notification { method, params }) = Message::read(&mut self.replies).unwrap().unwrap() {
+            if let Message::Notification(Notification { method, params }) =
+                Message::read(&mut self.replies).unwrap().unwrap()
+            {
                 assert_eq!(method, "textDocument/publishDiagnostics", "{params}");
                 if params["uri"] == self.uri(name) && !params.to_string().contains("pending") {
                     return params;
@@ -70,7 +75,8 @@ impl Editor {
 
 #[test]
 fn fast_typing_ends_with_the_diagnostics_of_the_last_text() {
-    let text = "vector u, v\nlemma both: ‖u + v‖² ≤ 2‖u‖² + 2‖v‖²\ntheorem: ⟨u, v⟩ ≥ 0\nproof\n have 0 ≤ 1 by both\nqed\n";
+    let text =
+        "vector u, v\nlemma both: ‖u + v‖² ≤ 2‖u‖² + 2‖v‖²\ntheorem: ⟨u, v⟩ ≥ 0\nproof\n have 0 ≤ 1 by both\nqed\n";
     let mut editor = Editor::start(&[]);
     let typed: Vec<&str> = text.char_indices().map(|(end, _)| &text[..end]).chain([text]).collect();
     typed.iter().enumerate().for_each(|(version, text)| editor.write("a.txt", version, text));

@@ -17,8 +17,14 @@ fn mathml(latex: &str) -> Option<String> {
     let events = Parser::new(&source, &storage).collect::<Result<Vec<_>, _>>().ok()?;
     let mut mathml = String::new();
     push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::fmt::Error>), RenderConfig::default()).ok()?;
-    // Browsers stretch every bracket to the tallest thing beside it, and drop the spaces at the ends of a text.
-    Some(mathml.replace("<mtext> ", "<mtext>\u{a0}").replace(" </mtext>", "\u{a0}</mtext>"))
+    // Browsers drop the spaces at the ends of a text, slant a nabla, and do not take the micro sign for a letter.
+    const MENDED: [(&str, &str); 4] = [
+        ("<mtext> ", "<mtext>\u{a0}"),
+        (" </mtext>", "\u{a0}</mtext>"),
+        ("<mi>∇", "<mi mathvariant=\"normal\">∇"),
+        ("\u{b5}", "\u{3bc}"),
+    ];
+    Some(MENDED.iter().fold(mathml, |mathml, (from, to)| mathml.replace(from, to)))
 }
 
 /// Browsers do not wrap MathML, so a formula is cut before each sign and word that no group encloses.

@@ -25,6 +25,12 @@ impl Style {
             (Op::Relation(relation), &[left, right]) => {
                 format!("{} {} {}", plain(left), relation.show(self), plain(right))
             }
+            (Op::Is(class), [subject, constant @ ..]) if self == Style::Latex => {
+                let name = class.name().replace('_', " ").replace("lipschitz", "Lipschitz");
+                let constant: String =
+                    constant.iter().map(|constant| self.prefix(*constant) + &self.words("-")).collect();
+                format!("{}{}{constant}{}", plain(*subject), self.words(" is "), self.words(&name))
+            }
             (Op::Is(class), [subject, constant @ ..]) => {
                 let class = self.words(&format!(" is {}", class.name()));
                 plain(*subject) + &if constant.is_empty() { class } else { self.applied(&class, constant) }
@@ -85,6 +91,6 @@ impl Style {
     }
 
     fn words(self, words: &str) -> String {
-        if self == Style::Latex { format!("\\text{{{}}}", words.replace('_', "\\_")) } else { words.to_owned() }
+        if self == Style::Latex { format!("\\text{{{words}}}") } else { words.to_owned() }
     }
 }

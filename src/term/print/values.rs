@@ -178,6 +178,7 @@ impl Style {
                 _ if at == 0 => "",
                 Style::Explicit => "*",
                 _ if text.starts_with(|first: char| first.is_ascii_digit()) => self.pick(" * ", " \\cdot "),
+                Style::Latex if text.starts_with("{\\mathrm") => " \\, ",
                 _ => " ",
             };
             product.text += &text;
@@ -217,6 +218,11 @@ impl Style {
     pub(super) fn applied(self, head: &str, args: &[Term]) -> String {
         let args: Vec<String> = args.iter().map(|arg| self.value(*arg).text).collect();
         format!("{head}{}", self.bracketed(&args.join(", ")))
+    }
+
+    /// A term that stands before a hyphen, as in `L-smooth`.
+    pub(super) fn prefix(self, term: Term) -> String {
+        self.operand(term, Grip::Power)
     }
 
     /// The term, in brackets if it holds together less tightly than `least`.
