@@ -35,7 +35,7 @@ fn a_wrong_step_makes_no_other_pass_and_is_named_as_the_root() {
 fn a_true_step_is_proved_again_without_the_wrong_one_that_it_cites() {
     let checked = check("real a, b\nlemma wrong: a^2 + b^2 >= 2 a b + 1\nlemma: a^2 + b^2 >= 2 a b by wrong");
     assert_eq!(verdicts(&checked), ["refuted", "proved"]);
-    assert_eq!(checked.steps[1].uses, []);
+    assert!(checked.steps[1].uses.is_empty());
 }
 
 #[test]
