@@ -30,6 +30,7 @@
 pub mod algebra;
 pub mod check;
 pub mod cli;
+pub mod document;
 pub mod elaborate;
 pub mod kernel;
 pub mod lsp;

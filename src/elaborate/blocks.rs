@@ -3,7 +3,8 @@
 use super::claims::Claim;
 use super::names::MOST_SUBSCRIPTS;
 use super::scope::{Key, Known, Mark, Meaning};
-use super::{Elaborator, Entry, EntryId, Item, Theory};
+use super::{Displays, Elaborator, Entry, EntryId, Item, Theory};
+use crate::document::{Script, Treatment};
 use crate::source::{Diagnostic, Severity, Span, limits};
 use crate::syntax::{Body, Fault, FaultKind, Origin, Statement};
 
@@ -12,6 +13,13 @@ pub struct Block {
     first_entry: EntryId,
     opening: Span,
     kind: BlockKind,
+}
+
+/// The display being read, which may hold several claims.
+#[derive(Default)]
+pub struct Display {
+    first_entry: EntryId,
+    spoiled: bool,
 }
 
 enum BlockKind {
@@ -38,11 +46,53 @@ impl Elaborator {
             arguments: Vec::new(),
             implicit_point: None,
             undeclared: Default::default(),
+            assuming: false,
+            display: Default::default(),
+            misread: Default::default(),
         }
     }
 
-    pub(super) fn run(mut self, mut rest: &[Statement]) -> Theory {
+    pub(super) fn run(mut self, script: &Script) -> Theory {
+        self.statements(&script.statements);
+        let count = self.theory.entries.len();
+        self.hide(0, count);
+        self.theory.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        self.theory.diagnostics.dedup();
+        self.theory.displays = script.displays.as_ref().map(|displays| {
+            let mut counts = Displays::default();
+            for (span, treatment) in displays {
+                *match treatment {
+                    _ if self.misread.contains(span) => &mut counts.not_understood,
+                    Treatment::Checked => &mut counts.checked,
+                    Treatment::Given => &mut counts.given,
+                    Treatment::Skipped => &mut counts.skipped,
+                } += 1;
+            }
+            counts
+        });
+        self.theory
+    }
+
+    /// A display with an error has no steps, not even those of its other rows.
+    pub(super) fn spoil_display(&mut self) {
+        self.misread.insert(self.statement);
+        self.display.spoiled = self.in_document();
+        let own = &self.theory.entries[self.display.first_entry..];
+        if self.display.spoiled
+            && own
+                .iter()
+                .all(|entry| entry.name.is_none() && matches!(entry.item, Item::Step(_) | Item::Unchecked { .. }))
+        {
+            self.theory.entries.truncate(self.display.first_entry);
+        }
+    }
+
+    fn statements(&mut self, mut rest: &[Statement]) {
         while let Some(statement) = rest.split_off_first() {
+            if statement.span != self.statement {
+                self.display = Display { first_entry: self.theory.entries.len(), spoiled: false };
+            }
+            self.assuming = matches!(statement.body, Body::Assume(_));
             (self.statement, self.origin, self.doubt) = (statement.span, statement.origin, statement.doubt.clone());
             if self.theory.diagnostics.len() >= limits::ERRORS || self.blocks.len() > limits::NESTING {
                 let message = match self.blocks.len() > limits::NESTING {
@@ -51,7 +101,7 @@ impl Elaborator {
                 };
                 self.theory.diagnostics.truncate(limits::ERRORS);
                 self.report(Fault::malformed(statement.span, format!("{message}; the file is not read from here on")));
-                return self.theory;
+                return;
             }
             self.read(statement, &mut rest);
         }
@@ -62,16 +112,26 @@ impl Elaborator {
             self.theory.diagnostics.push(Diagnostic::new(severity, *opening, "this section has no `end`"));
             self.close();
         }
-        let count = self.theory.entries.len();
-        self.hide(0, count);
-        self.theory.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        self.theory.diagnostics.dedup();
-        self.theory
     }
 
     fn read(&mut self, statement: &Statement, rest: &mut &[Statement]) {
         let span = statement.span;
+        if let Some(formula) = statement.formula().and_then(|formula| self.defining(formula)) {
+            let body = if self.assuming {
+                Body::Assume(Ok(formula))
+            } else {
+                Body::Claim { is_have: false, formula: Ok(formula) }
+            };
+            return self.read(&Statement { body, label: None, doubt: None, ..*statement }, rest);
+        }
         match &statement.body {
+            Body::Claim { .. } if self.display.spoiled => {}
+            Body::Declare { what, names, classes } if self.is_inferred() => {
+                // A name that cannot be declared stays undeclared, which is no error of the author's.
+                let reported = self.theory.diagnostics.len();
+                self.declare(*what, names, classes);
+                self.theory.diagnostics.truncate(reported);
+            }
             Body::Declare { what, names, classes } => self.declare(*what, names, classes),
             Body::Define { head, value } => {
                 self.define(head, value);
@@ -216,7 +276,8 @@ impl Elaborator {
         let Some((name, span)) = label else { return };
         let key = Key::Label(name.clone());
         let block = self.blocks.last().map_or(Mark::default(), |block| block.mark);
-        if let Some(earlier) = self.scope.get(&key).filter(|_| self.scope.is_since(&key, block)) {
+        if let Some(earlier) = self.scope.get(&key).filter(|_| self.scope.is_since(&key, block) && !self.in_document())
+        {
             let fault = Fault::malformed(*span, format!("something is already called `{name}`"));
             self.report(fault.related(self.theory.names[earlier.name].declaration, "named here"));
         }

@@ -4,7 +4,7 @@ use super::facts::Fact;
 use super::scope::{Key, Known, Meaning};
 use super::{Assumption, Elaborator, EntryId, Hint, Item, Step};
 use crate::source::{Diagnostic, Severity, Span, nearest};
-use crate::syntax::{self, Fault, FaultKind, Origin, Reading, Statement};
+use crate::syntax::{self, Fault, FaultKind, Origin, Reading, Sign, Statement};
 use crate::term::{Class, Formula, Op, Role, Term};
 
 /// A claim whose steps wait for the end of its proof.
@@ -38,13 +38,40 @@ impl Elaborator {
             let ranges = this.variables(&formula.variables, keep_indexes)?;
             this.conditions(&ranges, conditions)?;
             this.conditions(&formula.conditions, conditions)?;
+            let stated = conditions.len();
+            if let Err(fault) = this.conditions(&formula.premises, conditions) {
+                conditions.truncate(stated);
+                this.doubt = Some(format!("its premise was left out: {}", fault.diagnostic.message));
+            }
             Ok(this.facts(&formula.facts))
         };
         let reads =
             |facts: &Reading<Vec<Fact>>| facts.as_ref().is_ok_and(|facts| facts.iter().all(|fact| fact.term.is_ok()));
-        // `for all k` binds a vector, unless only an index makes sense.
-        let as_vectors = attempt(self, false);
-        if reads(&as_vectors) || !hides_index { as_vectors } else { attempt(self, true) }
+        // `for all k` binds a vector, unless only an index makes sense; a document means the index.
+        let keep_indexes = self.in_document();
+        let first = attempt(self, keep_indexes);
+        if reads(&first) || !hides_index || keep_indexes { first } else { attempt(self, true) }
+    }
+
+    /// A display `NAME := TERM` defines the name if it is new. Returns what else the display states.
+    pub(super) fn defining(&mut self, formula: &syntax::Formula) -> Option<syntax::Formula> {
+        let [chain] = &formula.facts[..] else { return None };
+        let link = chain.links.first().filter(|link| link.sign == Sign::Defines && self.origin == Origin::Display)?;
+        let name = &chain.first.terms[0].factors[0];
+        let is_new = self.lookup(name).is_none() && name.name().is_some_and(|name| !syntax::is_operator_word(name));
+        if !is_new
+            || !formula.conditions.is_empty()
+            || chain.first.terms.len() > 1
+            || chain.first.terms[0].factors.len() > 2
+        {
+            return None;
+        }
+        self.define(&chain.first, &Ok(link.right.clone()));
+        let rest = syntax::Chain { first: link.right.clone(), links: chain.links[1..].to_vec() };
+        Some(syntax::Formula {
+            facts: Some(rest).filter(|rest| !rest.links.is_empty()).into_iter().collect(),
+            ..Default::default()
+        })
     }
 
     pub(super) fn assume(&mut self, statement: &Statement, formula: Result<&syntax::Formula, &Fault>) {
@@ -68,6 +95,7 @@ impl Elaborator {
                 if !std::mem::replace(&mut reported, true) {
                     self.report(fault);
                 }
+                self.misread.insert(statement.span);
                 self.lose_assumption();
                 if self.theory.sources.text(statement.span).contains(" is ") {
                     self.scope.known.push(Known::LostClass);
@@ -129,12 +157,17 @@ impl Elaborator {
                 statement.span,
                 "the claim that this proof belongs to was not read",
             ));
-            vec![Fact::failed(fault, statement.span)]
+            let span = fault.diagnostic.span;
+            vec![Fact::failed(
+                fault,
+                if self.in_document() && span.file == statement.span.file { span } else { statement.span },
+            )]
         });
         // A claim with an error has no steps.
         let is_error = |fault: &&Fault| !self.is_repeat(fault) && !self.is_excused(fault);
         if let Some(error) = claim.facts.iter().filter_map(|fact| fact.term.as_ref().err()).find(is_error).cloned() {
             self.report(error);
+            self.spoil_display();
             claim.facts.clear();
         }
         if let Some((name, span)) = &claim.label {
@@ -147,7 +180,8 @@ impl Elaborator {
     fn is_excused(&self, fault: &Fault) -> bool {
         match fault.kind {
             FaultKind::Outside => self.in_document(),
-            FaultKind::Undeclared(..) => self.origin == Origin::Inferred,
+            FaultKind::Undeclared(..) => self.in_document() && self.origin != Origin::Display,
+            FaultKind::IllTyped => matches!(self.origin, Origin::Inline | Origin::Guessed),
             _ => false,
         }
     }
@@ -162,7 +196,7 @@ impl Elaborator {
         for (fact, hints) in claim.facts.iter().zip(hints).filter(|_| misread.is_none()) {
             let item = match &fact.term {
                 Ok(term) => {
-                    if let Some(doubt) = &fact.doubt {
+                    if let Some(doubt) = fact.doubt.as_ref().filter(|_| !self.is_inferred()) {
                         self.theory.diagnostics.push(Diagnostic::new(Severity::Warning, fact.span, doubt));
                     }
                     let caveat = fact.doubt.as_ref().or(claim.doubt.as_ref()).or(self.scope.incomplete()).cloned();
@@ -181,6 +215,9 @@ impl Elaborator {
                 Err(fault) if self.is_repeat(fault) => Item::Unchecked { reason: fault.diagnostic.message.clone() },
                 Err(fault) => Item::Unchecked { reason: fault.reason() },
             };
+            if matches!(item, Item::Unchecked { .. }) {
+                self.misread.insert(claim.span);
+            }
             self.push(item, fact.span, name);
         }
         misread.into_iter().for_each(|fault| self.report(fault));

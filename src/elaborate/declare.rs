@@ -2,7 +2,7 @@
 
 use super::expectation::plain_draws;
 use super::facts::typed_name;
-use super::names::{MOST_SUBSCRIPTS, label, labelled, raised_items};
+use super::names::{MOST_SUBSCRIPTS, labelled, raised_items};
 use super::scope::{Key, Known, Meaning};
 use super::{Elaborator, Item};
 use crate::source::Span;
@@ -62,7 +62,7 @@ impl Elaborator {
             let has_index =
                 script.find(&mut |part| part.name().is_some_and(|name| self.scope.index(name).is_some())).is_some();
             let is_word = |label: &String| !has_index || label.len() > 2 && label.chars().all(char::is_alphabetic);
-            let Some(label) = label(script).filter(is_word) else {
+            let Some(label) = script.label().filter(is_word) else {
                 let fault = Fault::malformed(script.span, "a name is declared with bare indexes, as in `x_k`");
                 return Err(fault.help("state a recurrence with `assume`"));
             };
@@ -94,7 +94,8 @@ impl Elaborator {
                 part.parse::<u64>().is_ok() || self.scope.symbol(part).is_some_and(|name| name.sort() == Sort::Natural)
             })
         };
-        let script = factor.subscript().or(factor.superscript()).and_then(label).filter(|label| is_whole(label));
+        let script =
+            factor.subscript().or(factor.superscript()).and_then(Factor::label).filter(|label| is_whole(label));
         if let Some((binding, ..)) = self
             .lookup(factor)
             .filter(|(binding, indexes, _)| is_sound(binding) && !indexes.is_empty() && script.is_some())

@@ -43,6 +43,10 @@ impl Elaborator {
     }
 
     fn average_of(&mut self, body: Term, word: &Factor, given: &[Chain], span: Span) -> Reading<Term> {
+        if self.is_inferred() {
+            let fault = Fault::outside(word.span, "an expectation needs assumptions that say what is random");
+            return Err(fault.help("`verify init` drafts them"));
+        }
         let mut step = Vec::new();
         for item in word.subscript().map(Factor::items).as_deref().unwrap_or_default() {
             // `E_{i \sim D}` is `E_i`.

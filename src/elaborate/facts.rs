@@ -4,7 +4,9 @@ use super::Elaborator;
 use super::scope::{Known, describe};
 use super::terms::extent;
 use crate::source::{Span, nearest};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Link, Origin, Reading, Sign, Sum, is_foreign};
+use crate::syntax::{
+    Atom, Bracket, Chain, Factor, Fault, FaultKind, Joint, Link, Origin, Reading, Sign, Sum, is_foreign,
+};
 use crate::term::{Class, Op, Relation, Sort, Term};
 
 /// One link of a chain or one other fact, which may have failed on its own.
@@ -50,7 +52,7 @@ pub fn typed_name(written: &Sum) -> Reading<(String, Span, Option<Sort>)> {
         _ => (None, None),
     };
     let label = |name: &Factor| match name.subscript() {
-        Some(sub) => Some(super::names::labelled(&name.marked_name()?, '_', &super::names::label(sub)?)),
+        Some(sub) => Some(super::names::labelled(&name.marked_name()?, '_', &sub.label()?)),
         None => Some(name.marked_name()?.into_owned()),
     };
     let found = name.filter(|name| name.superscript().is_none()).and_then(|name| Some((label(name)?, name.span, sort)));
@@ -83,7 +85,9 @@ impl Elaborator {
             }
             unranged.extend(variable.first.terms[0].factors.last().cloned());
             if let Some(range) = variable.links.first() {
-                let everything = is_whole_space(&range.right)
+                let is_draw = self.scope.index(&name).is_some_and(|index| index.sort() != Sort::Natural);
+                let everything = is_draw
+                    || is_whole_space(&range.right)
                     || range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}");
                 let ranged = unranged.drain(..).filter(|_| !everything);
                 conditions.extend(ranged.map(|name| Chain { first: name.into(), links: variable.links.clone() }));
@@ -130,8 +134,11 @@ impl Elaborator {
                             chain.span(),
                             format!("`{}` is a term, not a fact", self.written(chain.span())),
                         );
-                        let fault =
-                            self.sum(&chain.first).err().unwrap_or(fault.help("a relation such as `<=` is missing"));
+                        let fault = match self.side(&chain.first).0 {
+                            Err(fault) if !self.in_document() || fault.kind == FaultKind::Outside => fault,
+                            _ if self.in_document() => Fault::outside(chain.span(), "this formula states no relation"),
+                            _ => fault.help("a relation such as `<=` is missing"),
+                        };
                         facts.push(Fact::failed(fault, chain.span()));
                         continue;
                     };
@@ -206,7 +213,9 @@ impl Elaborator {
                     let right = self.side(&link.right);
                     let term = left.0.and_then(|term| self.relation(term, link, right.0.clone()?, left_span));
                     let continues_chain = at > 0 && facts.last().is_some_and(|last| last.term.is_ok());
-                    let (sides, doubt) = (Some((left_span, link.right.span)), left.1.or(right.1.clone()));
+                    let defines = (link.sign == Sign::Defines && !self.assuming)
+                        .then(|| "`:=` may define a name rather than claim an equation".to_owned());
+                    let (sides, doubt) = (Some((left_span, link.right.span)), left.1.or(right.1.clone()).or(defines));
                     facts.push(Fact { sides, continues_chain, doubt, ..Fact::new(term, link) });
                     (left, left_span) = (right, link.right.span);
                 }

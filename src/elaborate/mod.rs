@@ -18,26 +18,46 @@ use std::path::Path;
 
 pub use theory::{Assumption, Displays, Entry, EntryId, Hint, Item, Name, Step, Theory};
 
-use crate::source::{self, Diagnostic, Span};
-use crate::syntax::{self, Dialect, Origin};
+use crate::document;
+pub use crate::document::Options;
+use crate::source::{self, Diagnostic, Sources, Span};
+use crate::syntax::Origin;
 use crate::term::{Set, Term};
 
 /// Reads a proof file or a document. All that goes wrong is among the theory's diagnostics.
 pub fn read_file(path: &Path) -> Theory {
-    let name = path.to_string_lossy();
-    match source::load(path) {
-        Ok(text) => read_text(&name, &text),
-        Err(error) => refusal(&name, format!("cannot read this file: {error}")),
-    }
+    read_file_with(path, &Options::default())
 }
 
 /// Reads `text` as if it were the file at `path`, beside which the files that it names are looked for.
 pub fn read_text(path: &str, text: &str) -> Theory {
+    read_text_with(path, text, &Options::default())
+}
+
+pub fn read_file_with(path: &Path, options: &Options) -> Theory {
+    let name = path.to_string_lossy();
+    match source::load(path) {
+        Ok(text) => read_text_with(&name, &text, options),
+        Err(error) => refusal(&name, format!("cannot read this file: {error}")),
+    }
+}
+
+pub fn read_text_with(path: &str, text: &str, options: &Options) -> Theory {
+    if let Err(error) = source::check(text) {
+        return refusal(path, format!("cannot read this file: {error}"));
+    }
     let mut theory = Theory::default();
     let file = theory.sources.add(path.to_owned(), text.to_owned());
-    let passages = syntax::passages(text, file, &mut theory.diagnostics);
-    let statements: Vec<_> = passages.iter().map(|passage| syntax::statement(passage, Dialect::Words)).collect();
-    Elaborator::new(theory).run(&statements)
+    let script = document::read(file, options, &mut theory.sources, &mut theory.diagnostics);
+    Elaborator::new(theory).run(&script)
+}
+
+/// The text of a proof file for the document at `path`, to be saved beside it; or why there is none.
+pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
+    let text = source::load(path).map_err(|error| format!("cannot read this file: {error}"))?;
+    let mut sources = Sources::default();
+    let file = sources.add(path.to_string_lossy().into_owned(), text);
+    document::draft(file, options, &mut sources)
 }
 
 fn refusal(path: &str, message: String) -> Theory {
@@ -63,4 +83,8 @@ struct Elaborator {
     implicit_point: Option<Term>,
     /// The names that were reported as undeclared, or that a statement with an error may have declared.
     undeclared: Set<scope::Key>,
+    assuming: bool,
+    display: blocks::Display,
+    /// The statements that were not wholly understood.
+    misread: Set<Span>,
 }

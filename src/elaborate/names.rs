@@ -17,19 +17,6 @@ pub struct Reference {
     pub raised: bool,
 }
 
-/// The text of a script that could be a mere label, as in `L_max`, `c_1` and `x^{opt}`.
-pub fn label(script: &Factor) -> Option<String> {
-    let word = |factor: &Factor| match &factor.atom {
-        Atom::Name(text) | Atom::Number(text) if factor.scripts.is_empty() && !factor.negative => {
-            Some(text.to_string())
-        }
-        _ => None,
-    };
-    let items = script.bracketed_index().map_or_else(|| script.items(), Into::into);
-    let parts = items.iter().map(|item| item.term()?.factors()?.iter().map(word).collect::<Option<String>>());
-    Some(parts.collect::<Option<Vec<_>>>()?.join(","))
-}
-
 pub fn labelled(name: &str, sign: char, label: &str) -> String {
     if label.chars().count() == 1 { format!("{name}{sign}{label}") } else { format!("{name}{sign}{{{label}}}") }
 }
@@ -81,7 +68,7 @@ impl Elaborator {
         let name = factor.marked_name()?;
         let with_subscript = |name: &str, mut indexes: Vec<Chain>| {
             let Some(sub) = factor.subscript() else { return Some((self.scope.name(name, indexes.len())?, indexes)) };
-            let by_label = label(sub).and_then(|label| self.scope.name(&labelled(name, '_', &label), indexes.len()));
+            let by_label = sub.label().and_then(|label| self.scope.name(&labelled(name, '_', &label), indexes.len()));
             let is_index = sub.bare_name().is_some_and(|name| self.scope.index(name).is_some());
             if let Some(binding) = by_label.filter(|_| !is_index) {
                 return Some((binding, indexes));
@@ -92,7 +79,7 @@ impl Elaborator {
         let plain = with_subscript(&name, Vec::new());
         if let Some(sup) = factor.superscript().filter(|sup| !sup.negative) {
             let is_number = plain.as_ref().is_some_and(|(binding, _)| binding.sort() == Some(Sort::Real));
-            let by_label = label(sup).and_then(|label| with_subscript(&labelled(&name, '^', &label), Vec::new()));
+            let by_label = sup.label().and_then(|label| with_subscript(&labelled(&name, '^', &label), Vec::new()));
             let bracketed = sup.bracketed_index().is_some();
             if let Some((binding, indexes)) = by_label.filter(|_| bracketed || !is_number) {
                 return Some((binding, indexes, true));

@@ -5,7 +5,7 @@ use super::names::Reference;
 use super::scope::{Known, Meaning};
 use super::terms::{Operand, Row, arguments, powers};
 use crate::source::Span;
-use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Joint, Origin, Reading, Script, Sum, is_operator_word};
+use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Joint, Reading, Script, Sum, is_operator_word};
 use crate::term::{self, Fold, Op, Sort, Symbol, Term};
 
 impl Elaborator {
@@ -160,7 +160,7 @@ impl Elaborator {
         if self.scope.known.iter().any(|known| matches!(known, Known::LostClass)) {
             return Err(Fault::new(FaultKind::Inherited, span, format!("because of an earlier error, {message}")));
         }
-        let kind = if self.origin == Origin::Inferred { FaultKind::Outside } else { FaultKind::Malformed };
+        let kind = if self.is_inferred() { FaultKind::Outside } else { FaultKind::Malformed };
         Err(Fault::new(kind, span, message).help(match function.head() {
             Some(_) => format!("declare it `differentiable` or `smooth(L)`, or use `g in subgrad {name}(x)`"),
             None => "each function in its body must be differentiable, and `abs`, `max`, `min` and `||v||` are not"

@@ -32,7 +32,12 @@ pub fn extent(row: Row) -> Span {
 
 impl Elaborator {
     pub(super) fn in_document(&self) -> bool {
-        matches!(self.origin, Origin::Display | Origin::Inferred)
+        !matches!(self.origin, Origin::ProofFile | Origin::Comment)
+    }
+
+    /// Whether the names were inferred rather than declared.
+    pub(super) fn is_inferred(&self) -> bool {
+        matches!(self.origin, Origin::Inferred | Origin::Guessed)
     }
 
     /// A formula with two readings: an error in a statement, and not checked in a document.

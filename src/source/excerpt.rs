@@ -43,6 +43,14 @@ impl Excerpt {
         self.text.push_str(text);
     }
 
+    /// Appends a range of another excerpt.
+    pub fn append(&mut self, other: &Excerpt, range: Range<usize>) {
+        for (at, character) in other.text[range.clone()].char_indices() {
+            let place = range.start + at..range.start + at + character.len_utf8();
+            self.insert(&other.text[place.clone()], other.span(place));
+        }
+    }
+
     /// Where a range of the text came from.
     pub fn span(&self, range: Range<usize>) -> Span {
         let piece = |offset| self.pieces[..self.pieces.partition_point(|piece| piece.start <= offset)].last();

@@ -26,3 +26,5 @@ pub const ERRORS: usize = 500;
 pub const EXPANSION: usize = 100_000;
 /// Files that one document may pull in.
 pub const INCLUDED_FILES: usize = 1000;
+/// Tokens that macros may produce for one document.
+pub const TOTAL_EXPANSION: usize = 10_000_000;

@@ -5,7 +5,7 @@ pub mod limits;
 mod load;
 
 pub use excerpt::Excerpt;
-pub use load::load;
+pub use load::{check, load};
 
 /// A range of bytes in the text of one file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
@@ -55,8 +55,13 @@ impl SourceFile {
         start(line.saturating_sub(1))..start(line)
     }
 
+    /// The line of a byte, counted from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
+    }
+
     pub fn position(&self, offset: usize) -> Position {
-        let line = self.line_starts.partition_point(|start| *start <= offset);
+        let line = self.line_of(offset);
         let before = &self.text[self.line_starts[line - 1]..self.text.floor_char_boundary(offset)];
         Position { line, column: before.chars().count() + 1 }
     }

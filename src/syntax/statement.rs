@@ -26,8 +26,12 @@ pub enum Origin {
     Comment,
     /// A formula of a document.
     Display,
-    /// A formula of a document that has no declarations, or a declaration that was guessed for it.
+    /// An inline formula, which may use names that were never meant to be declared.
+    Inline,
+    /// A formula of a document that has no declarations, or a declaration that was inferred for it.
     Inferred,
+    /// The same, where the sort of some name is only a guess.
+    Guessed,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +75,14 @@ pub enum Declared {
 }
 
 impl Statement {
+    pub fn formula(&self) -> Option<&Formula> {
+        if let Body::Assume(Ok(formula)) | Body::Claim { formula: Ok(formula), .. } = &self.body {
+            Some(formula)
+        } else {
+            None
+        }
+    }
+
     pub fn new(body: Body, span: Span, origin: Origin) -> Statement {
         Statement { body, span, label: None, origin, doubt: None }
     }

@@ -10,6 +10,8 @@ use crate::source::Span;
 pub struct Formula {
     pub variables: Vec<Chain>,
     pub conditions: Vec<Chain>,
+    /// What stands before `\implies`: conditions that the claim can do without if they are random.
+    pub premises: Vec<Chain>,
     pub facts: Vec<Chain>,
 }
 
@@ -80,7 +82,7 @@ pub enum Script {
 
 impl Formula {
     pub fn chains(&self) -> impl Iterator<Item = &Chain> {
-        self.variables.iter().chain(&self.conditions).chain(&self.facts)
+        self.variables.iter().chain(&self.conditions).chain(&self.premises).chain(&self.facts)
     }
 }
 
@@ -170,6 +172,19 @@ impl Factor {
     pub fn bracketed_index(&self) -> Option<&[Chain]> {
         let [only] = self.inside(&[Bracket::Brace])? else { return None };
         only.factor()?.inside(&[Bracket::Round, Bracket::Square])
+    }
+
+    /// The text of a script that could be a mere label, as in `L_max`, `c_1` and `x^{opt}`.
+    pub fn label(&self) -> Option<String> {
+        let word = |factor: &Factor| match &factor.atom {
+            Atom::Name(text) | Atom::Number(text) if factor.scripts.is_empty() && !factor.negative => {
+                Some(text.to_string())
+            }
+            _ => None,
+        };
+        let items = self.bracketed_index().map_or_else(|| self.items(), Into::into);
+        let parts = items.iter().map(|item| item.term()?.factors()?.iter().map(word).collect::<Option<String>>());
+        Some(parts.collect::<Option<Vec<_>>>()?.join(","))
     }
 
     pub fn subscript(&self) -> Option<&Factor> {

@@ -1,0 +1,227 @@
+//! The formulas that one display states.
+
+use super::Math;
+use super::notation::Notation;
+use super::rows::{self, Lead, Piece};
+use crate::source::Span;
+use crate::syntax::{self, Atom, Chain, Dialect, Factor, Fault, Formula, Link, Reading, Sign, Sum, is_foreign};
+use crate::term::{Relation, Set};
+
+pub struct Stated {
+    pub formula: Reading<Formula>,
+    pub span: Span,
+    pub doubt: Option<String>,
+}
+
+/// What reading a display depends on.
+#[derive(Default)]
+pub struct Context {
+    pub notations: Vec<Notation>,
+    /// The declared indexes and draws.
+    pub indexes: Set<String>,
+}
+
+fn extent(piece: &Piece) -> Span {
+    piece.tokens.iter().map(|token| token.span).reduce(Span::to).unwrap_or_default()
+}
+
+fn is_dots(sum: &Sum) -> bool {
+    sum.factor().and_then(Factor::name) == Some("\\dots")
+}
+
+/// `a <= … <= b` states `a <= b`.
+fn close_gaps(chain: &mut Chain) {
+    while let Some(at) = chain.links.windows(2).position(|pair| is_dots(&pair[0].right)) {
+        let (before, after) = (chain.links[at].sign, chain.links[at + 1].sign);
+        let equal = Sign::Compare(Relation::Equal);
+        if before != after && before != equal && after != equal {
+            return;
+        }
+        chain.links.remove(at);
+        chain.links[at].sign = if after == equal { before } else { after };
+    }
+}
+
+/// `k = 1, 2, …, N` as `1 <= k <= N`.
+fn ranges(mut chains: Vec<Chain>) -> Vec<Chain> {
+    let Some(dots) = chains.iter().position(|chain| is_dots(&chain.first)) else { return chains };
+    let Some(start) = chains[..dots].iter().rposition(|chain| !chain.links.is_empty()) else { return chains };
+    let [first @ Link { sign: Sign::Compare(Relation::Equal), .. }] = &chains[start].links[..] else { return chains };
+    let link = |relation, right: &Sum| Link { sign: Sign::Compare(relation), right: right.clone(), ..first.clone() };
+    let lowest = link(Relation::GreaterEqual, &first.right);
+    let highest = chains.get(dots + 1).and_then(Chain::term).map(|last| link(Relation::LessEqual, last));
+    let name = chains[start].first.clone();
+    chains.truncate(start);
+    chains.extend(
+        [Some(lowest), highest].into_iter().flatten().map(|link| Chain { first: name.clone(), links: vec![link] }),
+    );
+    chains
+}
+
+impl Context {
+    fn chains(&self, piece: &Piece) -> Reading<Vec<Chain>> {
+        if let Some(first) = piece.tokens.first().filter(|first| matches!(first.kind, syntax::Kind::Relation(_))) {
+            return Err(Fault::outside(first.span, "this relation has no left side in its display"));
+        }
+        let parsed = syntax::formula(&piece.tokens, extent(piece)).map_err(|fault| {
+            let is_unknown = |token: &&syntax::Token| {
+                token.kind == syntax::Kind::Name && (is_foreign(&token.text) || token.text == "\\dots")
+            };
+            match piece.tokens.iter().find(is_unknown) {
+                Some(token) => Fault::outside(token.span, format!("`{}` is outside the language", token.text)),
+                // `\|\cdot\|`, `\mathbb{R}^{n \times n}` and `\{x : …\}` are no slips.
+                None if !dangles(piece) => Fault { kind: syntax::FaultKind::Outside, ..fault },
+                None => fault,
+            }
+        });
+        let mut chains = ranges(parsed?.facts);
+        chains.iter_mut().for_each(close_gaps);
+        Ok(chains)
+    }
+
+    /// Whether a chain such as `k >= 1` only restricts an index.
+    fn restricts_index(&self, chain: &Chain) -> bool {
+        let is_index =
+            |side: &Sum| side.factor().and_then(Factor::bare_name).is_some_and(|name| self.indexes.contains(name));
+        chain.sides().take(2).any(is_index)
+    }
+
+    /// Fails as a whole only if the display cannot even be cut into formulas.
+    pub fn read(&self, math: &Math) -> Reading<Vec<Stated>> {
+        let mut tokens = syntax::tokens(math.text.as_ref().map_err(Fault::clone)?, 0, Dialect::Letters)?;
+        for notation in &self.notations {
+            tokens = notation.apply(&tokens)?;
+        }
+        let unknown = tokens.iter().find(|token| token.kind == syntax::Kind::Name && is_foreign(&token.text)).cloned();
+        // A macro that is not defined may hold the missing bracket.
+        let paired = syntax::pair(tokens, Dialect::Letters).map_err(|fault| match unknown {
+            Some(token) => Fault::outside(token.span, format!("`{}` is outside the language", token.text)),
+            None => fault,
+        });
+        let mut stated: Vec<Stated> = Vec::new();
+        let (mut opening, mut previous) = (Formula::default(), Ok(Vec::new()));
+        for piece in rows::pieces(paired?)? {
+            let chains = self.chains(&piece);
+            let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
+            let restricts = piece.lead == Lead::Beside
+                && chains.as_ref().is_ok_and(|chains| chains.iter().all(|chain| self.restricts_index(chain)));
+            if restricts || matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where) {
+                let add = |formula: &mut Formula, chains: Vec<Chain>| match piece.lead {
+                    Lead::ForAll => formula.variables.extend(chains),
+                    _ => formula.conditions.extend(chains),
+                };
+                // A quantifier at the end covers the whole display; a condition covers its own formula.
+                let covered = if piece.lead == Lead::If { stated.len().saturating_sub(1) } else { 0 };
+                for earlier in &mut stated[covered..] {
+                    earlier.doubt = earlier.doubt.take().or(doubt.clone());
+                    match (&mut earlier.formula, chains.clone()) {
+                        (Ok(formula), Ok(chains)) => add(formula, chains),
+                        (formula @ Ok(_), Err(fault)) => *formula = Err(fault),
+                        _ => {}
+                    }
+                }
+                if stated.is_empty() {
+                    let mut chains = chains?;
+                    // In `\forall x, a <= b` the last chain is the fact.
+                    let fact = chains.pop_if(|last| {
+                        piece.lead == Lead::ForAll && last.first.factor().and_then(Factor::bare_name).is_none()
+                    });
+                    add(&mut opening, chains);
+                    let formula = fact.map(|fact| Ok(Formula { facts: vec![fact], ..opening.clone() }));
+                    stated.extend(formula.map(|formula| Stated { formula, span: extent(&piece), doubt }));
+                }
+                continue;
+            }
+            let mut premises = Ok(Vec::new());
+            match (piece.lead, stated.last_mut()) {
+                (Lead::Beside, Some(last))
+                    if chains.as_ref().is_ok_and(|chains| chains.iter().all(is_about_parameters))
+                        && !previous
+                            .as_ref()
+                            .is_ok_and(|chains: &Vec<Chain>| chains.iter().all(is_about_parameters))
+                        || chains.as_ref().is_ok_and(|chains| chains[0].links.is_empty())
+                            && piece.lead == Lead::Beside =>
+                {
+                    doubt = Some("this formula has two readings: the end of its row may be a condition".to_owned());
+                    last.doubt = doubt.clone();
+                }
+                (Lead::Implies { starts_row }, Some(last)) => {
+                    premises = previous.clone();
+                    let is_first = last.formula.as_ref().is_ok_and(|formula| formula.premises.is_empty());
+                    let is_chain =
+                        previous.as_ref().is_ok_and(|chains| chains.iter().any(|chain| chain.links.len() > 1))
+                            && starts_row;
+                    if is_first && !is_chain && starts_row {
+                        last.doubt =
+                            Some("this formula has two readings: a claim, or only the premise of the next".to_owned());
+                    } else if is_first && !starts_row {
+                        stated.pop();
+                    }
+                    if previous.as_ref().is_ok_and(|chains| chains.iter().any(is_recurrence)) {
+                        doubt = Some(
+                            "this formula has two readings: its premise may hold at one index or at all".to_owned(),
+                        );
+                    }
+                }
+                (Lead::Iff, Some(last)) => {
+                    premises = previous.clone();
+                    let backwards = chains
+                        .clone()
+                        .and_then(|premises| Ok(Formula { premises, facts: previous.clone()?, ..opening.clone() }));
+                    let span = last.span;
+                    stated.pop_if(|last| last.formula.as_ref().is_ok_and(|formula| formula.premises.is_empty()));
+                    stated.push(Stated { formula: backwards, span, doubt: doubt.clone() });
+                }
+                _ => {}
+            }
+            let formula =
+                chains.clone().and_then(|facts| Ok(Formula { premises: premises?, facts, ..opening.clone() }));
+            stated.push(Stated { formula, span: extent(&piece), doubt });
+            previous = chains;
+        }
+        if stated.is_empty() {
+            return Err(Fault::outside(math.span, "this display states no relation"));
+        }
+        Ok(stated)
+    }
+}
+
+/// Whether an operator or a relation lacks its term, which is a slip in any notation.
+fn dangles(piece: &Piece) -> bool {
+    use syntax::Kind::{Close, Minus, Plus, Relation};
+    let lacks = |pair: &[syntax::Token]| {
+        matches!((pair[0].kind, pair[1].kind), (Plus | Minus | Relation(_), Relation(_)) | (Plus | Minus, Close(_)))
+    };
+    let is_damaged = |token: &syntax::Token| token.text == "\u{FFFD}" || token.text == "\0";
+    piece.tokens.windows(2).any(lacks)
+        || piece.tokens.iter().any(is_damaged)
+        || piece.tokens.last().is_some_and(|last| matches!(last.kind, Plus | Minus))
+}
+
+/// Whether a chain such as `0 < eta <= 1/L` bounds a bare name, as conditions do.
+fn is_about_parameters(chain: &Chain) -> bool {
+    chain
+        .sides()
+        .take(2)
+        .any(|side| side.factor().is_some_and(|factor| factor.name().is_some() && factor.superscript().is_none()))
+        && chain.sides().all(|side| {
+            side.find(&mut |factor| {
+                matches!(&factor.atom, Atom::Group(group) if !group.bracket.is_plain()) || factor.name() == Some("grad")
+            })
+            .is_none()
+        })
+}
+
+fn is_recurrence(chain: &Chain) -> bool {
+    let is_shifted = |script: &Factor| {
+        script.items().iter().any(|item| item.first.terms.len() > 1)
+            || script.bracketed_index().is_some_and(|items| items[0].first.terms.len() > 1)
+    };
+    chain.sides().any(|side| {
+        side.find(&mut |factor| {
+            factor.name().is_some_and(|name| name != "sum")
+                && factor.subscript().or(factor.superscript()).is_some_and(is_shifted)
+        })
+        .is_some()
+    })
+}

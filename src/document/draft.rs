@@ -1,0 +1,260 @@
+//! Drafts a proof file for a document: its names, its update rules and the assumptions that its prose names.
+
+use std::path::Path;
+
+use super::display::Context;
+use super::inference::{Guess, Inventory};
+use super::{Math, Options, Part, Scanner, Setting};
+use crate::source::Sources;
+use crate::syntax::{Chain, Factor, Formula, Sign};
+use crate::term::{Relation, Set};
+
+/// A formula of the document that was read.
+struct Found<'a> {
+    math: &'a Math,
+    formula: Formula,
+}
+
+/// The text of a proof file that belongs beside the document in `file`.
+pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<String, String> {
+    let mut diagnostics = Vec::new();
+    let parts = Scanner::new(sources, &mut diagnostics).scan(file, options.main.as_deref());
+    let maths: Vec<&Math> =
+        parts.iter().filter_map(|part| if let Part::Math(math) = part { Some(math) } else { None }).collect();
+    if !maths.iter().any(|math| math.setting == Setting::Display) {
+        return Err(diagnostics
+            .pop()
+            .map_or_else(|| "this document has no displayed formula".to_owned(), |cause| cause.message));
+    }
+    let read = |math| {
+        Context::default()
+            .read(math)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(move |stated| Some(Found { math, formula: stated.formula.ok()? }))
+    };
+    let found: Vec<Found> = maths.iter().copied().flat_map(read).collect();
+    let bare = Inventory::of(
+        found.iter().filter(|found| found.math.setting == Setting::Display).map(|found| &found.formula),
+        true,
+    );
+    let mut drafter = Drafter { sources, file, maths: &maths, found: &found, inventory: bare, lines: Vec::new() };
+    drafter.header(options);
+    drafter.names();
+    drafter.bounds();
+    drafter.rules();
+    drafter.lines.extend([String::new(), "check all\n".to_owned()]);
+    Ok(drafter.lines.join("\n"))
+}
+
+struct Drafter<'a> {
+    sources: &'a Sources,
+    file: usize,
+    maths: &'a [&'a Math],
+    found: &'a [Found<'a>],
+    inventory: Inventory,
+    lines: Vec<String>,
+}
+
+impl Drafter<'_> {
+    fn header(&mut self, options: &Options) {
+        let path = Path::new(&self.sources.files[self.file].path);
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let main = options.main.as_ref().map(|main| {
+            main.strip_prefix(folder).map_or_else(|_| std::path::absolute(main).unwrap_or(main.clone()), Path::to_owned)
+        });
+        let main = main.map(|main| format!(" main \"{}\"", main.display())).unwrap_or_default();
+        self.lines.push(
+            "# A draft, guessed from the formulas and the prose. Compare each line with the document:".to_owned(),
+        );
+        self.lines.push("# a verdict holds only under the assumptions that stand here.".to_owned());
+        self.lines.push(format!("document \"{}\"{main}\n", path.file_name().unwrap_or_default().display()));
+    }
+
+    fn mentions(&self, words: &[&str]) -> bool {
+        let text = self.sources.files[self.file].text.to_lowercase();
+        words.iter().any(|word| text.contains(word))
+    }
+
+    /// The name in the first inline formula that one of these words follows, as in "$L$-smooth".
+    fn constant(&self, words: &[&str]) -> Option<String> {
+        self.maths.iter().filter(|math| math.setting != Setting::Display).find_map(|math| {
+            let text = &self.sources.files[math.span.file].text[math.span.end..];
+            let after = text[..text.floor_char_boundary(60)]
+                .trim_start_matches(['-', ' ', '~'])
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            words.iter().find(|word| after.to_lowercase().starts_with(**word))?;
+            let found = self.found.iter().find(|found| found.math.span == math.span)?;
+            Some(found.formula.facts[0].factor()?.bare_name()?.to_owned())
+        })
+    }
+
+    fn names(&mut self) {
+        let spelled =
+            |guess| self.inventory.of_sort(guess).map(|(key, _)| self.inventory.spelled(key)).collect::<Vec<_>>();
+        let (mut numbers, mut vectors, sets, functions) =
+            (spelled(Guess::Number), spelled(Guess::Vector), spelled(Guess::Set), spelled(Guess::Function));
+        let has_gradients = self.inventory.of_sort(Guess::Function).any(|(_, evidence)| evidence.has_gradient);
+        let usual = |name: &str, words: &[&str]| {
+            Some(name.to_owned()).filter(|name| numbers.contains(name) && self.mentions(words))
+        };
+        let lipschitz = self.constant(&["lipschitz"]);
+        let smooth = self
+            .constant(&["smooth", "光滑"])
+            .or(lipschitz.clone().filter(|_| has_gradients))
+            .or(usual("L", &["smooth", "lipschitz", "光滑"]));
+        let strong = self.constant(&["strongly", "强凸"]).or(usual("mu", &["strongly", "strong conv", "强凸"]));
+        let lipschitz = lipschitz.filter(|name| Some(name) != smooth.as_ref());
+        let convex =
+            self.mentions(&[" convex", "凸"]) && !self.mentions(&["nonconvex", "non-convex", "not convex", "非凸"]);
+        for constant in [&smooth, &strong, &lipschitz].into_iter().flatten() {
+            if !numbers.contains(constant) {
+                numbers.push(constant.clone());
+            }
+        }
+        let optimum = vectors.iter().find(|name| name.ends_with("^*")).cloned();
+        numbers.retain(|name| {
+            optimum.is_none()
+                || !name.strip_suffix("^*").is_some_and(|name| functions.iter().any(|function| function == name))
+        });
+        let noise = vectors
+            .extract_if(.., |name| {
+                self.inventory.has_draws() && ["g_", "v_", "xi_"].iter().any(|start| name.starts_with(start))
+            })
+            .collect();
+
+        let mut lines: Vec<String> = self.inventory.counters().into_iter().map(|(line, _)| line).collect();
+        for (keyword, names) in [("real", &numbers), ("vector", &vectors), ("random vector", &noise), ("set", &sets)] {
+            lines.extend((!names.is_empty()).then(|| format!("{keyword} {}", names.join(", "))));
+        }
+        let family = functions.iter().find(|name| self.inventory.has_draws() && name.ends_with("_i"));
+        let plain = || self.inventory.of_sort(Guess::Function).filter(|((_, count), _)| *count == 0);
+        let main = plain().max_by_key(|(_, evidence)| evidence.has_gradient).map(|((name, _), _)| name);
+        let total = ["F", "P", "Phi"]
+            .into_iter()
+            .find(|name| functions.iter().any(|function| function == name) && main.is_some_and(|main| main != name));
+        let mut defined = Vec::new();
+        for (key, evidence) in self.inventory.of_sort(Guess::Function) {
+            let name = self.inventory.spelled(key);
+            let other = functions
+                .iter()
+                .find(|other| Some(*other) != main && Some(other.as_str()) != total && Some(*other) != family);
+            if let Some(family) = family.filter(|_| Some(&name) == main) {
+                defined.insert(0, format!("define {name}(u) = E[{family}(u)]"));
+            } else if let Some((main, other)) = main.zip(other).filter(|_| Some(name.as_str()) == total) {
+                defined.push(format!("define {name}(u) = {main}(u) + {other}(u)"));
+            } else {
+                let is_smooth =
+                    smooth.as_ref().filter(|_| evidence.has_gradient).map(|constant| format!("smooth({constant})"));
+                let is_lipschitz =
+                    lipschitz.as_ref().filter(|_| Some(&name) == main).map(|constant| format!("lipschitz({constant})"));
+                let classes = [
+                    convex.then(|| "convex".to_owned()),
+                    is_smooth.or(evidence.has_gradient.then(|| "differentiable".to_owned())),
+                    is_lipschitz,
+                ];
+                let classes = classes.into_iter().flatten().collect::<Vec<_>>().join(", ");
+                lines.push(format!("function {name}{}{classes}", if classes.is_empty() { "" } else { ": " }));
+            }
+        }
+        lines.extend(defined);
+        lines.extend(main.zip(strong).map(|(main, constant)| format!("assume {main} is strongly_convex({constant})")));
+        let domain = sets.first().map(|set| format!(" over {set}")).unwrap_or_default();
+        lines.extend(
+            optimum
+                .zip(total.or(main.map(String::as_str)))
+                .map(|(point, function)| format!("assume {point} minimizes {function}{domain}")),
+        );
+        self.lines.extend(lines);
+    }
+
+    /// Whether each name in the chain is one that the draft declares, of one of these sorts.
+    fn only_has(&self, chain: &Chain, sorts: &[Guess]) -> bool {
+        let mut is_other = |factor: &Factor| {
+            let evidence = self.inventory.key(factor).map(|key| self.inventory.names.get(&key));
+            factor.name().is_some_and(crate::syntax::is_foreign)
+                || evidence.is_some_and(|evidence| !evidence.is_some_and(|evidence| sorts.contains(&evidence.guess())))
+        };
+        chain.sides().all(|side| side.find(&mut is_other).is_none())
+    }
+
+    fn source(&self, chain: &Chain) -> String {
+        self.sources.text(chain.span()).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The first bound that the prose puts on each number; later ones are often special cases.
+    fn bounds(&mut self) {
+        let mut bounded = Set::default();
+        for found in self.found.iter().filter(|found| found.math.setting != Setting::Display) {
+            let [chain] = &found.formula.facts[..] else { continue };
+            let is_own = |factor: &&Factor| {
+                self.inventory
+                    .key(factor)
+                    .is_some_and(|key| self.inventory.of_sort(Guess::Number).any(|(other, _)| *other == key))
+            };
+            let name = chain
+                .sides()
+                .take(2)
+                .find_map(|side| side.factor().filter(is_own))
+                .and_then(|name| self.inventory.key(name));
+            let compares = chain.links.iter().all(|link| matches!(link.sign, Sign::Compare(_) | Sign::In));
+            if let Some(name) =
+                name.filter(|_| compares && !chain.links.is_empty() && self.only_has(chain, &[Guess::Number]))
+            {
+                let line = self.sources.position(found.math.span).line;
+                let text = format!("assume {}", spaced(&self.source(chain)));
+                if !self.lines.iter().any(|earlier| earlier.contains(&text)) {
+                    self.lines.push(format!("{}{text}    # line {line}", if bounded.insert(name) { "" } else { "# " }));
+                }
+            }
+        }
+    }
+
+    /// The first equation for each sequence of vectors, such as `x_{k+1} = …`.
+    fn rules(&mut self) {
+        let mut ruled = Set::default();
+        for found in self.found.iter().filter(|found| found.math.span.file == self.file) {
+            let [chain] = &found.formula.facts[..] else { continue };
+            let is_equation = matches!(&chain.links[..], [link] if matches!(link.sign, Sign::Defines | Sign::Compare(Relation::Equal)));
+            let Some(name) =
+                chain.first.factor().filter(|name| is_equation && self.inventory.sort(name) == Some(Guess::Vector))
+            else {
+                continue;
+            };
+            let has_index = name
+                .subscript()
+                .or(name.superscript())
+                .is_some_and(|script| script.find(&mut |part| part.name().is_some()).is_some());
+            let is_next = name.marked_name().is_some_and(|name| name.ends_with("^+"));
+            if !(has_index || is_next)
+                || found.math.setting != Setting::Display
+                    && !self.only_has(chain, &[Guess::Number, Guess::Vector, Guess::Function, Guess::Set])
+            {
+                continue;
+            }
+            if ruled.insert(self.inventory.key(name)) {
+                let (line, text) = (self.sources.position(chain.first.span).line, self.source(chain));
+                self.lines.push(match found.math.setting {
+                    Setting::Display => format!("given lines {line}    # {}", &text[..text.floor_char_boundary(80)]),
+                    _ => format!("assume {}    # line {line}", spaced(&text)),
+                });
+            }
+        }
+    }
+}
+
+/// A document's formula as a proof file must have it, where a run of letters is one name.
+fn spaced(latex: &str) -> String {
+    let (mut text, mut in_command) = (String::new(), false);
+    for character in latex.chars() {
+        let follows_letter = text.ends_with(|last: char| last.is_ascii_alphabetic());
+        if character.is_ascii_alphanumeric() && follows_letter && !in_command {
+            text.push(' ');
+        }
+        in_command = character == '\\' || in_command && character.is_ascii_alphabetic();
+        text.push(character);
+    }
+    text.replace(":=", "=")
+}

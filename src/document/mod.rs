@@ -1,0 +1,159 @@
+//! Finds the formulas in LaTeX, Markdown and notebooks, and turns them into statements.
+
+mod comments;
+mod display;
+mod draft;
+mod inference;
+mod latex;
+mod markdown;
+mod notation;
+mod notebook;
+mod pointers;
+mod rows;
+mod script;
+mod tex;
+
+use std::path::{Path, PathBuf};
+
+pub use draft::draft;
+pub use script::{Script, Treatment};
+
+use crate::source::{Diagnostic, Excerpt, Sources, Span};
+use crate::syntax::{self, Reading};
+
+/// How documents are read.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The file whose preamble defines the macros of a chapter.
+    pub main: Option<PathBuf>,
+    /// Also check the inline formulas that state a relation.
+    pub inline: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+enum Format {
+    Latex,
+    Markdown,
+    Notebook,
+    PlainText,
+}
+
+/// What a document holds, in order, with its macros expanded.
+enum Part {
+    /// The text after `verify:`.
+    Comment(Reading<Excerpt>),
+    Math(Math),
+}
+
+struct Math {
+    /// With its delimiters.
+    span: Span,
+    text: Reading<Excerpt>,
+    setting: Setting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Setting {
+    Display,
+    Inline,
+    /// `$$` inside a sentence, in a file that has no other inline formulas.
+    InSentence,
+}
+
+/// Reads files into parts.
+struct Scanner<'a> {
+    sources: &'a mut Sources,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    macros: tex::Macros,
+    parts: Vec<Part>,
+    /// The files being read, outermost first.
+    reading: Vec<PathBuf>,
+    /// Where `\input` looks first.
+    folder: PathBuf,
+}
+
+fn is_display(environment: &str) -> bool {
+    let name = environment.trim_end_matches('*');
+    let plain = matches!(name, "equation" | "displaymath" | "gather" | "multline" | "dmath" | "empheq");
+    plain || matches!(name, "align" | "alignat" | "flalign" | "xalignat" | "eqnarray" | "IEEEeqnarray")
+}
+
+/// Where the statement starts in a comment that begins with `verify:`.
+fn statement_start(comment: &str) -> Option<usize> {
+    let text = comment.trim_start_matches(|first: char| first == '%' || first.is_whitespace());
+    let rest = text
+        .get(.."verify".len())
+        .filter(|word| word.eq_ignore_ascii_case("verify"))
+        .map(|word| &text[word.len()..])?;
+    Some(comment.len() - rest.trim_start().strip_prefix([':', '：'])?.trim_start().len())
+}
+
+impl Format {
+    fn named(path: &str) -> Option<Format> {
+        match Path::new(path).extension()?.to_str()?.to_lowercase().as_str() {
+            "tex" | "ltx" | "latex" => Some(Format::Latex),
+            "md" | "markdown" | "qmd" | "rmd" | "mdx" => Some(Format::Markdown),
+            "ipynb" => Some(Format::Notebook),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Scanner<'a> {
+    fn new(sources: &'a mut Sources, diagnostics: &'a mut Vec<Diagnostic>) -> Scanner<'a> {
+        let macros = tex::Macros::new();
+        Scanner { sources, diagnostics, macros, parts: Vec::new(), reading: Vec::new(), folder: PathBuf::new() }
+    }
+
+    fn whole(&self, file: usize) -> Excerpt {
+        let text = &self.sources.files[file].text;
+        let mut excerpt = Excerpt::default();
+        excerpt.copy(text, Span { file, start: 0, end: text.len() });
+        excerpt
+    }
+
+    fn scan(&mut self, file: usize, main: Option<&Path>) -> Vec<Part> {
+        let format = Format::named(&self.sources.files[file].path).unwrap_or(Format::PlainText);
+        self.read_main(file, main);
+        match format {
+            Format::Latex => self.latex(file),
+            Format::Markdown | Format::PlainText => self.markdown(self.whole(file), format),
+            Format::Notebook => self.notebook(file),
+        }
+        std::mem::take(&mut self.parts)
+    }
+
+    /// Adds a formula, unless it only defines macros.
+    fn math(&mut self, input: tex::Input, span: Span, setting: Setting) {
+        let text = self.macros.expand(input);
+        if !text
+            .as_ref()
+            .is_ok_and(|text| text.text().trim_matches(|blank: char| blank.is_whitespace() || blank == '\\').is_empty())
+        {
+            self.parts.push(Part::Math(Math { span, text, setting }));
+        }
+    }
+}
+
+/// The statements of a file of any kind.
+pub fn read(file: usize, options: &Options, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Script {
+    let source = &sources.files[file];
+    if Format::named(&source.path).is_none() {
+        let mut slips = Vec::new();
+        let passages = syntax::passages(&source.text, file, &mut slips);
+        let points = passages.iter().any(|passage| passage.keyword == Some(syntax::Keyword::Document));
+        let claims = source.text.lines().any(|line| {
+            ["lemma", "theorem"].iter().any(|word| line.trim_start().starts_with(word) && line.contains(':'))
+        });
+        let has_displays = |passage: &syntax::Passage| {
+            ["$$", "\\[", "\\begin{"].iter().any(|open| passage.excerpt.text().contains(open))
+        };
+        let starts_plainly = passages.first().is_some_and(|first| first.keyword.is_some());
+        if points || claims && starts_plainly || !passages.iter().any(has_displays) {
+            diagnostics.extend(slips);
+            return pointers::read(&passages, file, options, Scanner::new(sources, diagnostics));
+        }
+    }
+    let parts = Scanner::new(sources, diagnostics).scan(file, options.main.as_deref());
+    comments::read(&parts, options, diagnostics)
+}

@@ -1,0 +1,358 @@
+//! Cuts a display into its formulas, conditions and annotations.
+
+use crate::syntax::{Bracket, Fault, Kind, Reading, Token};
+
+/// How a piece of a display relates to the piece before it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Lead {
+    /// A row of its own, or after "and".
+    Separate,
+    /// On the same row, after a comma or a gap.
+    Beside,
+    ForAll,
+    If,
+    Where,
+    Implies {
+        starts_row: bool,
+    },
+    Iff,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub lead: Lead,
+    pub tokens: Vec<Token>,
+    /// Why it may have been cut wrongly.
+    pub doubt: Option<&'static str>,
+}
+
+/// The tokens outside all brackets, and the outermost brackets themselves.
+pub fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
+    let mut depth = 0usize;
+    tokens.iter().enumerate().filter(move |(_, token)| {
+        depth = depth.saturating_sub(usize::from(matches!(token.kind, Kind::Close(_))));
+        let is_outer = depth == 0;
+        depth += usize::from(matches!(token.kind, Kind::Open(_)));
+        is_outer
+    })
+}
+
+pub fn has_relation(tokens: &[Token]) -> bool {
+    outermost(tokens).any(|(_, token)| matches!(token.kind, Kind::Relation(_)))
+}
+
+fn is_layout(token: &Token) -> bool {
+    matches!(token.kind, Kind::Align | Kind::Gap | Kind::Break)
+}
+
+fn is_punctuation(token: &Token) -> bool {
+    matches!(token.kind, Kind::Comma | Kind::Period | Kind::Semicolon | Kind::Colon)
+}
+
+fn is_infix(kind: Kind) -> bool {
+    matches!(kind, Kind::Relation(_) | Kind::Plus | Kind::Minus | Kind::Joint(_))
+}
+
+/// The length of the group that starts the tokens.
+fn group_length(tokens: &[Token]) -> usize {
+    outermost(tokens).nth(1).map_or(tokens.len(), |(close, _)| close + 1)
+}
+
+/// Drops reasons in brackets, braces that only wrap rows, and the layout inside brackets.
+fn without_wrapping(tokens: Vec<Token>) -> Vec<Token> {
+    let mut keep = vec![true; tokens.len()];
+    let mut depth = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        match token.kind {
+            _ if !keep[at] => {}
+            Kind::Open(bracket) => {
+                let group = &tokens[at..at + group_length(&tokens[at..])];
+                let inside = &group[1..group.len() - 1];
+                let before = tokens[..at].last();
+                let is_argument = before.is_some_and(|before| {
+                    !before.kind.ends_operand() && !is_infix(before.kind) && !is_layout(before) && keep[at - 1]
+                });
+                let is_reason =
+                    inside.first().is_some_and(|first| first.kind == Kind::Prose || first.is_name("\\because"));
+                let wraps = outermost(inside)
+                    .any(|(_, token)| matches!(token.kind, Kind::Relation(_) | Kind::Break | Kind::Align));
+                if depth == 0
+                    && bracket.is_plain()
+                    && is_reason
+                    && !is_argument
+                    && before.is_some_and(|before| !is_infix(before.kind))
+                    && lead_of(&inside[0].text).is_none()
+                {
+                    keep[at..at + group.len()].fill(false);
+                } else if depth == 0 && bracket == Bracket::Brace && wraps && !is_argument {
+                    (keep[at], keep[at + group.len() - 1]) = (false, false);
+                } else {
+                    depth += 1;
+                }
+            }
+            Kind::Close(_) => depth -= 1,
+            _ => keep[at] = depth == 0 || !is_layout(token),
+        }
+    }
+    tokens.into_iter().zip(keep).filter_map(|(token, keep)| keep.then_some(token)).collect()
+}
+
+fn words(prose: &str) -> Vec<String> {
+    prose
+        .split(|letter: char| !letter.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .take(12)
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// What the words of a `\text` make of the formula after them.
+fn lead_of(prose: &str) -> Option<Lead> {
+    Some(match words(prose).join(" ").as_str() {
+        "and" | "且" | "和" | "и" | "et" | "und" => Lead::Separate,
+        "for all" | "for any" | "for every" | "for each" => Lead::ForAll,
+        "if" | "for" | "when" | "whenever" | "provided" | "provided that" | "as long as" => Lead::If,
+        "where" | "with" | "其中" | "где" => Lead::Where,
+        _ => return None,
+    })
+}
+
+fn is_reason(prose: &str) -> bool {
+    let reasons = ["since", "by", "because", "as", "using", "use", "from", "due", "因为", "由", "根据"];
+    prose.starts_with(['(', '（', '[']) || words(prose).first().is_some_and(|first| reasons.contains(&first.as_str()))
+}
+
+/// Whether the words may restrict the claim, as in "for large k".
+fn restricts(prose: &str) -> bool {
+    let restricting = [
+        "if",
+        "for",
+        "when",
+        "whenever",
+        "provided",
+        "where",
+        "with",
+        "unless",
+        "assuming",
+        "some",
+        "or",
+        "otherwise",
+        "subject",
+        "such",
+    ];
+    let first = words(prose).into_iter().next().unwrap_or_default();
+    restricting.contains(&first.as_str()) || prose.starts_with("s.t") || first.starts_with(['当', '若', '对'])
+}
+
+struct Cutter {
+    pieces: Vec<Piece>,
+    /// Whether punctuation ended the last piece.
+    closed: bool,
+}
+
+/// The pieces of a display whose brackets are paired.
+pub fn pieces(tokens: Vec<Token>) -> Reading<Vec<Piece>> {
+    let tokens = without_wrapping(tokens);
+    let mut cutter = Cutter { pieces: Vec::new(), closed: true };
+    for row in tokens.split(|token| token.kind == Kind::Break) {
+        cutter.row(row)?;
+    }
+    cutter.pieces.retain(|piece| !piece.tokens.is_empty());
+    Ok(cutter.pieces)
+}
+
+impl Cutter {
+    fn start(&mut self, lead: Lead) {
+        match self.pieces.last_mut().filter(|last| last.tokens.is_empty()) {
+            Some(last) if last.lead == Lead::Separate || last.lead == Lead::Beside => last.lead = lead,
+            Some(_) => {}
+            None => self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None }),
+        }
+        self.closed = false;
+    }
+
+    fn current(&self) -> &[Token] {
+        self.pieces.last().map_or(&[], |piece| &piece.tokens)
+    }
+
+    fn doubt(&mut self, why: &'static str) {
+        if self.pieces.is_empty() {
+            self.start(Lead::Separate);
+        }
+        self.pieces.last_mut().into_iter().for_each(|piece| piece.doubt = Some(why));
+    }
+
+    /// Decides whether a row goes on from the one above; false if its first token repeats that row's last.
+    fn begin_row(&mut self, row: &[Token], first: &Token) -> bool {
+        let last = self.current().last().map(|last| last.kind);
+        let own_side = || {
+            outermost(row)
+                .take_while(|(_, token)| token.kind != Kind::Align)
+                .any(|(_, token)| token.kind.starts_operand())
+                && row.windows(2).any(|pair| pair.iter().any(|token| token.kind == Kind::Align) && has_relation(pair))
+        };
+        match first.kind {
+            kind if last == Some(kind) && is_infix(kind) => {
+                if kind == Kind::Minus {
+                    self.doubt("a minus sign stands on both sides of a row's end");
+                }
+                return false;
+            }
+            _ if last.is_some_and(is_infix) => {}
+            Kind::Minus if has_relation(row) && has_relation(self.current()) => {
+                if self.closed || own_side() {
+                    self.start(Lead::Separate);
+                } else if !row.iter().take_while(|token| is_layout(token)).any(|token| token.kind == Kind::Gap) {
+                    self.doubt("a row that starts with a minus sign may be a new chain");
+                }
+            }
+            kind if is_infix(kind) => self.resume(),
+            Kind::Prose | Kind::Implies | Kind::Iff | Kind::ForAll => self.closed = true,
+            Kind::Name if first.text == "\\dots" && !has_relation(row) => return false,
+            _ => {
+                if !self.closed
+                    && !has_relation(row)
+                    && !row.iter().any(is_punctuation)
+                    && row.first().is_some_and(|first| {
+                        first.kind == Kind::Gap || row.get(1).is_some_and(|second| second.kind == Kind::Gap)
+                    })
+                {
+                    self.doubt("the next row may go on with this product");
+                }
+                self.start(Lead::Separate);
+            }
+        }
+        true
+    }
+
+    /// Goes on with the last chain, past the conditions and remarks that ended its row.
+    fn resume(&mut self) {
+        let is_chain = |piece: &Piece| {
+            !matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where | Lead::Beside) && !piece.tokens.is_empty()
+        };
+        let end = self.pieces.iter().rposition(is_chain).map_or(self.pieces.len(), |at| at + 1);
+        if self.pieces.drain(end..).any(|piece| !piece.tokens.is_empty()) {
+            self.doubt("a remark beside one row may be a condition");
+        }
+        if self.pieces.is_empty() {
+            self.start(Lead::Separate);
+        }
+        self.closed = false;
+    }
+
+    fn row(&mut self, row: &[Token]) -> Reading<()> {
+        let Some(start) = row.iter().position(|token| !is_layout(token)) else { return Ok(()) };
+        let mut at = start + usize::from(!self.begin_row(row, &row[start]));
+        let mut apart = false;
+        while let Some(token) = row.get(at) {
+            let length = if matches!(token.kind, Kind::Open(_)) { group_length(&row[at..]) } else { 1 };
+            let rest = &row[at + length..];
+            let after_operand = self.current().last().is_some_and(|last| last.kind.ends_operand());
+            let is_list = matches!(self.pieces.last().map(|piece| piece.lead), Some(Lead::ForAll))
+                || !has_relation(self.current());
+            match token.kind {
+                Kind::Align | Kind::Gap => apart = true,
+                Kind::Implies => self.start(Lead::Implies { starts_row: at == start }),
+                Kind::Iff => self.start(Lead::Iff),
+                Kind::ForAll => self.start(Lead::ForAll),
+                Kind::Name if token.text == "\\because" => break,
+                Kind::Prose if self.prose(token, rest)? => break,
+                Kind::Prose => {}
+                Kind::Comma
+                    if !self.closed
+                        && after_operand
+                        && rest.first().is_some_and(|next| next.kind.starts_operand())
+                        && (is_list || lists_values(rest)) =>
+                {
+                    self.push(&row[at..at + 1]);
+                }
+                _ if is_punctuation(token) => self.closed = true,
+                _ => {
+                    let is_last = rest.iter().all(|later| is_layout(later) || is_punctuation(later));
+                    if (apart || self.closed) && after_operand && length > 1 && is_last && has_relation(self.current())
+                    {
+                        // A number typed by hand, or a reason.
+                        if length > 3 {
+                            self.doubt("the bracket at the end of the row may be a condition");
+                        }
+                        break;
+                    }
+                    let quantifies = self.pieces.last().is_some_and(|piece| piece.lead == Lead::ForAll);
+                    let begins = token.kind.starts_operand()
+                        && after_operand
+                        && (self.closed || apart && (quantifies || has_relation(self.current())));
+                    if begins || self.pieces.is_empty() {
+                        self.start(if at == start || quantifies { Lead::Separate } else { Lead::Beside });
+                    }
+                    self.closed = false;
+                    self.push(&row[at..at + length]);
+                    if apart {
+                        self.pieces
+                            .last_mut()
+                            .and_then(|piece| piece.tokens.iter_mut().rev().nth(length - 1))
+                            .into_iter()
+                            .for_each(|token| token.spaced = true);
+                    }
+                    apart = false;
+                }
+            }
+            at += length;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, tokens: &[Token]) {
+        self.pieces.last_mut().into_iter().for_each(|piece| piece.tokens.extend_from_slice(tokens));
+    }
+
+    /// Reads the words of a `\text`; true if the rest of the row belongs to them.
+    fn prose(&mut self, token: &Token, rest: &[Token]) -> Reading<bool> {
+        let next = rest.iter().find(|next| !is_layout(next));
+        let last = self.current().last().filter(|_| !self.closed).cloned();
+        let last = last.as_ref();
+        let is_aside = token.text.starts_with(['(', '（', '[']);
+        let wanted = last.is_some_and(|last| is_infix(last.kind));
+        let operates = last.is_none() && next.is_some_and(|next| is_infix(next.kind) && next.kind != Kind::Minus);
+        if (wanted || operates) && !is_aside && lead_of(&token.text).is_none() {
+            return Err(Fault::outside(
+                token.span,
+                format!("the words \"{}\" stand for a term, which is outside the language", token.text),
+            ));
+        }
+        if wanted || operates || !token.text.contains(char::is_alphanumeric) {
+            self.closed |= !wanted && !operates;
+            return Ok(false);
+        }
+        if let Some(lead) = lead_of(&token.text).filter(|_| next.is_some()) {
+            self.start(lead);
+            return Ok(false);
+        }
+        if restricts(&token.text) {
+            self.doubt("the words beside it may restrict it");
+            return Ok(last.is_some() || !self.current().is_empty());
+        }
+        let goes_on = next.is_some_and(|next| is_infix(next.kind));
+        let touches = !token.spaced && !is_aside && last.is_some_and(|last| last.span.end == token.span.start);
+        if touches && !token.text.contains(' ') && token.text.is_ascii() {
+            self.doubt("the word beside it may be a factor");
+        }
+        if is_reason(&token.text) && !goes_on && !self.current().is_empty() && last.is_some() {
+            return Ok(true);
+        }
+        if !goes_on && has_relation(rest) {
+            if !self.current().is_empty() && !is_aside {
+                self.doubt("words join it to another formula");
+                self.start(Lead::Separate);
+                self.doubt("words join it to another formula");
+            }
+            self.start(Lead::Separate);
+        }
+        Ok(!goes_on && !has_relation(rest) && last.is_some())
+    }
+}
+
+/// Whether what follows a comma goes on a list such as `0, 1, \dots`.
+fn lists_values(rest: &[Token]) -> bool {
+    let end = rest.iter().position(|token| is_layout(token) || matches!(token.kind, Kind::Prose | Kind::ForAll));
+    !has_relation(&rest[..end.unwrap_or(rest.len())]) && !matches!(rest[0].kind, Kind::Open(_))
+}
