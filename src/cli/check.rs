@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::inputs::{self, Reading};
 use super::output::{self, Format, Outcome, Presentation};
 use crate::check::{self, Checked, Status};
 use crate::numeric;
@@ -13,7 +14,7 @@ use crate::source::Span;
 #[derive(clap::Args)]
 #[group(id = "check")]
 pub struct Arguments {
-    /// Proof files, or LaTeX and Markdown documents
+    /// Proof files, LaTeX or Markdown documents, or folders of them
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Leave out the short numeric run
@@ -21,6 +22,8 @@ pub struct Arguments {
     no_run: bool,
     #[command(flatten)]
     pub presentation: Presentation,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Arguments {
@@ -28,8 +31,8 @@ impl Arguments {
         let runs = self.runs();
         let (mut status, mut printed) = (Status::Passed, 0);
         // A few files at a time keep all cores busy, while results still appear as they come.
-        for files in self.files.chunks(2 * rayon::current_num_threads()) {
-            let results = files.par_iter().map(|path| check::check(crate::elaborate::read_file(path), runs.as_ref()));
+        for files in inputs::files(&self.files)?.chunks(2 * rayon::current_num_threads()) {
+            let results = files.par_iter().map(|path| check::check(self.reading.read(path), runs.as_ref()));
             for checked in results.collect::<Vec<_>>() {
                 output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
                 status = status.max(checked.status());

@@ -2,6 +2,8 @@
 
 mod check;
 mod files;
+mod init;
+mod inputs;
 mod new;
 mod output;
 mod report;
@@ -39,6 +41,8 @@ enum Command {
     Watch(check::Arguments),
     /// Start a proof from a template
     New(new::Arguments),
+    /// Draft the proof file for a document
+    Init(init::Arguments),
     /// Serve an editor over standard input and output
     Lsp {
         /// Accepted because some editors always pass it
@@ -74,6 +78,7 @@ impl Command {
             Command::Report(command) => command.execute(),
             Command::Watch(arguments) => watch::execute(&arguments),
             Command::New(command) => command.execute(),
+            Command::Init(command) => command.execute(),
             Command::Lsp { .. } => Ok(crate::lsp::serve()?),
             Command::Show(command) => command.execute(),
             Command::Completions { shell } => completions(shell),

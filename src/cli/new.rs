@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::files::{self, Existing};
 use super::output::{self, Outcome};
 use crate::check::Status;
+use crate::document::Format;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,9 +48,9 @@ impl Template {
 
     /// The usual template for the file's ending, which decides how the file will be read.
     fn usual(file: &Path) -> Template {
-        match file.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
-            Some("tex") => Template::Latex,
-            Some("md" | "qmd" | "markdown") => Template::Markdown,
+        match Format::named(&file.to_string_lossy()) {
+            Some(Format::Latex) => Template::Latex,
+            Some(Format::Markdown) => Template::Markdown,
             _ => Template::Gradient,
         }
     }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Existing};
+use super::inputs::Reading;
 use super::output::{self, Outcome};
 use super::run::{Instances, with_progress};
+use crate::check;
 use crate::report::html;
 use crate::report::terminal::{self, Detail};
-use crate::{check, elaborate};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,12 +21,14 @@ pub struct Arguments {
     #[arg(long)]
     no_run: bool,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     instances: Instances,
 }
 
 impl Arguments {
     pub fn execute(&self) -> Outcome {
-        let theory = elaborate::read_file(&self.file);
+        let theory = self.reading.read(&self.file);
         let target = self.output.clone().unwrap_or_else(|| self.file.with_extension("report.html"));
         files::spare_inputs(&target, files::paths(&theory.sources).chain(self.instances.data.as_deref()))?;
         let options = self.instances.options()?;

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::files::{self, Existing};
+use super::inputs::{self, Reading};
 use super::output::{self, Failure, Format, Outcome, Presentation};
 use crate::check::{self, Ran, Status};
 use crate::elaborate::Theory;
@@ -24,7 +25,7 @@ const PATIENCE: Duration = Duration::from_millis(400);
     after_help = "Exit status: 0 every step held, 1 a step was violated, 2 bad input, 3 a step was never exercised."
 )]
 pub struct Arguments {
-    /// Proof files, or LaTeX and Markdown documents
+    /// Proof files, LaTeX or Markdown documents, or folders of them
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -35,6 +36,8 @@ pub struct Arguments {
     /// Run only the instance that a violation named
     #[arg(long, value_name = "ID")]
     replay: Option<InstanceId>,
+    #[command(flatten)]
+    reading: Reading,
     #[command(flatten)]
     instances: Instances,
 }
@@ -127,17 +130,18 @@ pub fn with_progress(options: &Options) -> Options {
 
 impl Arguments {
     pub fn execute(&self) -> Outcome {
-        if self.trajectory.is_some() && self.files.len() > 1 {
+        let paths = inputs::files(&self.files)?;
+        if self.trajectory.is_some() && paths.len() > 1 {
             return Err("--trajectory takes one proof file at a time".to_owned().into());
         }
         let options = Options { replay: self.replay.clone(), ..self.instances.options()? };
         let mut status = Status::Passed;
-        for (position, path) in self.files.iter().enumerate() {
-            let theory = crate::elaborate::read_file(path);
+        for (position, path) in paths.iter().enumerate() {
+            let theory = self.reading.read(path);
             let has_errors = theory.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
             let ran = match options.check(&theory) {
                 Ok(()) => check::run(theory, &with_progress(&options)),
-                Err(why) if !has_errors && self.files.len() == 1 && self.presentation.format() == Format::Text => {
+                Err(why) if !has_errors && paths.len() == 1 && self.presentation.format() == Format::Text => {
                     return Err(why.into());
                 }
                 Err(why) => refused(theory, why),
@@ -158,7 +162,7 @@ impl Arguments {
     }
 
     fn render(&self, ran: &Ran) -> String {
-        let command = findings::run_command(&ran.theory, &self.instances.words());
+        let command = findings::run_command(&ran.theory, &[self.reading.words(), self.instances.words()].concat());
         match self.presentation.format() {
             Format::Text => terminal::run(ran, &command, self.presentation.detail()),
             Format::Json => format!("{}\n", json::run(ran)),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::inputs::Reading;
 use super::output::{self, Outcome};
 use crate::check::Status;
 use crate::elaborate::{EntryId, Item};
@@ -21,6 +22,8 @@ pub struct Arguments {
     /// Print formulas as LaTeX
     #[arg(long)]
     latex: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 /// Splits `FILE:LINE` or `FILE:LINE:COLUMN`, unless a file has that whole name.
@@ -41,7 +44,7 @@ pub fn file_and_line(place: &Path) -> (PathBuf, Option<usize>) {
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let (path, line) = file_and_line(&self.place);
-        let theory = crate::elaborate::read_file(&path);
+        let theory = self.reading.read(&path);
         let all = || (0..theory.entries.len()).collect();
         let mut ids: Vec<EntryId> = line.map_or_else(all, |line| understood::entries_at(&theory, line));
         if let Some(first) = ids.first().copied().filter(|_| self.context) {

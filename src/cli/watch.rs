@@ -7,10 +7,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use super::check::Arguments;
-use super::files;
 use super::output::{self, Format, Outcome};
+use super::{files, inputs};
 use crate::check::{self, Cache, Request};
-use crate::elaborate;
 
 /// Looking at a few files this often costs nothing, and works on any drive and with any editor's way of saving.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -34,10 +33,11 @@ pub fn execute(arguments: &Arguments) -> Outcome {
     let is_screen = arguments.presentation.format() == Format::Text && std::io::stdout().is_terminal();
     loop {
         // Stamps are taken before the work, so that a save during it is not missed.
-        let mut watched = stamped(arguments.files.iter().cloned());
+        let paths = inputs::files(&arguments.files)?;
+        let mut watched = stamped(paths.iter().chain(&arguments.files).cloned());
         let mut text = String::from(if is_screen { CLEAR_SCREEN } else { "" });
-        for (position, path) in arguments.files.iter().enumerate() {
-            let theory = elaborate::read_file(path);
+        for (position, path) in paths.iter().enumerate() {
+            let theory = arguments.reading.read(path);
             watched.extend(stamped(files::paths(&theory.sources).skip(1).map(Path::to_owned)));
             text += arguments.presentation.separator(position);
             text += &arguments.render(&check::recheck(theory, &request));

@@ -31,7 +31,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-enum Format {
+pub enum Format {
     Latex,
     Markdown,
     Notebook,
@@ -88,8 +88,13 @@ fn statement_start(comment: &str) -> Option<usize> {
     Some(comment.len() - rest.trim_start().strip_prefix([':', '：'])?.trim_start().len())
 }
 
+/// Whether a document seems to have a `verify:` comment, judged without reading it.
+pub fn has_statements(text: &str) -> bool {
+    text.split(['%', '-']).any(|comment| statement_start(comment).is_some())
+}
+
 impl Format {
-    fn named(path: &str) -> Option<Format> {
+    pub fn named(path: &str) -> Option<Format> {
         match Path::new(path).extension()?.to_str()?.to_lowercase().as_str() {
             "tex" | "ltx" | "latex" => Some(Format::Latex),
             "md" | "markdown" | "qmd" | "rmd" | "mdx" => Some(Format::Markdown),

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{Client, places};
 use crate::check::{self, Cache, Checked, Request, guarded, on_workers};
+use crate::document::{Format, has_statements};
 use crate::elaborate::{self, Theory};
 
 /// Long searches start only once typing has paused for this long.
@@ -88,13 +89,8 @@ impl Revision {
         self.theory.get_or_init(|| {
             let path = places::path(&self.uri);
             // An editor sends every LaTeX and Markdown file that it opens, most of which are not meant for us.
-            let is_prose =
-                [".tex", ".md", ".qmd", ".markdown"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-            if is_prose && !self.text.contains("verify:") {
-                Theory::default()
-            } else {
-                elaborate::read_text(&path, &self.text)
-            }
+            let is_prose = Format::named(&path).is_some() && !has_statements(&self.text);
+            if is_prose { Theory::default() } else { elaborate::read_text(&path, &self.text) }
         })
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use unicode_width::UnicodeWidthStr;
 
 use super::findings::{self, Finding, Kind};
@@ -149,14 +149,18 @@ pub fn render(sources: &Sources, finding: &Finding) -> String {
         Kind::Warning | Kind::Unknown => Level::WARNING,
         Kind::Note => Level::NOTE,
     };
+    let notes = finding.notes.iter().map(|(word, text)| Level::NOTE.with_name(*word).message(printable(text)));
+    let group = Group::with_title(level.with_name(finding.kind.name()).primary_title(&finding.title));
+    // The empty span at the very start stands for the file as a whole.
+    if finding.span == Span::default() {
+        return Renderer::styled().render(&[group.element(Origin::path(&sources.files[0].path)).elements(notes)]);
+    }
     let primary = (finding.span, AnnotationKind::Primary, finding.label.as_deref());
     let related = finding.related.iter().map(|(span, label)| (*span, AnnotationKind::Context, Some(label.as_str())));
     let mut marks: Vec<Mark> = [primary].into_iter().chain(related).collect();
     marks.sort_by_key(|(span, ..)| (span.file != finding.span.file, span.file));
     let snippets = marks.chunk_by(|before, after| before.0.file == after.0.file).map(|marks| snippet(sources, marks));
-    let notes = finding.notes.iter().map(|(word, text)| Level::NOTE.with_name(*word).message(printable(text)));
-    let title = level.with_name(finding.kind.name()).primary_title(&finding.title);
-    Renderer::styled().render(&[Group::with_title(title).elements(snippets).elements(notes)])
+    Renderer::styled().render(&[group.elements(snippets).elements(notes)])
 }
 
 type Mark<'a> = (Span, AnnotationKind, Option<&'a str>);

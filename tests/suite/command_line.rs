@@ -136,6 +136,23 @@ fn the_report_is_self_contained_and_keeps_text_as_text() {
 }
 
 #[test]
+fn init_drafts_a_proof_file_once() {
+    let folder = Folder::with(&[("my paper.tex", "\\[ (a + b)^2 = a^2 + 2ab + b^2 \\]\n")]);
+    assert_eq!(folder.verify(&["init", "my paper.tex"]).code, 0);
+    assert_eq!(folder.verify(&["my paper.verify.txt"]).code, 0);
+    assert_eq!(folder.verify(&["init", "my paper.tex"]).code, 2);
+}
+
+#[test]
+fn a_folder_stands_for_its_proofs_and_annotated_documents() {
+    let folder =
+        Folder::with(&[TRUE, OPEN, ("README.md", "Run verify: it is quick.\n$$ 1 = 2 $$"), (".hidden.txt", "")]);
+    let ended = folder.verify(&["--json", "."]);
+    assert_eq!((ended.code, ended.out.lines().count()), (3, 2), "{ended:?}");
+    assert_eq!(Folder::with(&[]).verify(&["."]).code, 2);
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

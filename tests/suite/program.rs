@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
 use tempfile::TempDir;
 
 pub struct Folder(TempDir);
@@ -56,11 +55,5 @@ impl Folder {
 
     pub fn verify(&self, arguments: &[&str]) -> Ended {
         finish(&mut self.command(arguments))
-    }
-}
-
-impl Ended {
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 }
