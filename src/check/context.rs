@@ -37,17 +37,18 @@ pub(super) struct Context<'a> {
     stated: Map<EntryId, Arc<Fact>>,
     cancel: &'a AtomicBool,
     pub hasty: bool,
+    pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
 impl<'a> Context<'a> {
     pub fn new(theory: &'a Theory, request: &Request<'a>) -> Context<'a> {
-        let Request { cache, cancel, hasty, .. } = *request;
+        let Request { cache, cancel, hasty, progress, .. } = *request;
         let stated = theory.entries.iter().enumerate().filter_map(|(id, entry)| match &entry.item {
             Item::Assumption(assumption) => Some((id, Fact::new(assumption.formula.clone()))),
             Item::Step(step) => Some((id, Fact::new(step.formula.clone()))),
             _ => None,
         });
-        Context { theory, scopes: Scopes::new(theory), cache, stated: stated.collect(), cancel, hasty }
+        Context { theory, scopes: Scopes::new(theory), cache, stated: stated.collect(), cancel, hasty, progress }
     }
 
     pub fn cancelled(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::elaborate::EntryId;
 use crate::kernel::Proof;
 use crate::search::holes::{self, Question, is_hole};
 use crate::search::witness;
-use crate::term::{Formula, Op, Symbol};
+use crate::term::{Formula, Symbol};
 
 pub(super) type Filling = Result<(Arc<Filled>, Proof), String>;
 
@@ -26,7 +26,7 @@ impl Context<'_> {
         if self.hasty && self.cache.fillings.get(&key).is_none() {
             return State::Open;
         }
-        let question = Question { assumptions: &assumptions, goal, companions: &companions, progress: &|| () };
+        let question = Question { assumptions: &assumptions, goal, companions: &companions, progress: self.progress };
         match self.cache.fillings.get_or(key, || guarded(|| answer(&question))?) {
             Ok((filled, proof)) => State::Found(Arc::new(Found {
                 uses: used(&proof, offer).unwrap_or_default(),
@@ -38,15 +38,11 @@ impl Context<'_> {
         }
     }
 
-    /// The other steps that mention a hole of a definition which this step uses.
+    /// The other steps that share a hole with this one, through a definition or as links of one statement.
     fn companions(&self, id: EntryId) -> Vec<&Formula> {
-        let calls = content(&self.step(id).formula).subterms().into_iter();
-        let bodies =
-            calls.filter_map(|term| if let Op::Call(definition) = term.op() { Some(definition.body()) } else { None });
-        let shared: Vec<Symbol> =
-            bodies.flat_map(|body| body.symbols()).copied().filter(|name| is_hole(*name)).collect();
+        let shared: Vec<&Symbol> = self.step(id).formula.fact.symbols().iter().filter(|name| is_hole(**name)).collect();
         let others = self.theory.steps().filter(|(other, _)| *other != id).map(|(_, step)| &step.formula);
-        others.filter(|formula| shared.iter().any(|hole| formula.fact.mentions(*hole))).collect()
+        others.filter(|formula| shared.iter().any(|hole| formula.fact.mentions(**hole))).collect()
     }
 }
 
@@ -55,5 +51,8 @@ fn answer(question: &Question) -> Filling {
     let worst = answer.worst.map(|(refuted, stronger)| witness::describe(&refuted, question.assumptions, &stronger));
     // The search is untrusted, so the goal that the kernel will see is made here, from the values that are reported.
     let goal = Formula::new(question.goal.conditions.clone(), question.goal.fact.substitute(&answer.values));
-    Ok((Arc::new(Filled { values: answer.values, goal, remarks: answer.remarks, worst }), answer.proof))
+    Ok((
+        Arc::new(Filled { values: answer.values, goal, remarks: answer.remarks, worst, tight: answer.tight }),
+        answer.proof,
+    ))
 }

@@ -11,7 +11,9 @@ mod rounds;
 mod runs;
 mod scope;
 mod searches;
+mod settings;
 mod settle;
+mod sweep;
 mod workers;
 
 use std::sync::atomic::AtomicBool;
@@ -19,6 +21,8 @@ use std::sync::atomic::AtomicBool;
 pub use outcome::{Checked, CheckedStep, Counterexample, Filled, Status, Unknown, Verdict};
 pub use runs::{Ran, run};
 pub use searches::Cache;
+pub use settings::with_settings;
+pub use sweep::{Cell, Column, Sweep, sweep};
 pub use workers::{guarded, on_workers, panic_is_caught};
 
 use crate::elaborate::{Item, Theory};
@@ -36,11 +40,16 @@ pub struct Request<'a> {
     pub cancel: &'a AtomicBool,
     /// Whether a step that needs a long search stays pending, unless the cache has its result.
     pub hasty: bool,
+    /// Told how far each solve for a hole has come, from 0 to 1.
+    pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
 /// Gives every step a verdict, and with `runs` also tries it numerically.
 pub fn check(theory: Theory, runs: Option<&numeric::Options>) -> Checked {
-    recheck(theory, &Request { runs, cache: &Cache::default(), cancel: &AtomicBool::new(false), hasty: false })
+    recheck(
+        theory,
+        &Request { runs, cache: &Cache::default(), cancel: &AtomicBool::new(false), hasty: false, progress: &|_| () },
+    )
 }
 
 /// As [`check`], for a file that is checked again and again as it changes.

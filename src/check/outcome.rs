@@ -53,6 +53,8 @@ pub struct Filled {
     pub remarks: Vec<String>,
     /// An instance on which a stronger value fails.
     pub worst: Option<String>,
+    /// Whether that instance attains the bound.
+    pub tight: bool,
 }
 
 /// Only the kernel can make the values inside `Proved` and `Refuted`.

@@ -1,12 +1,15 @@
 //! `verify FILE…`
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
 use super::inputs::{self, Reading};
 use super::output::{self, Format, Outcome, Presentation};
-use crate::check::{self, Checked, Status};
+use super::progress::Bar;
+use super::settings::Settings;
+use crate::check::{self, Cache, Checked, Request, Status};
 use crate::numeric;
 use crate::report::{findings, github, json, terminal, wording};
 use crate::source::Span;
@@ -21,6 +24,8 @@ pub struct Arguments {
     #[arg(long)]
     no_run: bool,
     #[command(flatten)]
+    pub settings: Settings,
+    #[command(flatten)]
     pub presentation: Presentation,
     #[command(flatten)]
     pub reading: Reading,
@@ -32,8 +37,16 @@ impl Arguments {
         let (mut status, mut printed) = (Status::Passed, 0);
         // A few files at a time keep all cores busy, while results still appear as they come.
         for files in inputs::files(&self.files)?.chunks(2 * rayon::current_num_threads()) {
-            let results = files.par_iter().map(|path| check::check(self.reading.read(path), runs.as_ref()));
-            for checked in results.collect::<Vec<_>>() {
+            let bar = Bar::new("solving");
+            let check = |path: &PathBuf| {
+                let (cache, cancel) = (&Cache::default(), &AtomicBool::new(false));
+                let request =
+                    Request { runs: runs.as_ref(), cache, cancel, hasty: false, progress: &|share| bar.show(share) };
+                check::recheck(self.settings.apply(self.reading.read(path)), &request)
+            };
+            let results: Vec<Checked> = files.par_iter().map(check).collect();
+            drop(bar);
+            for checked in results {
                 output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
                 status = status.max(checked.status());
                 printed += 1;

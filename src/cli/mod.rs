@@ -6,9 +6,12 @@ mod init;
 mod inputs;
 mod new;
 mod output;
+mod progress;
 mod report;
 mod run;
+mod settings;
 mod show;
+mod sweep;
 mod watch;
 
 use std::process::ExitCode;
@@ -37,6 +40,8 @@ enum Command {
     Run(run::Arguments),
     /// Write the proof, its verdicts and its plots as one web page
     Report(report::Arguments),
+    /// Fill holes over a range of one parameter, as a table and a plot
+    Sweep(sweep::Arguments),
     /// Check files again each time that they are saved
     Watch(check::Arguments),
     /// Start a proof from a template
@@ -76,6 +81,7 @@ impl Command {
         match self {
             Command::Run(command) => command.execute(),
             Command::Report(command) => command.execute(),
+            Command::Sweep(command) => command.execute(),
             Command::Watch(arguments) => watch::execute(&arguments),
             Command::New(command) => command.execute(),
             Command::Init(command) => command.execute(),

@@ -3,22 +3,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::files::{self, Existing};
 use super::inputs::{self, Reading};
 use super::output::{self, Failure, Format, Outcome, Presentation};
+use super::progress::Bar;
 use crate::check::{self, Ran, Status};
 use crate::elaborate::Theory;
 use crate::numeric::{self, Data, Family, InstanceId, Options};
 use crate::report::{findings, github, json, terminal, wording};
 use crate::source::{Diagnostic, Severity, Span};
-
-/// A run that ends sooner than this shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 #[command(
@@ -72,11 +68,7 @@ pub struct Instances {
 }
 
 fn assignment(text: &str) -> Result<(String, f64), String> {
-    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as L=10")?;
-    let (top, bottom) = value.split_once('/').unwrap_or((value, "1"));
-    let number =
-        |text: &str| text.trim().parse::<f64>().map_err(|_| format!("`{value}` is not a number or a fraction"));
-    Ok((name.trim().trim_start_matches('\\').to_owned(), number(top)? / number(bottom)?))
+    super::settings::assignment(text).map(|(name, value)| (name, value.to_f64()))
 }
 
 impl Instances {
@@ -116,15 +108,8 @@ impl Instances {
 
 /// The options with a progress bar, which shows on a terminal once a run proves long and goes when they are dropped.
 pub fn with_progress(options: &Options) -> Options {
-    let style = ProgressStyle::with_template("running {bar:40} {percent}%, {eta} left").expect("the template is valid");
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let started = Instant::now();
-    let progress = move |done, total| {
-        if started.elapsed() > PATIENCE {
-            bar.set_length(total);
-            bar.set_position(done);
-        }
-    };
+    let bar = Bar::new("running");
+    let progress = move |done: u64, total: u64| bar.show(done as f64 / total as f64);
     Options { progress: Some(Arc::new(progress)), ..options.clone() }
 }
 

@@ -29,7 +29,13 @@ fn stamped(paths: impl Iterator<Item = PathBuf>) -> Vec<(Stamp, PathBuf)> {
 /// Checks the files, and again whenever one changes that they read, until the process is stopped.
 pub fn execute(arguments: &Arguments) -> Outcome {
     let (cache, runs) = (Cache::default(), arguments.runs());
-    let request = Request { runs: runs.as_ref(), cache: &cache, cancel: &AtomicBool::new(false), hasty: false };
+    let request = Request {
+        runs: runs.as_ref(),
+        cache: &cache,
+        cancel: &AtomicBool::new(false),
+        hasty: false,
+        progress: &|_| (),
+    };
     let is_screen = arguments.presentation.format() == Format::Text && std::io::stdout().is_terminal();
     loop {
         // Stamps are taken before the work, so that a save during it is not missed.
@@ -37,7 +43,7 @@ pub fn execute(arguments: &Arguments) -> Outcome {
         let mut watched = stamped(paths.iter().chain(&arguments.files).cloned());
         let mut text = String::from(if is_screen { CLEAR_SCREEN } else { "" });
         for (position, path) in paths.iter().enumerate() {
-            let theory = arguments.reading.read(path);
+            let theory = arguments.settings.apply(arguments.reading.read(path));
             watched.extend(stamped(files::paths(&theory.sources).skip(1).map(Path::to_owned)));
             text += arguments.presentation.separator(position);
             text += &arguments.render(&check::recheck(theory, &request));

@@ -105,7 +105,7 @@ impl Revision {
             return client.board.post(self, None, client);
         }
         for hasty in [true, false] {
-            let request = Request { runs: None, cache, cancel: &self.stale, hasty };
+            let request = Request { runs: None, cache, cancel: &self.stale, hasty, progress: &|_| () };
             let checked = Arc::new(check::recheck(self.theory().clone(), &request));
             if self.is_stale() {
                 return;

@@ -5,6 +5,8 @@ mod plot;
 mod proof;
 mod step;
 
+pub use plot::sweep_picture;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::findings::{self, Finding};

@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
+use crate::algebra::Rat;
+use crate::check::{Cell, Column, Sweep};
 use crate::numeric::{CurvePoint, Decay, Rate, rounded};
+use crate::report::sweep::heading;
 use crate::search::witness::Plot;
 
 const WIDTH: f64 = 420.0;
@@ -95,6 +98,27 @@ pub fn counterexample(plot: &Plot) -> Markup {
         }
     }
     chart(&series.collect::<Vec<_>>(), (false, false), "", &marks, "the counterexample")
+}
+
+/// The proved values of a sweep, as an SVG file of its own.
+pub fn sweep_picture(sweep: &Sweep) -> String {
+    let series = |(at, column): (usize, &Column)| {
+        let point = |(place, cell): (&Rat, &Result<Cell, String>)| {
+            Some((place.to_f64(), cell.as_ref().ok()?.number.as_ref()?.to_f64()))
+        };
+        let points = sweep.places.iter().zip(&column.cells).filter_map(point).collect();
+        Series { label: heading(sweep, column), class: format!("graph-{}", at % COLOURS), points }
+    };
+    let series: Vec<Series> = sweep.columns.iter().enumerate().map(series).collect();
+    let values = series.iter().flat_map(|series| &series.points).map(|point| point.1);
+    let (low, high) = values.fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    let picture = html! {
+        svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } font-family="sans-serif" {
+            style { (include_str!("style.css")) }
+            (chart(&series, (false, low > 0.0 && high > 30.0 * low), &sweep.name, &[], "the best constants"))
+        }
+    };
+    picture.into_string() + "\n"
 }
 
 fn chart(series: &[Series], logarithmic: (bool, bool), across: &str, marks: &[(String, f64)], title: &str) -> Markup {

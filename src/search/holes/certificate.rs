@@ -28,7 +28,7 @@ pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
         return None;
     }
     let (solver, setting): (_, Setting) =
-        (Solver { tick: &|| () }, model.parameters.iter().map(|name| (*name, Rat::ONE)).collect());
+        (Solver { tick: &|_| () }, model.parameters.iter().map(|name| (*name, Rat::ONE)).collect());
     let mut sample = Sample::new(&model, &setting)?;
     let (picks, certificate) = if sample.picks().count() <= FEW {
         let whole = sample.set(&model.goals[0])?.substitute(factor.into(), &crate::algebra::Poly::one());

@@ -6,26 +6,34 @@ use super::numbers::{evaluate, tidy};
 use super::program::{Problem, Slot, Solver};
 use super::sample::{Sample, Setting};
 use super::shape::{Shape, identity};
-use super::tightness::Bound;
+use super::tightness::{Bound, Tightness};
 use super::worst::{self, Worst};
-use super::{Answer, Question, Unfilled, filled, formula, general_proof, tightness};
+use super::{Answer, Question, Unfilled, claims, filled, formula, general_proof, show, tightness};
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection};
 use crate::search::solver::{Failure, Real, simplest_between};
-use crate::term::{Sort, Symbol, Term};
+use crate::term::{Formula, Sort, Symbol, Term};
 
 pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     let by_general_search = |value: Term, remark: &str| {
         let goal = filled(question.goal, &[(hole, value)]);
         let proof = general_proof(question.assumptions, &goal, true);
         let proof = proof.map_err(|reason| Unfilled(format!("the best value seems to be {value}, but {reason}")))?;
-        Ok(Answer { values: vec![(hole, value)], goal, proof, remarks: vec![remark.to_owned()], worst: None })
+        Ok(Answer {
+            values: vec![(hole, value)],
+            goal,
+            proof,
+            remarks: vec![remark.to_owned()],
+            worst: None,
+            tight: false,
+        })
     };
     if let Some(value) = identity(question.goal.fact, hole) {
         return by_general_search(tidy(&value, &Setting::default()), "no other value makes the two sides the same");
     }
     let shape = Shape::of(question.goal.fact, hole)?;
     let mut model = Model::new(question.assumptions, &question.goal.conditions, &[shape.fact])?;
+    model.check_region()?;
     let solver = Solver { tick: question.progress };
     let units = Units::of(&model, &[]);
     if units.scales.len() == model.parameters.len() {
@@ -40,13 +48,41 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     let solved = Sample::new(&model, &setting)
         .and_then(|mut sample| Some((optimize(solver, &mut sample, hole, true).ok()?, sample)));
     let Some(((_, maximize, worst), sample)) = solved else { return Ok(answer) };
-    let (remark, worst) = tightness::judge(
+    let Tightness { remark, worst, tight } = tightness::judge(
         question,
-        Bound { hole, value, rises: maximize == shape.keeps_order(&setting), exact: true },
+        Bound { hole, value, rises: maximize == shape.keeps_order(&setting), exact: true, null: None },
         &sample,
         &worst,
     );
-    Ok(Answer { remarks: vec![remark], worst, ..answer })
+    Ok(Answer { remarks: vec![remark], worst, tight, ..answer })
+}
+
+/// For a hole that several links share: the best value of one of them that suits them all.
+pub fn fill_shared(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
+    let (claims, mut failure) = (claims(question), None);
+    let proof = |claim: &Formula, value: Term| show(question.assumptions, &filled(claim, &[(hole, value)])).ok();
+    for &goal in &claims {
+        match fill(&Question { goal, ..*question }, hole) {
+            Ok(answer) if claims.iter().all(|other| *other == goal || proof(other, answer.values[0].1).is_some()) => {
+                if goal == question.goal {
+                    return Ok(answer);
+                }
+                let (values, remarks) = (answer.values, vec![format!("the value is decided by `{goal}`")]);
+                let proof = proof(question.goal, values[0].1).ok_or(Rejection("a proof was lost"))?;
+                return Ok(Answer {
+                    goal: filled(question.goal, &values),
+                    values,
+                    proof,
+                    remarks,
+                    worst: None,
+                    tight: false,
+                });
+            }
+            outcome => failure = failure.or(outcome.err()),
+        }
+    }
+    Err(failure
+        .unwrap_or_else(|| Unfilled(format!("no one value of {hole} was found for all the links that share it"))))
 }
 
 fn unsolvable() -> Unfilled {
@@ -123,9 +159,15 @@ fn certified(
             shape.constant(weaker.into(), &setting).and_then(|far| evaluate(far, &setting)).ok_or_else(unsolvable)?;
         value = simplest_between(&((&near * Rat::from(9) + &far) / Rat::from(10)), &far).into();
     }
-    let (remark, worst) = tightness::judge(
+    let Tightness { remark, worst, tight } = tightness::judge(
         question,
-        Bound { hole: shape.hole, value, rises: maximize == shape.keeps_order(&setting), exact },
+        Bound {
+            hole: shape.hole,
+            value,
+            rises: maximize == shape.keeps_order(&setting),
+            exact,
+            null: exact.then_some(&certificate.null),
+        },
         &sample,
         &worst,
     );
@@ -139,5 +181,6 @@ fn certified(
         goal,
         remarks: vec![remark],
         worst,
+        tight,
     })
 }

@@ -11,11 +11,12 @@ pub type Node = (Rat, Rat, f64);
 /// A function with curvature between `least` and `most` through the nodes, as far as they allow one.
 ///
 /// Between two nodes the curvature is the least but for one stretch of the most, or one kink if there is no most.
-/// The derivatives decide how long that stretch is, and the values where it lies.
-pub fn function(mut nodes: Vec<Node>, least: &Rat, most: Option<&Rat>) -> Object {
+/// The derivatives decide how long that stretch is, and the values where it lies. Beyond the nodes the curvature is the
+/// most if the function is to be `steep` there.
+pub fn function(mut nodes: Vec<Node>, least: &Rat, most: Option<&Rat>, steep: bool) -> Object {
     nodes.sort_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
     let through = |curvature: &Rat, point: &Rat, slope: &Rat| [curvature.clone(), slope - curvature * point];
-    let outer = least.clone().max(Rat::ZERO);
+    let outer = most.filter(|_| steep).unwrap_or(least).clone().max(Rat::ZERO);
     let mut slope = nodes[0].1.clone();
     let mut curve = Curve { knots: Vec::new(), lines: vec![through(&outer, &nodes[0].0, &slope)] };
     for pair in nodes.windows(2) {

@@ -6,8 +6,6 @@ use crate::search::solver::dense::{add_scaled, dot};
 use crate::search::solver::{Real, Wide, recognize};
 use crate::term::Term;
 
-/// How many more values than coefficients a guess must fit.
-pub const SPARE: usize = 3;
 const MOST_COEFFICIENTS: usize = 64;
 
 /// Values of the variables, and of the function there.
@@ -16,18 +14,25 @@ pub type Observation = (Vec<Rat>, Wide);
 /// The coefficients of 1, `c` and `c²` in an equation for the function `c`.
 pub type Equation = [Poly<Term>; 3];
 
-/// The simplest polynomial equation that a function meets. `observe` gives a new observation on each call.
-pub fn equation(variables: &[Term], observe: &mut dyn FnMut() -> Option<Observation>) -> Option<Equation> {
+/// The simplest polynomial equation that a function meets. `observe` gives a new observation on each call,
+/// and an equation must fit `spare` more of them than it has coefficients.
+pub fn equation(
+    variables: &[Term],
+    spare: usize,
+    observe: &mut dyn FnMut() -> Option<Observation>,
+) -> Option<Equation> {
     let mut observations = Vec::new();
-    let rational =
-        (0..=10).flat_map(|degree| [0, degree.min(2), degree].map(|below| [Some(degree), Some(below), None]));
+    let rational = (0..=10).flat_map(|degree| {
+        [[degree, 0], [0, degree], [degree, degree.min(2)], [degree, degree]]
+            .map(|[above, below]| [Some(above), Some(below), None])
+    });
     let algebraic = (1..=6).flat_map(|degree| [[Some(degree), None, Some(degree)], [Some(degree); 3]]);
     let mut shapes: Vec<Vec<(Monomial<Term>, usize)>> =
         rational.chain(algebraic).map(|degrees| terms(variables, degrees)).collect();
     shapes.sort_by_key(Vec::len);
     shapes.dedup();
     for shape in shapes.iter().take_while(|shape| shape.len() <= MOST_COEFFICIENTS) {
-        while observations.len() < shape.len() + SPARE {
+        while observations.len() < shape.len() + spare {
             observations.push(observe()?);
         }
         let column = |(monomial, power): &(Monomial<Term>, usize)| -> Vec<Wide> {

@@ -11,7 +11,7 @@ use super::sample::{Sample, Setting};
 use super::{Unfilled, fit};
 use crate::algebra::Rat;
 use crate::kernel::{Form, Normalizer, render};
-use crate::search::solver::{Failure, Real, Wide, dyadic};
+use crate::search::solver::{Failure, Real, Wide, dyadic, exact};
 use crate::term::{Op, Relation, Sort, Symbol, Term};
 
 const SETTINGS: usize = 40;
@@ -26,6 +26,8 @@ struct Search<'a> {
     hole: Symbol,
     /// The parameters that are left when the scales are 1.
     variables: Vec<Term>,
+    /// How terms in the parameters compare with zero.
+    bounds: Vec<(Term, Relation)>,
     random: Rng,
 }
 
@@ -39,7 +41,8 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
     if model.atoms.len() > MOST_ATOMS {
         return Err(give_up("a formula is searched for only over a few steps"));
     }
-    let mut search = Search { solver, model, units, hole, variables, random: Rng::with_seed(6) };
+    let bounds = model.region.iter().map(|(form, relation)| (render(form, Sort::Real), *relation)).collect();
+    let mut search = Search { solver, model, units, hole, variables, bounds, random: Rng::with_seed(6) };
     let settings = search.settings(&names, false);
     let (mut observed, mut failures) = (Vec::new(), Vec::new());
     for setting in settings {
@@ -61,7 +64,7 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
     let mut pieces: Vec<Term> = Vec::new();
     let mut misses = 0;
     for (setting, value) in &observed {
-        if pieces.iter().any(|piece| meets(*piece, setting, *value)) || pieces.len() == MOST_PIECES || misses > 2 {
+        if pieces.iter().any(|piece| meets(*piece, setting, *value)) || pieces.len() == MOST_PIECES || misses > 3 {
             continue;
         }
         match [4, 32].into_iter().find_map(|closeness| search.piece(setting, *value, closeness)) {
@@ -76,6 +79,15 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
         search.completed(&setting).filter(|_| evaluate(formula, &setting).is_some_and(|value| !value.is_zero()))
     });
     Ok((formula, complete.unwrap_or_default()))
+}
+
+/// Inequalities must hold strictly, since a setting on the boundary has no neighbourhood.
+fn holds((bound, relation): &(Term, Relation), setting: &Setting) -> bool {
+    evaluate(*bound, setting).is_some_and(|value| match relation {
+        Relation::Equal => value.is_zero(),
+        Relation::NotEqual => !value.is_zero(),
+        _ => value.is_positive(),
+    })
 }
 
 fn meets(formula: Term, setting: &Setting, value: f64) -> bool {
@@ -124,21 +136,11 @@ impl Search<'_> {
 
     /// Settings all over the region, half of them near its boundary, where pieces are narrow; or one `simple` one.
     fn settings(&mut self, parameters: &[Term], simple: bool) -> Vec<Setting> {
-        let bounds: Vec<(Term, Relation)> =
-            self.model.region.iter().map(|(form, relation)| (render(form, Sort::Real), *relation)).collect();
         let mut names = parameters.to_vec();
-        for atom in bounds.iter().flat_map(|(bound, _)| bound.subterms()).filter(|term| term.head().is_some()) {
+        for atom in self.bounds.iter().flat_map(|(bound, _)| bound.subterms()).filter(|term| term.head().is_some()) {
             names.extend((!names.contains(&atom)).then_some(atom));
         }
-        let allowed = |setting: &Setting| {
-            bounds.iter().all(|(bound, relation)| {
-                evaluate(*bound, setting).is_some_and(|value| match relation {
-                    Relation::Equal => value.is_zero(),
-                    Relation::NotEqual => !value.is_zero(),
-                    _ => value.is_positive(),
-                })
-            })
-        };
+        let allowed = |setting: &Setting| self.bounds.iter().all(|bound| holds(bound, setting));
         let (mut found, mut outside): (Vec<Setting>, Option<Setting>) = (Vec::new(), None);
         for attempt in 0..4000_u32 {
             let spread = 2.0 + f64::from(attempt) / 200.0;
@@ -187,16 +189,22 @@ impl Search<'_> {
             .map(|name| Some(evaluate(self.pure(*name), setting)?.to_f64()))
             .collect::<Option<Vec<f64>>>()?;
         let (mut random, mut failures) = (self.random.fork(), 0);
-        let equation = fit::equation(&self.variables, &mut || {
-            while failures < 12 {
+        let rescaled = |at: &[Rat]| -> Setting {
+            let scales = self.units.scales.iter().map(|(scale, _)| (*scale, Rat::ONE));
+            self.variables.iter().copied().zip(at.iter().cloned()).chain(scales).collect()
+        };
+        let middle = rescaled(&centre.iter().map(|at| exact(*at)).collect::<Vec<_>>());
+        let bounds: Vec<_> = self.bounds.iter().filter(|bound| holds(bound, &middle)).collect();
+        let equation = fit::equation(&self.variables, 3, &mut || {
+            while failures < 200 {
                 let mut near =
                     |at: &f64| dyadic((at * (1.0 + (2.0 * random.f64() - 1.0) / closeness as f64)).into(), 16);
                 let at: Vec<Rat> = centre.iter().map(&mut near).collect();
-                let scales = self.units.scales.iter().map(|(scale, _)| (*scale, Rat::ONE));
-                match self.value(&self.variables.iter().copied().zip(at.iter().cloned()).chain(scales).collect(), true)
-                {
-                    Ok(value) => return Some((at, value)),
-                    Err(_) => failures += 1,
+                let setting = rescaled(&at);
+                match bounds.iter().all(|bound| holds(bound, &setting)).then(|| self.value(&setting, true)) {
+                    Some(Ok(value)) => return Some((at, value)),
+                    Some(Err(_)) => failures += 10,
+                    None => failures += 1,
                 }
             }
             None

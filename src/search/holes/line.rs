@@ -3,28 +3,42 @@
 use super::curve::{self, Node};
 use super::model::curvatures;
 use super::numbers::evaluate;
-use super::program::{Instance, Slot, rational_entries};
+use super::program::{Instance, Slot, Vector, rational_entries};
 use super::sample::{Sample, Setting};
 use crate::algebra::Rat;
 use crate::kernel::witness::{Case, Object};
-use crate::kernel::{Normalizer, lower_curvature, upper_curvature};
+use crate::kernel::{Normalizer, Theorem, lower_curvature, upper_curvature};
 use crate::search::solver::{Wide, dyadic, simplest_rational};
-use crate::term::{Role, Sort, Symbol, Term};
+use crate::term::{Class, Op, Role, Sort, Symbol, Term};
 
 /// Values of names, to be completed to a witness, from an instance as seen late and early on the solver's path.
-pub fn cases(sample: &Sample, instances: &[Instance; 2]) -> Option<Vec<(Symbol, Case)>> {
+/// `null` spans the exact worst cases, if those are known.
+pub fn cases(
+    sample: &Sample,
+    instances: &[Instance; 2],
+    null: Option<&[(usize, Vector)]>,
+) -> Option<Vec<(Symbol, Case)>> {
     let entry = |at: usize, slot: Slot| instances[at].get(&slot).copied().unwrap_or(0.0);
     let lasts = |slot: Slot| entry(0, slot) > 0.5 * entry(1, slot);
     let mut steady = (0..sample.vectors.len()).filter(|&a| lasts(Slot::Inner(a, a)));
     let axis = steady.clone().find(|&a| sample.model.inputs.contains(&sample.vectors[a])).or(steady.next())?;
     let along =
         |a: usize| [0, 1].map(|at| Wide::from(entry(at, Slot::inner(a, axis)) / entry(at, Slot::Inner(axis, axis))));
-    let estimates: Vec<[Wide; 2]> = (0..sample.vectors.len()).map(along).collect();
     let noise = |a: usize| 1e-9 * (entry(1, Slot::Inner(a, a)) / entry(1, Slot::Inner(axis, axis))).sqrt();
-    let exact = [0.003, 0.1]
-        .into_iter()
-        .find_map(|caution| rational_entries(&estimates, (0..estimates.len()).map(noise), caution));
-    let coordinates = exact.unwrap_or_else(|| estimates.iter().map(|[late, _]| dyadic(*late, 24)).collect());
+    let units: Vec<(usize, Vector)> = (0..sample.vectors.len()).map(|a| (a, Vector::default())).collect();
+    let directions = null.unwrap_or(&units);
+    // Only the ratios of the directions' weights are read from floats, and most worst cases have one direction.
+    let unit = along(
+        directions.iter().map(|(a, _)| *a).rfind(|&a| (null.is_some() || a == axis) && lasts(Slot::Inner(a, a)))?,
+    );
+    let estimates: Vec<[Wide; 2]> = directions.iter().map(|(a, _)| [0, 1].map(|at| along(*a)[at] / unit[at])).collect();
+    let noises = || directions.iter().map(|(a, _)| noise(*a) / unit[0].magnitude());
+    let exact = [0.003, 0.1].into_iter().find_map(|caution| rational_entries(&estimates, noises(), caution));
+    let weights = exact.unwrap_or_else(|| estimates.iter().map(|[late, _]| dyadic(*late, 24)).collect());
+    let parts =
+        directions.iter().zip(weights).flat_map(|((a, rest), weight)| rest.times(weight.clone()).chain([(*a, weight)]));
+    let coordinates: Vector = parts.collect();
+    let coordinates: Vector = coordinates.times(coordinates.get(axis)?.recip()).collect();
     // Without a constant in the facts, the instance may be of any size.
     let square = entry(0, Slot::Inner(axis, axis));
     let size = if lasts(Slot::One) { (square / entry(0, Slot::One)).sqrt() } else { 1.0 };
@@ -32,12 +46,30 @@ pub fn cases(sample: &Sample, instances: &[Instance; 2]) -> Option<Vec<(Symbol, 
 
     let mut normalizer = sample.model.known.normalizer.fresh();
     let mut read = |term: Term| sample.set(&*normalizer.form(term).ok()?);
-    let place =
-        |atom: Term| sample.find(atom).and_then(|at| coordinates.get(at)).map_or(Rat::ZERO, |value| value * &size);
+    let coordinates: Vec<Rat> =
+        (0..sample.vectors.len()).map(|a| coordinates.get(a).map_or(Rat::ZERO, |value| value * &size)).collect();
+    let place = |atom: Term| if atom.is(Sort::Vector) { sample.image(atom).at(&coordinates) } else { Rat::ZERO };
     let height =
         |atom: Term| dyadic((scale * sample.find(atom).map_or(0.0, |at| entry(0, Slot::Scalar(at)))).into(), 40);
+    // Where the claim does not care how far away the minimizer is, it is wherever the function turns.
+    let in_goal = |point: Term| {
+        sample.model.goals[0].variables().iter().any(|atom| *atom.op() == Op::Inner && atom.args().contains(&point))
+    };
+    let minimizers =
+        sample.model.known.facts.iter().map(Theorem::conclusion).filter(|fact| *fact.op() == Op::Minimizes);
+    let unplaced: Vec<Term> = minimizers
+        .filter(|fact| {
+            curvatures(&sample.model.known, fact.args()[1])
+                .iter()
+                .all(|class| class.is_some_and(|class| *class.op() != Op::Is(Class::StronglyConvex)))
+        })
+        .map(|fact| fact.args()[0])
+        .filter(|point| !in_goal(*point) && !lasts(Slot::One))
+        .collect();
     let mut maps: Vec<(Term, Vec<Node>)> = Vec::new();
-    for &[map, point, slope] in sample.model.oracles.iter().filter(|[map, ..]| map.head().is_some()) {
+    for &[map, point, slope] in
+        sample.model.oracles.iter().filter(|[map, point, _]| map.head().is_some() && !unplaced.contains(point))
+    {
         let value = if map.is(Sort::Function) { read(map.at(point))?.evaluate(height).to_f64() } else { 0.0 };
         let node = (read(point)?.evaluate(place), read(slope)?.evaluate(place), value);
         match maps.iter_mut().find(|(other, _)| *other == map) {
@@ -55,11 +87,11 @@ pub fn cases(sample: &Sample, instances: &[Instance; 2]) -> Option<Vec<(Symbol, 
             if map.is(Sort::Operator) {
                 curve::operator(nodes)
             } else {
-                curve::function(nodes, &least?, most.as_ref())
+                curve::function(nodes, &least?, most.as_ref(), !unplaced.is_empty())
             },
         ));
     }
-    for &input in &sample.model.inputs {
+    for &input in sample.model.inputs.iter().filter(|input| !unplaced.contains(input)) {
         objects.push((input, Object::Numbers(vec![read(input)?.evaluate(place)])));
     }
     objects.extend(sample.setting.iter().map(|(name, value)| (*name, Object::Numbers(vec![value.clone()]))));

@@ -1,6 +1,7 @@
 //! Best values for the holes in a claim. What is found here is then proved like any other claim.
 
 mod certificate;
+mod conjecture;
 mod constant;
 mod curve;
 mod fit;
@@ -15,19 +16,21 @@ mod shape;
 mod tightness;
 mod worst;
 
+use crate::algebra::Rat;
 use crate::kernel::witness::Refuted;
 use crate::kernel::{Proof, Rejection};
 use crate::term::{Formula, Symbol, Term};
 pub use certificate::prove;
+pub use conjecture::conjecture;
 pub use model::is_hole;
 
 pub struct Question<'a> {
     pub assumptions: &'a [&'a Formula],
     pub goal: &'a Formula,
-    /// The other claims that mention a hole of a definition which the goal uses.
+    /// The other claims that share a hole with the goal.
     pub companions: &'a [&'a Formula],
-    /// Called at each step of the float solver.
-    pub progress: &'a dyn Fn(),
+    /// Told how far each solve has come, from 0 to 1.
+    pub progress: &'a dyn Fn(f64),
 }
 
 pub struct Answer {
@@ -39,6 +42,8 @@ pub struct Answer {
     pub remarks: Vec<String>,
     /// An instance on which a stronger value fails, with the formula that it refutes.
     pub worst: Option<(Refuted, Formula)>,
+    /// Whether that instance attains the bound.
+    pub tight: bool,
 }
 
 /// Why no value was found or proved.
@@ -57,10 +62,37 @@ pub fn fill(question: &Question) -> Result<Answer, String> {
         _ if goal.conditions.iter().any(|condition| !holes_in(*condition).is_empty()) => {
             Err(Unfilled("a hole in an `if` condition has no best value; put it in the conclusion".into()))
         }
-        [hole] if potential::calls(goal.fact).is_empty() => constant::fill(question, hole),
+        [hole] if potential::calls(goal.fact).is_empty() && question.companions.is_empty() => {
+            constant::fill(question, hole)
+        }
+        [hole]
+            if claims(question)
+                .iter()
+                .all(|claim| potential::calls(claim.fact).is_empty() && holes_in(claim.fact).len() == 1) =>
+        {
+            constant::fill_shared(question, hole)
+        }
         _ => potential::fill(question),
     };
     outcome.map_err(|Unfilled(reason)| reason)
+}
+
+/// The value of a term without parameters, to 50 bits or more if it is irrational.
+pub fn number(term: Term) -> Option<Rat> {
+    numbers::evaluate(term, &sample::Setting::default())
+}
+
+/// The goal and its companions. Each of them asks in turn and must get the same answer, so their order is fixed.
+fn claims<'a>(question: &Question<'a>) -> Vec<&'a Formula> {
+    let mut claims: Vec<&Formula> = question.companions.iter().copied().chain([question.goal]).collect();
+    claims.sort_by_cached_key(|claim| claim.to_string());
+    claims.dedup();
+    claims
+}
+
+/// Proves a claim that has no hole left.
+fn show(assumptions: &[&Formula], claim: &Formula) -> Result<Proof, String> {
+    prove(assumptions, claim).map_or_else(|| general_proof(assumptions, claim, true), Ok)
 }
 
 /// In alphabetical order.

@@ -6,7 +6,7 @@ use super::model::{Model, is_hole};
 use super::program::{Problem, Solver};
 use super::sample::{Sample, Setting};
 use super::shape::is_affine;
-use super::{Answer, Question, Unfilled, filled, general_proof, holes_in, prove};
+use super::{Answer, Question, Unfilled, claims, filled, holes_in, show};
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Normalizer};
 use crate::search::solver::{exact, recognize, simplest_rational};
@@ -48,13 +48,9 @@ fn share() -> Symbol {
 }
 
 pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
-    // Each of the claims asks this question in turn, and all must get one answer.
-    let mut claims: Vec<&Formula> = question.companions.iter().copied().chain([question.goal]).collect();
-    claims.sort_by_cached_key(|claim| claim.to_string());
-    claims.dedup();
     let model = |claim: &Formula| Model::new(question.assumptions, &claim.conditions, &[claim.fact]);
     let (mut models, mut used, mut refusal) = (Vec::new(), Vec::new(), None);
-    for claim in claims {
+    for claim in claims(question) {
         match model(claim).map_err(Unfilled::from).and_then(numeric) {
             Ok(model) => (models.push(model), used.push(claim)).0,
             Err(reason) => refusal = Some(reason),
@@ -76,14 +72,11 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
             "this claim cannot take part in the search for the weights; paste the weights in first".into(),
         ));
     }
-    let show = |claim: &Formula| {
-        prove(question.assumptions, claim).ok_or(()).or_else(|()| general_proof(question.assumptions, claim, true))
-    };
     let failed = |claim: &Formula, reason| Unfilled(format!("weights were found, but for `{claim}` {reason}"));
     for bound in bounds.iter().map(|bound| filled(bound, &values)) {
-        show(&bound).map_err(|reason| failed(&bound, reason))?;
+        show(question.assumptions, &bound).map_err(|reason| failed(&bound, reason))?;
     }
-    let proof = show(&goal).map_err(|reason| failed(&goal, reason))?;
+    let proof = show(question.assumptions, &goal).map_err(|reason| failed(&goal, reason))?;
     let mut remarks = Vec::new();
     if let Some((rate, _)) = rate.filter(|(rate, _)| question.goal.fact.mentions(*rate)) {
         remarks.push(format!(
@@ -92,10 +85,11 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     }
     remarks.push(listing(&bounds.iter().chain(used).collect::<Vec<_>>(), &values));
     values.retain(|(hole, _)| question.goal.fact.mentions(*hole));
-    Ok(Answer { values, goal, proof, remarks, worst: None })
+    Ok(Answer { values, goal, proof, remarks, worst: None, tight: false })
 }
 
 fn numeric(model: Model) -> Result<Model, Unfilled> {
+    model.check_region()?;
     let names: Vec<String> = model.parameters.iter().map(Term::to_string).collect();
     let reason =
         format!("weights are found for rational parameters only; give {} values with `--set`", names.join(", "));

@@ -3,7 +3,7 @@
 use super::model::{Model, is_hole};
 use super::program::{Fact, Instance, Problem, Quadratic, Slot, Vector};
 use crate::algebra::{Poly, Rat};
-use crate::kernel::{Form, render_monomial};
+use crate::kernel::{Form, render, render_monomial};
 use crate::term::{Map, Op, Sort, Symbol, Term};
 
 /// A value for each parameter.
@@ -35,16 +35,26 @@ pub struct Sample<'a> {
     pub vectors: Vec<Term>,
     pub scalars: Vec<Term>,
     positions: Map<Term, usize>,
+    /// The atoms that gave their place among the vectors to the error of their update.
+    replaced: Map<Term, Vector>,
     families: Vec<Family>,
 }
 
 impl<'a> Sample<'a> {
     /// `None` if a divisor is zero there.
     pub fn new(model: &'a Model, setting: &'a Setting) -> Option<Sample<'a>> {
-        let (vectors, scalars, positions, families) = Default::default();
-        let mut sample = Sample { model, setting, vectors, scalars, positions, families };
+        let (vectors, scalars, positions, replaced, families) = Default::default();
+        let mut sample = Sample { model, setting, vectors, scalars, positions, replaced, families };
         for atom in &model.atoms {
             sample.position(*atom);
+        }
+        // A tiny difference of vectors would be lost in the solver's rounding, so it becomes a vector itself.
+        for (subject, error) in &model.errors {
+            let (at, sum) = (sample.position(*subject), sample.evaluate(error)?);
+            let factor = sum.get(Slot::Scalar(at))?.recip();
+            let image = coordinates(&sum).map(|(a, by)| (a, if a == at { factor.clone() } else { -(by * &factor) }));
+            sample.replaced.insert(*subject, image.collect());
+            sample.vectors[at] = render(error, Sort::Vector);
         }
         sample.families = model.families.iter().map(|family| sample.family(family)).collect::<Option<_>>()?;
         Some(sample)
@@ -61,6 +71,11 @@ impl<'a> Sample<'a> {
     /// Where an atom stands among the vectors or among the scalars.
     pub fn find(&self, atom: Term) -> Option<usize> {
         self.positions.get(&atom).copied()
+    }
+
+    /// An atom in terms of the vectors, or of the scalars.
+    pub fn image(&self, atom: Term) -> Vector {
+        self.replaced.get(&atom).cloned().or_else(|| self.find(atom).map(Vector::unit)).unwrap_or_default()
     }
 
     /// The form with its parameters set.
@@ -80,12 +95,25 @@ impl<'a> Sample<'a> {
     }
 
     fn slots(&mut self, poly: &Poly<Term>) -> Quadratic {
-        let mut slot = |atom: Term| match atom.view() {
-            (Op::Number(_), _) => Slot::One,
-            (Op::Inner, &[a, b]) => Slot::inner(self.position(a), self.position(b)),
-            _ => Slot::Scalar(self.position(atom)),
+        let mut image = |atom: Term| {
+            self.position(atom);
+            self.image(atom)
         };
-        poly.terms().iter().map(|(monomial, value)| (slot(render_monomial(monomial)), value.clone())).collect()
+        let mut terms = Vec::new();
+        for (monomial, value) in poly.terms() {
+            let atom = render_monomial(monomial);
+            match atom.view() {
+                (Op::Number(_), _) => terms.push((Slot::One, value.clone())),
+                (Op::Inner, &[left, right]) => {
+                    let (left, right) = (image(left), image(right));
+                    for (a, factor) in left.times(value.clone()) {
+                        terms.extend(right.times(factor).map(|(b, product)| (Slot::inner(a, b), product)));
+                    }
+                }
+                _ => terms.extend(image(atom).times(value.clone()).map(|(at, value)| (Slot::Scalar(at), value))),
+            }
+        }
+        terms.into_iter().collect()
     }
 
     pub fn evaluate(&mut self, form: &Form) -> Option<Quadratic> {
@@ -107,7 +135,7 @@ impl<'a> Sample<'a> {
                     Some(Part::Open(group, family.groups[group].atoms.iter().position(|other| other == atom)?))
                 };
                 parts.push(place(0).or(place(1)).unwrap_or_else(|| {
-                    fixed.push(Quadratic::unit(Slot::Scalar(self.position(*atom))));
+                    fixed.push(self.slots(&Poly::variable(*atom)));
                     Part::Fixed(fixed.len() - 1)
                 }));
             }

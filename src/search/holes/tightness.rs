@@ -1,6 +1,7 @@
 //! Shows that a value cannot be improved, by a counterexample to a stronger one.
 
 use super::numbers::evaluate;
+use super::program::Vector;
 use super::sample::Sample;
 use super::worst::Worst;
 use super::{Question, filled, line};
@@ -19,22 +20,25 @@ const FEW_ATOMS: usize = 14;
 
 /// A value for a claim's hole.
 #[derive(Clone, Copy)]
-pub struct Bound {
+pub struct Bound<'a> {
     pub hole: Symbol,
     pub value: Term,
     /// Whether larger values are the stronger.
     pub rises: bool,
     /// Whether it is thought to be the optimum itself.
     pub exact: bool,
+    /// The null vectors of its certificate, if that is exact.
+    pub null: Option<&'a [(usize, Vector)]>,
 }
 
 /// What to say of a value, and the instance that shows it.
-pub fn judge(
-    question: &Question,
-    bound: Bound,
-    sample: &Sample,
-    worst: &Worst,
-) -> (String, Option<(Refuted, Formula)>) {
+pub struct Tightness {
+    pub remark: String,
+    pub worst: Option<(Refuted, Formula)>,
+    pub tight: bool,
+}
+
+pub fn judge(question: &Question, bound: Bound, sample: &Sample, worst: &Worst) -> Tightness {
     let (found, hole) = (instance(question, bound, sample, worst), bound.hole);
     let mut named: Vec<String> = sample
         .setting
@@ -49,12 +53,20 @@ pub fn judge(
     };
     let remark = match &found {
         Some((None, _)) => format!("tight{place}: this instance attains the bound{caveat}"),
-        Some((Some(failing), _)) => format!(
-            "on this instance{place} the claim fails for {hole} = {failing}; no value in between is ruled out{caveat}"
-        ),
+        Some((Some(failing), _)) => {
+            let gap = evaluate(bound.value, sample.setting)
+                .map_or(f64::NAN, |value| (failing - &value).to_f64() / value.to_f64())
+                .abs();
+            let distance = if gap.is_finite() {
+                format!("within a relative {gap:.0e} of the best")
+            } else {
+                "not shown to be tight".into()
+            };
+            format!("{distance}{place}: on this instance the claim fails for {hole} = {failing}{caveat}")
+        }
         None => (if worst.complete { NOT_SHOWN } else { CUT_SHORT }).to_owned(),
     };
-    (remark, found.map(|(_, instance)| instance))
+    Tightness { remark, tight: matches!(found, Some((None, _))), worst: found.map(|(_, instance)| instance) }
 }
 
 /// An instance that attains the value, or else one on which the nearby value that comes with it fails.
@@ -64,7 +76,7 @@ fn instance(
     sample: &Sample,
     worst: &Worst,
 ) -> Option<(Option<Rat>, (Refuted, Formula))> {
-    let Bound { hole, value, rises, exact } = bound;
+    let Bound { hole, value, rises, exact, null } = bound;
     let (Op::Relation(relation @ (Relation::LessEqual | Relation::GreaterEqual)), _) = question.goal.fact.view() else {
         return None;
     };
@@ -85,25 +97,26 @@ fn instance(
         simplest_between(&moved(3), &moved(4))
     };
     let direction = if rises { 1 } else { -1 };
-    let mut goals = Vec::new();
+    let given = worst.rounds.last()?.estimate.instances().and_then(|instances| line::cases(sample, &instances, null));
+    let built = |goal: &Formula| witness::complete(question.assumptions, goal, 1, given.as_ref()?);
+    let searched = |goal: &Formula| {
+        (sample.model.atoms.len() <= FEW_ATOMS).then(|| witness::refute(question.assumptions, goal, Effort::Quick))?
+    };
     if exact {
         // Failing a stronger value too, the instance is not one of those on which the hole has no effect.
         let Formula { conditions, fact, .. } =
             claim(value, &[negation(claim(stronger(100, direction).into(), &[]).fact)?]);
         let strictly = if *relation == Relation::LessEqual { Relation::Less } else { Relation::Greater };
-        goals.push((None, Formula::new(conditions, fact.args()[0].relate(strictly, fact.args()[1]))));
+        let goal = Formula::new(conditions, fact.args()[0].relate(strictly, fact.args()[1]));
+        if let Some(refuted) = built(&goal).or_else(|| searched(&goal)) {
+            return Some((None, (refuted, goal)));
+        }
     }
-    goals.extend(
-        [1_000_000, 1000, 20]
-            .map(|parts| stronger(parts, direction))
-            .map(|failing| (Some(failing.clone()), claim(failing.into(), &[]))),
-    );
-    let given = worst.rounds.last()?.estimate.instances().and_then(|instances| line::cases(sample, &instances));
-    let small = sample.model.atoms.len() <= FEW_ATOMS;
-    goals.into_iter().find_map(|(failing, goal)| {
-        let built = given.as_ref().and_then(|given| witness::complete(question.assumptions, &goal, 1, given));
-        let refuted =
-            built.or_else(|| small.then(|| witness::refute(question.assumptions, &goal, Effort::Quick))?)?;
-        Some((failing, (refuted, goal)))
+    let weakest = claim(stronger(10, direction).into(), &[]);
+    let found = built(&weakest).or_else(|| searched(&weakest))?;
+    [1_000_000, 10_000, 100, 10].into_iter().find_map(|parts| {
+        let failing = stronger(parts, direction);
+        let goal = claim(failing.clone().into(), &[]);
+        Some((Some(failing), (Refuted::new(found.witness().clone(), question.assumptions, &goal).ok()?, goal)))
     })
 }

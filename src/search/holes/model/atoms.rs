@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::enclosure::Enclosures;
 use super::known::axiom;
 use super::{Known, is_hole};
 use crate::algebra::Poly;
@@ -25,6 +26,8 @@ pub struct Atoms {
     solved: Set<Term>,
     /// Those that stand alone on the left of an equation.
     updated: Set<Term>,
+    /// See [`super::Model::errors`].
+    pub errors: Vec<(Term, Rc<Form>)>,
 }
 
 impl Atoms {
@@ -71,6 +74,7 @@ impl Atoms {
 
     /// Hands the vector equations to the normalizer, and returns the other facts.
     pub fn solve_equations(&mut self, known: &mut Known, facts: Vec<Theorem>) -> Result<Vec<Theorem>, Rejection> {
+        let mut enclosures = Enclosures::new(known, &facts);
         let (mut pending, mut rest) = (VecDeque::from(facts), Vec::new());
         while let Some(theorem) = pending.pop_front() {
             let fact = theorem.conclusion();
@@ -86,7 +90,15 @@ impl Atoms {
                         let subscripts = left.args().iter().map(|subscript| known.normalizer.canonical(*subscript));
                         self.updated.insert(Term::new(Op::Symbol(name), &subscripts.collect::<Result<Vec<_>, _>>()?));
                     }
-                    let form = self.read(known, left - right)?;
+                    let form = known.form(left - right)?;
+                    if let Some(inexact) = enclosures.relax(known, &theorem, &form) {
+                        // The fact bounds the squared norm of the update's error.
+                        let error = self.read(known, inexact.conclusion().args()[0].args()[0].args()[0])?;
+                        self.errors.extend(known.form(left)?.as_variable().map(|subject| (subject, error)));
+                        rest.push(inexact);
+                        continue;
+                    }
+                    self.read(known, left - right)?;
                     match self.pivot(known, &form, left) {
                         Some(pivot) => self.solve(known, &theorem, &form, pivot)?,
                         None if form.is_zero() => {}

@@ -159,6 +159,12 @@ pub fn families(
             None => builder.learn(theorem)?,
         }
     }
+    for theorem in &open {
+        let fixed = |term: &Term| *term.op() == Op::Apply && term.is_closed() && variables(*term).is_empty();
+        for term in theorem.conclusion().subterms().into_iter().filter(fixed) {
+            builder.atoms.read(builder.known, term)?;
+        }
+    }
     builder.survey()?;
     let relevant = |fact: &Term| fact.symbols().iter().any(|name| symbols.contains(name));
     let stated: Vec<Term> = builder.known.facts.iter().map(Theorem::conclusion).filter(relevant).collect();
@@ -371,11 +377,23 @@ impl Builder<'_> {
         self.add(open, vec![Self::domain(0, points)])
     }
 
-    /// A fact about all points, or about all points of a set.
+    /// A fact about all points, all points of a set, or all subgradients.
     fn universal(&mut self, open: Theorem) -> Outcome<()> {
         let fact = open.conclusion();
-        let mut domains = Vec::new();
-        for name in variables(fact) {
+        let (mut domains, mut names) = (Vec::new(), variables(fact));
+        for need in open.hypotheses() {
+            if let (Op::InSubdifferential, &[g, function, point]) = need.view()
+                && let Some(pair) = [point, g]
+                    .map(Term::head)
+                    .into_iter()
+                    .map(|name| name.filter(|name| names.contains(name)))
+                    .collect::<Option<Vec<_>>>()
+            {
+                names.retain(|name| !pair.contains(name));
+                domains.push((pair, self.subgradient_domain(function)?.1));
+            }
+        }
+        for name in names {
             let points = match open.hypotheses().iter().filter(|need| need.mentions(name)).collect::<Vec<_>>()[..] {
                 [] => self.points_of(fact),
                 [need] if *need.op() == Op::Member && need.args()[0] == name.into() => self.members_of(need.args()[1]),

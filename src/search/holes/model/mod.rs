@@ -5,6 +5,7 @@
 
 mod atoms;
 mod classes;
+mod enclosure;
 mod family;
 mod known;
 mod units;
@@ -19,7 +20,7 @@ pub use known::{Known, powers};
 pub use units::{Quantity, Units};
 
 use crate::kernel::{Form, Rejection};
-use crate::term::{Formula, Symbol, Term};
+use crate::term::{Formula, Relation, Symbol, Term};
 use atoms::Atoms;
 
 pub struct Model {
@@ -36,6 +37,8 @@ pub struct Model {
     pub oracles: Vec<classes::Oracle>,
     /// The named vectors that no equation gives.
     pub inputs: Vec<Term>,
+    /// Each vector whose update was rounded, with the error of that.
+    pub errors: Vec<(Term, Rc<Form>)>,
 }
 
 impl Model {
@@ -52,13 +55,32 @@ impl Model {
             forms.push(atoms.read(&mut known, difference)?);
         }
         let (families, region, oracles) = classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
-        let inputs = atoms.inputs();
+        let (inputs, errors) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
         let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
             atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
         atoms.sort_by_key(|atom| atom.mentions_process());
         parameters.sort_by_key(|atom| atom.to_string());
-        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs })
+        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, errors })
+    }
+}
+
+impl Model {
+    /// Under impossible conditions every value would do.
+    pub fn check_region(&self) -> Result<(), Rejection> {
+        let broken = |(form, relation): &(Rc<Form>, Relation)| {
+            form.as_constant().is_some_and(|value| match relation {
+                Relation::Equal => !value.is_zero(),
+                Relation::NotEqual => value.is_zero(),
+                Relation::Greater => !value.is_positive(),
+                _ => value.is_negative(),
+            })
+        };
+        if self.region.iter().any(broken) {
+            Err(Rejection("the values of the parameters break an assumption"))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -32,7 +32,9 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
     let symbols = connected(known, goals);
     let relevant = |fact: Term| fact.symbols().iter().any(|symbol| symbols.contains(symbol));
     let mut facts: Vec<(i64, i64, Theorem)> = Vec::new();
-    for theorem in known.facts.clone().into_iter().filter(|theorem| relevant(theorem.conclusion())) {
+    let stated =
+        |theorem: &&Theorem| relevant(theorem.conclusion()) || known.conditions.contains(&theorem.conclusion());
+    for theorem in known.facts.iter().filter(stated).cloned().collect::<Vec<_>>() {
         if !define_number(known, &theorem) {
             facts.push((latest(known, theorem.conclusion())?, -REACH, theorem));
         }

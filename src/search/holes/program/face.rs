@@ -296,6 +296,6 @@ impl Face {
             }
         }
         let multipliers = values.split_off(1 + self.residual.holes);
-        Some(Certificate { holes: values.split_off(1), multipliers, constant, squares })
+        Some(Certificate { holes: values.split_off(1), multipliers, constant, squares, null: self.dropped.clone() })
     }
 }

@@ -105,8 +105,9 @@ impl Solver<'_> {
                 {
                     return Some((face, found));
                 }
-                smaller =
-                    (wide || reduced.coordinates.len() > SMALL).then(|| optimal_face(&face, &reduced, &path)).flatten();
+                smaller = (wide || reduced.coordinates.len() > SMALL)
+                    .then(|| optimal_face(&face, &reduced, &path, true))
+                    .flatten();
                 if smaller.is_some() {
                     break;
                 }

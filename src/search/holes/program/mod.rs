@@ -86,4 +86,6 @@ pub struct Certificate {
     pub multipliers: Vec<Rat>,
     pub constant: Rat,
     pub squares: Vec<(Rat, Vector)>,
+    /// Values of the vectors, on a line, at which all squares vanish: 1 for one vector, and the values of others.
+    pub null: Vec<(usize, Vector)>,
 }

@@ -13,10 +13,10 @@ const ROOM: f64 = 9e-7;
 /// Wide floats cost little up to this many vectors.
 pub(super) const SMALL: usize = 24;
 
-/// Calls `tick` at each step of the float solver.
+/// Tells `tick` how far each solve has come.
 #[derive(Clone, Copy)]
 pub struct Solver<'a> {
-    pub tick: &'a dyn Fn(),
+    pub tick: &'a dyn Fn(f64),
 }
 
 /// The float optimum of a problem's first hole.
@@ -53,7 +53,11 @@ impl Estimate {
     /// Whether the value shrank to nothing.
     fn is_zero(&self) -> bool {
         self.value.magnitude() == 0.0
-            || self.error > 1e-3 && self.path.as_ref().is_some_and(|path| path.best.error < 1e-7 * path.start_gap)
+            || self.error > 1e-3
+                && self
+                    .path
+                    .as_ref()
+                    .is_some_and(|path| path.best.error < (if self.wide { 1e-24 } else { 1e-15 }) * path.start_gap)
     }
 
     /// The value, or 0 if it shrank to nothing; `None` if the solver failed.
@@ -65,7 +69,15 @@ impl Estimate {
 
 impl Solver<'_> {
     pub fn estimate(&self, problem: &Problem, maximize: bool, wide: bool) -> Result<Estimate, Failure> {
-        Ok(self.estimate_on(Face::new(problem).map_err(|_| Failure::Infeasible)?, 1, maximize, wide))
+        let face = Face::new(problem).map_err(|_| Failure::Infeasible)?;
+        let estimate = self.estimate_on(face, 1, maximize, wide);
+        // A path that never gets inside may be on a face with no inside, which a smaller face then replaces.
+        let outside = estimate.failure.is_none()
+            && estimate.error > ROOM / 4.0
+            && estimate.path.as_ref().is_some_and(|path| path.feasible.is_empty());
+        let smaller = outside.then(|| self.settle(estimate.face.clone())).flatten().map(|(face, _)| face);
+        let smaller = smaller.filter(|face| face.freedom() < estimate.face.freedom());
+        Ok(smaller.map_or(estimate, |face| self.estimate_on(face, 1, maximize, wide)))
     }
 
     pub(super) fn estimate_on(&self, face: Face, unknown: usize, maximize: bool, wide: bool) -> Estimate {
@@ -90,10 +102,11 @@ impl Solver<'_> {
         let error = path.best.error / value.magnitude();
         if std::env::var_os("HOLES_TRACE").is_some() {
             eprintln!(
-                "  solve n={} m={} wide={wide} value={:e} err={error:e} {failure:?}",
+                "  solve n={} m={} wide={wide} value={:e} err={error:e} {failure:?} feas={}",
                 reduced.inequality.size,
                 reduced.inequality.unknowns,
-                value.narrow()
+                value.narrow(),
+                path.feasible.len()
             );
         }
         Estimate { face, reduced, path: Some(path), maximize, wide, failure, value, error }
@@ -119,7 +132,7 @@ impl Solver<'_> {
             return self.settle_at(estimate, &Rat::ZERO);
         }
         let limit = estimate.limit()?;
-        let mut face = optimal_face(&estimate.face, &estimate.reduced, path)?;
+        let mut face = optimal_face(&estimate.face, &estimate.reduced, path, false)?;
         let miss = (Wide::near(&face.pinned(1)?) - limit).magnitude();
         if miss > limit.magnitude() * (2.0 * estimate.error + 1e-20) {
             return None;

@@ -9,10 +9,11 @@ use crate::search::solver::{Real, Wide, recognize};
 
 /// The optimal face within `face`, if its null vectors look rational and some multipliers fit them.
 ///
-/// A quantity vanishes if it shrank with the gap, a test that no choice of units affects.
-pub fn optimal_face(face: &Face, reduced: &Reduced, path: &Path) -> Option<Face> {
+/// A quantity vanishes if it shrank with the gap, a test that no choice of units affects. With `clearly`, one that
+/// shrank more slowly than the gap is left for a later round.
+pub fn optimal_face(face: &Face, reduced: &Reduced, path: &Path, clearly: bool) -> Option<Face> {
     let (best, earlier, size) = (&path.best, &path.earlier, reduced.coordinates.len());
-    let threshold = (best.gap / earlier.gap).abs().sqrt().sqrt().min(0.3);
+    let threshold = libm::pow((best.gap / earlier.gap).abs(), if clearly { 0.7 } else { 0.25 }).min(0.3);
     let shrank = |at: &usize| best.signs[*at].magnitude() < threshold * earlier.signs[*at].magnitude();
     let signs: Vec<usize> = (0..reduced.signs.len()).filter(shrank).map(|at| reduced.signs[at]).collect();
     let mut slacks = [best.matrix.clone(), earlier.matrix.clone()];

@@ -84,12 +84,12 @@ pub struct Path {
     pub feasible: Vec<Vec<Wide>>,
 }
 
-/// Follows the central path, calling `tick` at each step.
-pub fn follow(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn()) -> Path {
+/// Follows the central path, telling `tick` at each step what share of the wanted digits it has.
+pub fn follow(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) -> Path {
     if accuracy.wide { run::<Wide>(problem, accuracy, tick) } else { run::<f64>(problem, accuracy, tick) }
 }
 
-fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn()) -> Path {
+fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) -> Path {
     let scaling = Scaling::of(problem);
     let data = Data::<R>::new(problem, &scaling);
     let unit = scaling.unknowns[problem.objective] / scaling.unknowns[0];
@@ -97,10 +97,10 @@ fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn()) -> Pa
     let mut path = vec![data.start(if accuracy.wide { 1e4 } else { 1e1 })];
     let (mut best, mut gained, mut least, mut failure) = (0, 0, f64::INFINITY, None);
     loop {
-        tick();
         let (at, now) = (path.len() - 1, &path[path.len() - 1]);
         let value = now.values[problem.objective].narrow();
         let wanted = (accuracy.relative * value.abs()).max(accuracy.absolute / unit);
+        tick((libm::log(path[0].error / now.error) / libm::log(path[0].error / wanted)).clamp(0.0, 1.0));
         // Until the leading digits settle, the latest point is the best.
         let settled = path[best].error < 1e-5 * path[best].values[problem.objective].narrow().abs();
         if now.error < 0.5 * least {
@@ -184,7 +184,7 @@ mod tests {
     fn error_is_relative_to_the_optimum() {
         let small = Rat::new(1, 10).pow(20);
         for (wide, relative) in [(false, 1e-9), (true, 1e-20)] {
-            let path = follow(&corner(small.clone(), -1), Accuracy { relative, absolute: 0.0, wide }, &|| ());
+            let path = follow(&corner(small.clone(), -1), Accuracy { relative, absolute: 0.0, wide }, &|_| ());
             let ratio = path.best.values[1].to_exact() / &small;
             assert!((ratio - Rat::new(1, 2)).to_f64().abs() < relative, "{path:?}");
         }
@@ -193,7 +193,7 @@ mod tests {
     #[test]
     fn tells_failures_apart() {
         let accuracy = Accuracy { relative: 1e-9, absolute: 0.0, wide: false };
-        let failure = |problem| follow(&problem, accuracy, &|| ()).failure;
+        let failure = |problem| follow(&problem, accuracy, &|_| ()).failure;
         assert_eq!(failure(corner(Rat::from(-1), 1)), Some(Failure::Infeasible));
         assert_eq!(failure(Inequality { maximize: true, ..corner(Rat::ONE, 1) }), Some(Failure::Unbounded));
     }
