@@ -55,8 +55,7 @@ pub fn sweep(theory: &Theory, name: &str, places: &[Rat], request: &Request, don
         done();
     }
     for column in &mut columns {
-        let point =
-            |(place, cell): (&Rat, &Result<Cell, String>)| Some((place.clone(), cell.as_ref().ok()?.number.clone()?));
+        let point = |(place, cell): (&Rat, &Result<Cell, String>)| Some((place.clone(), cell.as_ref().ok()?.value));
         let points: Option<Vec<_>> = places.iter().zip(&column.cells).map(point).collect();
         column.conjecture = points.and_then(|points| conjecture(parameter(theory, column.step, name)?.into(), &points));
     }

@@ -4,17 +4,32 @@ use super::fit;
 use super::numbers::{evaluate, tidy, tidy_root};
 use super::sample::Setting;
 use crate::algebra::Rat;
-use crate::kernel::Form;
+use crate::kernel::{Form, Normalizer};
 use crate::search::solver::{Real, Wide, recognize};
-use crate::term::Term;
+use crate::term::{Op, Term};
 
 /// How many more values than coefficients a closed form must fit.
 const SPARE: usize = 2;
 /// A value that has no closed form is proved to within this, relatively, and so is its square.
 const ROUNDING: f64 = 2e-6;
 
-/// A formula in `variable` that gives each value at its place: a power, a quotient of polynomials, or a root of one.
-pub fn conjecture(variable: Term, values: &[(Rat, Rat)]) -> Option<Term> {
+/// A formula in `variable` that gives each value at its place. Other parameters may occur as a common factor.
+pub fn conjecture(variable: Term, values: &[(Rat, Term)]) -> Option<Term> {
+    let mut normalizer = Normalizer::default();
+    let first = normalizer.form(values.first()?.1).ok().filter(|first| !first.is_zero())?;
+    let unit = tidy(&first.scale(&first.numerator().content().recip()), &Setting::default());
+    let number =
+        |(place, value): &(Rat, Term)| Some((place.clone(), normalizer.form(*value / unit).ok()?.as_constant()?));
+    let formula = of_numbers(variable, &values.iter().map(number).collect::<Option<Vec<_>>>()?)?;
+    Some(match formula.view() {
+        _ if unit == 1.into() => formula,
+        (Op::Div, &[top, bottom]) if top == 1.into() => unit / bottom,
+        _ => unit * formula,
+    })
+}
+
+/// A power, a quotient of polynomials, or a root of one.
+fn of_numbers(variable: Term, values: &[(Rat, Rat)]) -> Option<Term> {
     let at = |place: &Rat| Setting::from_iter([(variable, place.clone())]);
     let last = at(&values.last()?.0);
     let rooted = || {
@@ -63,7 +78,7 @@ mod tests {
 
     fn guess(count: i64, value: impl Fn(i64) -> Rat) -> Option<String> {
         let steps = Symbol::new("N", 0, Sort::Natural, Role::Fixed, &[]);
-        let values: Vec<_> = (1..=count).map(|n| (n.into(), value(n))).collect();
+        let values: Vec<_> = (1..=count).map(|n| (n.into(), value(n).into())).collect();
         conjecture(steps.into(), &values).map(|formula| formula.to_string())
     }
 
