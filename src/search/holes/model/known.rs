@@ -138,9 +138,6 @@ impl Known {
             let mut inputs = vec![theorem.clone()];
             for hypothesis in theorem.hypotheses() {
                 if !self.conditions.contains(hypothesis) {
-                    if std::env::var_os("HOLES_TRACE").is_some() && !self.holds(*hypothesis) {
-                        eprintln!("  open: {hypothesis}");
-                    }
                     inputs.push(self.show(*hypothesis).ok_or(Rejection("a side condition was not shown"))?);
                 }
             }

@@ -23,16 +23,6 @@ impl Solver<'_> {
         reduced.inequality = reduced.inequality.with_margin();
         let accuracy = Accuracy { relative: 0.1, absolute: if wide { 1e-20 } else { 1e-9 }, wide };
         let path = follow(&reduced.inequality, accuracy, self.tick);
-        if std::env::var_os("HOLES_TRACE").is_some() {
-            eprintln!(
-                "  settle n={} m={} wide={wide} margin={:e} err={:e} {:?}",
-                reduced.inequality.size,
-                reduced.inequality.unknowns,
-                path.best.values[reduced.inequality.objective].narrow(),
-                path.best.error,
-                path.failure
-            );
-        }
         (reduced, path)
     }
 

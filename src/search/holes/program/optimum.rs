@@ -100,15 +100,6 @@ impl Solver<'_> {
         let path = follow(&reduced.inequality, accuracy, self.tick);
         let (value, failure) = (path.best.values[objective], path.failure);
         let error = path.best.error / value.magnitude();
-        if std::env::var_os("HOLES_TRACE").is_some() {
-            eprintln!(
-                "  solve n={} m={} wide={wide} value={:e} err={error:e} {failure:?} feas={}",
-                reduced.inequality.size,
-                reduced.inequality.unknowns,
-                value.narrow(),
-                path.feasible.len()
-            );
-        }
         Estimate { face, reduced, path: Some(path), maximize, wide, failure, value, error }
     }
 

@@ -118,16 +118,6 @@ fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) ->
         if failure.is_some() || now.error <= wanted || stuck || at == MAX_ITERATIONS || now.gap < 1e-250 {
             break;
         }
-        if std::env::var_os("HOLES_STEPS").is_some() {
-            eprintln!(
-                "    {at} v={:e} gap={:e} err={:e} {} inf={:e}",
-                value * unit,
-                now.gap * unit,
-                now.error * unit,
-                now.feasible,
-                now.infeasibility
-            );
-        }
         match data.step(now) {
             Some(next) => path.push(next),
             None => break,
