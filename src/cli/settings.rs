@@ -52,8 +52,10 @@ fn decimal(text: &str) -> Option<Rat> {
     let exponent =
         exponent.parse::<i64>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST_EXPONENT.into())?
             - fraction.len() as i64;
-    let value: Rat =
-        format!("{whole}{fraction}").parse().ok().filter(|_| fraction.bytes().all(|digit| digit.is_ascii_digit()))?;
+    let value: Rat = format!("{whole}{fraction}")
+        .parse()
+        .ok()
+        .filter(|_| !digits.contains('/') && fraction.bytes().all(|digit| digit.is_ascii_digit()))?;
     let power = Rat::from(10).pow(exponent.unsigned_abs() as u32);
     Some(if exponent < 0 { value / power } else { value * power })
 }

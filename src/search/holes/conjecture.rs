@@ -46,7 +46,7 @@ fn of_numbers(variable: Term, values: &[(Rat, Rat)]) -> Option<Term> {
         values.iter().all(|point| near(point) == Some(true))
     };
     let quotient = || rational(variable, values).map(|form| tidy(&form, &last));
-    quotient().or_else(|| geometric(variable, values)).or_else(rooted).filter(fits)
+    [quotient(), geometric(variable, values), rooted()].into_iter().flatten().find(fits)
 }
 
 fn rational(variable: Term, values: &[(Rat, Rat)]) -> Option<Form> {
