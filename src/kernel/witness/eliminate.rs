@@ -57,6 +57,7 @@ impl Reals {
 
     fn by_ranges(&mut self, constraint: &Constraint) -> Checked<Option<bool>> {
         self.spend(constraint.value.terms().iter().map(|(_, value)| 8 + value.bits() as usize).sum::<usize>() + 4)?;
+        self.pay_for_terms(constraint.value.terms().len())?;
         let range = self.range(&constraint.value);
         let passes = |end: &End| if constraint.strict { *end > End::ZERO } else { *end >= End::ZERO };
         Ok((passes(&range.low) == passes(&range.high)).then(|| passes(&range.low)))
@@ -131,17 +132,17 @@ fn where_largest(constraint: &Constraint, unknown: Unknown, bounds: &[Constraint
         [c, b] => (Poly::zero(), b.clone(), c.clone()),
         [c, b, a] => (a.clone(), b.clone(), c.clone()),
         _ => {
-            // Past degree 2, expand at an end, or on both sides of 0: some coefficient must be positive.
-            let rays =
-                ends.first().map_or(vec![(true, Poly::zero()), (false, Poly::zero())], |end| vec![end.0.clone()]);
-            let expand = |(upward, start): (bool, Poly<Unknown>)| {
-                let point = if upward { start + Poly::variable(unknown) } else { start - Poly::variable(unknown) };
-                let coefficients = constraint.value.substitute(unknown, &point).coefficients_in(unknown).into_iter();
-                coefficients
-                    .enumerate()
-                    .map(|(order, value)| vec![if order == 0 { like(&value) } else { strict(&value) }])
+            // Past degree 2, expand at an end, or on both sides of 0. Some coefficient must be positive, unless
+            // the value is zero: at the end itself, or everywhere if that is excluded.
+            let both_ways = [true, false].map(|upward| ((upward, Poly::zero()), false));
+            let rays = if ends.is_empty() { &both_ways[..] } else { &ends[..1] };
+            let expand = |((upward, start), excluded): &((bool, Poly<Unknown>), bool)| {
+                let point = if *upward { start + Poly::variable(unknown) } else { start - Poly::variable(unknown) };
+                let coefficients = constraint.value.substitute(unknown, &point).coefficients_in(unknown);
+                let zero = coefficients[..if *excluded { coefficients.len() } else { 1 }].iter().map(like).collect();
+                coefficients.iter().map(|value| vec![strict(value)]).chain([zero]).collect::<Vec<Case>>()
             };
-            return rays.into_iter().flat_map(expand).collect();
+            return rays.iter().flat_map(expand).collect();
         }
     };
     let mut cases = vec![vec![weak(&a), weak(&-&a), weak(&b), weak(&-&b), like(&c)]];

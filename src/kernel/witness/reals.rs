@@ -12,6 +12,7 @@ use crate::term::{Relation, Symbol, Term};
 /// Larger numbers are refused.
 const MAX_BITS: usize = 1 << 14;
 const MAX_DEGREE: u32 = 64;
+const MAX_TERMS: usize = 256;
 /// An irrational constant with more terms is replaced by an enclosure.
 const MAX_CONSTANT_TERMS: usize = 8;
 
@@ -126,6 +127,12 @@ impl Reals {
         self.spend(1 + 4 * degree as usize + if bits < 64 { 0 } else { bits + bits * bits / 256 })
     }
 
+    /// The limit keeps the next product of two polynomials quick.
+    pub(super) fn pay_for_terms(&mut self, count: usize) -> Checked<()> {
+        self.spend(count * count.min(16) + self.unknowns.len() / 4)?;
+        if count > MAX_TERMS { Err(Stop::Undecided("a polynomial is too long")) } else { Ok(()) }
+    }
+
     /// Pays for a result, and keeps it small.
     pub(super) fn settle(&mut self, value: Number) -> Checked<Number> {
         let parts = match &value {
@@ -134,7 +141,7 @@ impl Reals {
         };
         let terms = || parts.iter().flat_map(Poly::terms);
         terms().try_for_each(|(monomial, value)| self.pay_for(value, monomial.degree() + 1))?;
-        self.spend(terms().count().pow(2) + self.unknowns.len())?;
+        self.pay_for_terms(terms().count())?;
         let value = Number::quotient(self.reduce(parts[0].clone()), self.reduce(parts[1].clone()));
         if terms().count() > MAX_CONSTANT_TERMS && value.exact().is_none() && self.is_constant(&value) {
             self.spend(terms().count() * 64)?;

@@ -42,6 +42,8 @@ pub struct Stance {
     pub tight: bool,
     /// How far inside the boundary it is put, relative to its size.
     pub inset: Rat,
+    /// Whether it held when last screened, and nothing that it depends on has changed since.
+    pub is_settled: bool,
 }
 
 /// The forms of each coordinate of each member in turn, and the members' values at 0.
@@ -112,6 +114,9 @@ impl<'p> Candidate<'p> {
 
     /// Changes a number and what is built from it, unless it cannot take that value.
     pub fn set(&mut self, knob: Knob, value: &Rat) -> Option<()> {
+        if value.is_negative() && self.plan.signs.contains_key(&knob.name) {
+            return None;
+        }
         let value = value.clone();
         match (knob.place, knob.name.sort()) {
             (Place::Form(at, position), _) => self.families.get_mut(&knob.name)?.forms[at].numbers[position] = value,
@@ -134,6 +139,7 @@ impl<'p> Candidate<'p> {
                 _ => return None,
             },
         }
+        self.unsettle(knob.name);
         if self.families.contains_key(&knob.name) {
             self.rebuild(Some(knob.name));
         } else if self.plan.shaping.contains(&knob.name) {
@@ -144,8 +150,15 @@ impl<'p> Candidate<'p> {
 
     pub fn set_kind(&mut self, name: Symbol, at: usize, kind: Kind) -> Option<()> {
         self.families.get_mut(&name)?.forms[at].kind = kind;
+        self.unsettle(name);
         self.rebuild(Some(name));
         Some(())
+    }
+
+    fn unsettle(&mut self, name: Symbol) {
+        for (stance, requirement) in self.stances.iter_mut().zip(&self.plan.requirements) {
+            stance.is_settled &= !requirement.inputs.contains(&name);
+        }
     }
 
     pub fn balance_coins(&mut self) {

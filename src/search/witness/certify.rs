@@ -1,15 +1,16 @@
 //! Puts a candidate that passed the screen to the kernel, with bounds for its recurrences.
 
 use super::candidate::Candidate;
+use super::line::near;
 use super::screen::{Budget, estimate};
 use crate::algebra::Rat;
 use crate::kernel::witness::{Refuted, Rejection, Witness};
-use crate::term::{Op, Relation, Sort, Symbol, Term};
+use crate::term::{Map, Op, Relation, Sort, Symbol, Term};
+
+/// The most work for computing one recurrence's first entries.
+const SAMPLE_WORK: u64 = 20_000;
 
 type Bounds = Vec<(Relation, Rat)>;
-
-/// How many kinds of bounds [`guess`] knows.
-const GUESSES: usize = 5;
 
 impl Candidate<'_> {
     pub fn submit(&self, budget: &mut Budget) -> Option<Refuted> {
@@ -22,22 +23,43 @@ impl Candidate<'_> {
             witness.precision = 256;
             return self.ask(&witness, budget).ok();
         }
-        let ranges: Vec<(Symbol, Vec<Rat>)> =
-            self.plan.recurrences.iter().map(|name| (*name, self.early_values(*name, budget))).collect();
-        let mut tried = vec![witness.recurrences.clone()];
-        for kind in 0..GUESSES {
-            witness.recurrences = ranges.iter().map(|(name, values)| (*name, guess(kind, values))).collect();
-            // A bound that the induction cannot keep is dropped, since the others may do without it.
-            while !tried.contains(&witness.recurrences) {
-                tried.push(witness.recurrences.clone());
-                match self.ask(&witness, budget) {
-                    Ok(refuted) => return Some(refuted),
-                    Err(Rejection::Name(name)) => witness.recurrences.get_mut(&name).and_then(Vec::pop),
-                    Err(_) => None,
-                };
-            }
+        let concerns_recurrences = |at: usize| {
+            let names = self.plan.closure(self.problem.assumptions[at].fact.symbols().iter().copied());
+            names.iter().any(|name| self.plan.recurrences.contains(name))
+        };
+        if self.plan.recurrences.is_empty()
+            || matches!(rejection, Rejection::Assumption(at) if !concerns_recurrences(at))
+        {
+            return None;
         }
-        None
+        // Bounds on numbers alone are quick to check, and are what most rules need to be defined.
+        let (numbers, vectors): (Vec<Symbol>, Vec<Symbol>) =
+            self.plan.recurrences.iter().partition(|name| name.sort() != Sort::Vector);
+        let choices =
+            [(!numbers.is_empty()).then_some(&numbers), (!vectors.is_empty()).then_some(&self.plan.recurrences)];
+        choices.into_iter().flatten().find_map(|names| self.submit_with_bounds(names, budget))
+    }
+
+    /// The names start with their tightest guesses, and one that the induction cannot keep gives way to the next.
+    fn submit_with_bounds(&self, names: &[Symbol], budget: &mut Budget) -> Option<Refuted> {
+        let mut witness = self.witness.clone();
+        let mut options = |name: Symbol| {
+            let mut options = guesses(&self.early_values(name, budget));
+            // A vector is mostly wanted within a distance, which takes both ends.
+            options.sort_by_key(|bounds| name.sort() == Sort::Vector && bounds.len() == 2);
+            (name, options)
+        };
+        let mut guesses: Map<Symbol, Vec<Bounds>> = names.iter().map(|name| options(*name)).collect();
+        loop {
+            witness
+                .recurrences
+                .extend(guesses.iter().map(|(name, left)| (*name, left.last().cloned().unwrap_or_default())));
+            match self.ask(&witness, budget) {
+                Ok(refuted) => return Some(refuted),
+                Err(Rejection::Name(name)) => guesses.get_mut(&name)?.pop()?,
+                Err(_) => return None,
+            };
+        }
     }
 
     fn ask(&self, witness: &Witness, budget: &mut Budget) -> Result<Refuted, Rejection> {
@@ -51,7 +73,8 @@ impl Candidate<'_> {
     /// The coordinates of a recurrence's first entries, on every outcome.
     fn early_values(&self, name: Symbol, budget: &mut Budget) -> Vec<Rat> {
         let mut values = Vec::new();
-        self.evaluate(budget, |model| {
+        let mut share = Budget { left: SAMPLE_WORK };
+        self.evaluate(&mut share, |model| {
             for index in 0..5 {
                 let last = name.subscripts().iter().rposition(|sort| *sort == Sort::Natural);
                 let at: Vec<Term> =
@@ -66,30 +89,44 @@ impl Candidate<'_> {
                 }
             }
         });
+        budget.spend(SAMPLE_WORK - share.left);
         values
     }
 }
 
-/// Bounds that a sequence which starts with these values may keep; the less likely one is last.
-fn guess(kind: usize, values: &[Rat]) -> Bounds {
+/// Bounds that a sequence which starts with these values may keep, the tightest last.
+fn guesses(values: &[Rat]) -> Vec<Bounds> {
     let (Some(low), Some(high)) = (values.iter().min(), values.iter().max()) else { return Vec::new() };
     if !high.is_positive() && low.is_negative() {
-        let mirror = |relation| match relation {
-            Relation::Greater => Relation::Less,
-            Relation::GreaterEqual => Relation::LessEqual,
-            _ => Relation::GreaterEqual,
+        let mirror = |(relation, bound): (Relation, Rat)| match relation {
+            Relation::Greater => (Relation::Less, -bound),
+            Relation::GreaterEqual => (Relation::LessEqual, -bound),
+            _ => (Relation::GreaterEqual, -bound),
         };
-        let mirrored = guess(kind, &values.iter().map(|value| -value).collect::<Vec<_>>());
-        return mirrored.into_iter().map(|(relation, bound)| (mirror(relation), -bound)).collect();
+        let mirrored = guesses(&values.iter().map(|value| -value).collect::<Vec<_>>());
+        return mirrored.into_iter().map(|bounds| bounds.into_iter().map(mirror).collect()).collect();
     }
-    let sign = (if low.is_positive() { Relation::Greater } else { Relation::GreaterEqual }, low.clone().min(Rat::ZERO));
-    let size = low.abs().max(high.abs());
-    let within = |low: Rat, high: Rat| vec![(Relation::GreaterEqual, low), (Relation::LessEqual, high)];
-    match kind {
-        0 => vec![sign, (Relation::LessEqual, high.clone())],
-        1 => within(low.clone(), high.clone()),
-        2 => within(-&size, size),
-        3 => vec![sign, (Relation::LessEqual, high.floor() + Rat::ONE)],
-        _ => within(&size * Rat::from(-2), size * Rat::from(2)),
-    }
+    let outward =
+        |end: &Rat, by: i64| if end.bits() <= 12 { end.clone() } else { near(&(end + end.abs() / Rat::from(by)), 20) };
+    let (low, high) = (outward(low, -10), outward(high, 10));
+    let (above, below) =
+        (|end: &Rat| (Relation::GreaterEqual, end.clone()), |end: &Rat| (Relation::LessEqual, end.clone()));
+    let sign = if low.is_positive() { (Relation::Greater, Rat::ZERO) } else { above(&low) };
+    let (size, whole) = (low.abs().max(high.abs()), high.floor() + Rat::ONE);
+    let double = &size * Rat::from(2);
+    let mut all = vec![
+        vec![above(&low.clone().min(Rat::ZERO))],
+        vec![above(&-&double), below(&double)],
+        vec![above(&-&size), below(&size)],
+        vec![above(&low.clone().min(Rat::ZERO)), below(&high)],
+        vec![sign.clone()],
+        vec![sign.clone(), below(&double)],
+        vec![sign, below(&high)],
+        vec![above(&low)],
+        vec![above(&low), below(&double)],
+        vec![above(&low), below(&whole)],
+        vec![above(&low), below(&high)],
+    ];
+    all.dedup();
+    all
 }

@@ -1,153 +1,198 @@
-//! The search itself: samples candidates, and changes them until the step fails.
+//! The search itself: samples candidates, keeps the best of each kind, and changes those until the step fails.
 
-use super::candidate::{Candidate, Knob};
+use std::cell::OnceCell;
+
+use super::candidate::Candidate;
 use super::dice::Dice;
+use super::forms::{Form, INNER, Kind, OTHER};
 use super::plan::{Approach, Plan};
 use super::problem::Problem;
-use super::sample;
-use super::screen::{Budget, Gap, Standing};
+use super::screen::{Budget, Standing};
 use crate::algebra::Rat;
 use crate::kernel::witness::Refuted;
-use crate::term::{Relation, Sort};
+use crate::term::{Map, Op, Relation, Sort};
 
 /// A candidate that passed the screen is most likely right, so its check may take this much beyond the budget.
 const CHECK_WORK: u64 = 600_000;
 const POLISH_WORK: u64 = 30_000;
 /// A witness that is more complex than this, for each name, starts a short search for a simpler one.
 const PLAIN_ENOUGH: u64 = 6;
+const LEAST_SHARE: u64 = 2_500;
+/// The first rounds only sample, more daringly each time.
+const OPENING: u32 = 16;
 
-pub struct Search {
-    dice: Dice,
-    budget: Budget,
+/// The candidate of one kind that comes nearest to making the step fail.
+struct Elite<'p> {
+    candidate: Candidate<'p>,
+    slack: Rat,
+    relative: f64,
+    /// How many changes in a row have not helped.
+    idle: u32,
 }
 
-impl Search {
-    pub fn new(seed: u64, work: u64) -> Search {
-        Search { dice: Dice::new(seed), budget: Budget { left: work, each: (work / 8).min(100_000) } }
-    }
+pub struct Search<'p> {
+    problem: &'p Problem<'p>,
+    dice: Dice,
+    budget: Budget,
+    /// The work for one round.
+    share: u64,
+    elites: Vec<Elite<'p>>,
+    kinds: Map<Vec<i64>, usize>,
+    /// The simplest counterexample so far, and its complexity.
+    best: Option<(u64, Refuted)>,
+}
 
-    /// The simplest counterexample that is found. One candidate in a few gets up to `patience` changes in a
-    /// row that do not help; with no patience, the first counterexample is taken as it is.
-    pub fn run(mut self, problem: &Problem, approaches: &[Approach], patience: usize) -> Option<Refuted> {
-        let (mut plans, mut best): (Vec<Plan>, Option<(u64, Refuted)>) = (Vec::new(), None);
-        let encore = self.budget.left / 8;
-        for round in 0u32.. {
-            // Plans are made as they are needed, since the first often serves.
-            if let Some(approach) = approaches.get(round as usize / 4).filter(|_| round % 4 == 0) {
-                let plan = Plan::new(problem, *approach);
-                plans.extend((!plans.contains(&plan)).then_some(plan));
-            }
-            self.dice.daring = if round < 20 { 4 * round } else { self.dice.pick(&[30, 60, 100]) };
-            if !self.budget.spend(100 + 20 * problem.names.len() as u64) {
-                break;
-            }
-            let plan = &plans[if self.dice.chance(20) { 0 } else { round as usize % plans.len() }];
-            let dimension = best.as_ref().map(|(_, refuted)| 1 + self.dice.below(refuted.witness().dimension));
-            let candidate = Candidate::sample(problem, plan, dimension, &mut self.dice);
-            let is_chosen = round >= 100 && round % 12 == 0;
-            let own_patience = if is_chosen { patience } else { patience.min(round as usize / 4).min(2) };
-            let Some(found) = self.climb(candidate, own_patience) else { continue };
-            let simple =
-                if patience == 0 { found.clone() } else { self.overdraw(POLISH_WORK, |budget| found.polished(budget)) };
-            if best.as_ref().is_some_and(|(complexity, _)| *complexity <= simple.complexity()) {
-                continue;
-            }
-            let verdict = self.overdraw(CHECK_WORK, |budget| {
-                let versions = [&simple, &found].into_iter().take(if simple.witness == found.witness { 1 } else { 2 });
-                versions.into_iter().find_map(|version| Some((version.complexity(), version.submit(budget)?)))
-            });
-            if let Some((complexity, refuted)) =
-                verdict.filter(|(own, _)| best.as_ref().is_none_or(|(other, _)| own < other))
-            {
-                if patience == 0
-                    || refuted.witness().dimension == 1 && complexity <= PLAIN_ENOUGH * (1 + problem.names.len() as u64)
-                {
-                    return Some(refuted);
-                }
-                self.budget.left = if best.is_none() { encore.clamp(10_000, 300_000) } else { self.budget.left };
-                best = Some((complexity, refuted));
-            }
+/// The simplest counterexample that this much work finds.
+pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) -> Option<Refuted> {
+    // Plans are made as they are needed, since the first often serves.
+    let cells: Vec<OnceCell<Plan>> = approaches.iter().map(|_| OnceCell::new()).collect();
+    let mut plans: Vec<&Plan> = Vec::new();
+    let budget = Budget { left: work };
+    let mut search = Search {
+        problem,
+        dice: Dice::new(seed),
+        budget,
+        share: 2 * LEAST_SHARE,
+        elites: Vec::new(),
+        kinds: Map::default(),
+        best: None,
+    };
+    for round in 0u32.. {
+        if let Some(approach) = approaches.get(round as usize / 4).filter(|_| round % 4 == 0) {
+            let plan = cells[round as usize / 4].get_or_init(|| Plan::new(problem, *approach));
+            plans.extend((!plans.contains(&plan)).then_some(plan));
         }
-        best.map(|(_, refuted)| refuted)
+        if !search.budget.spend(60 + 15 * problem.names.len() as u64) {
+            break;
+        }
+        let Some(found) = search.ration(round, &plans) else { continue };
+        let was_first = search.best.is_none();
+        if search.certify(&found) {
+            break;
+        }
+        if was_first && search.best.is_some() {
+            search.budget.left = (work / 8).clamp(10_000, 300_000);
+            (search.elites, search.kinds) = (Vec::new(), Map::default());
+        }
+    }
+    search.best.map(|(_, refuted)| refuted)
+}
+
+impl<'p> Search<'p> {
+    /// Plays a round with a share of the work that suffices for nine rounds in ten, so that the few candidates
+    /// with late indexes or long numbers do not use it all. Now and then the share is far larger.
+    fn ration(&mut self, round: u32, plans: &[&'p Plan]) -> Option<Candidate<'p>> {
+        let bends = round > 40 && self.dice.chance(3);
+        let is_generous = bends || round < 4 || round % 32 == 7;
+        let (total, share) = (self.budget.left, self.budget.left.min(self.share * if is_generous { 16 } else { 1 }));
+        self.budget = Budget { left: share };
+        let found = self.play(round, plans, bends);
+        if !is_generous {
+            self.share =
+                if self.budget.left == 0 { self.share + self.share / 10 } else { self.share - self.share / 100 }
+                    .max(LEAST_SHARE);
+        }
+        self.budget.left += total - share;
+        found
     }
 
-    /// Lets `work` spend `allowance` even if less is left.
-    fn overdraw<T>(&mut self, allowance: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
-        let allowance = allowance.max(self.budget.left / 16);
-        let mut budget = Budget { left: allowance, each: allowance };
-        let result = work(&mut budget);
-        self.budget.spend(allowance - budget.left);
-        result
-    }
-
-    /// A candidate near this one on which the step fails.
-    fn climb<'p>(&mut self, start: Candidate<'p>, patience: usize) -> Option<Candidate<'p>> {
-        let (mut trial, mut best, mut idle) = (start, None::<(Candidate, Rat, f64)>, 0);
-        for _ in 0..=6 * patience {
-            let standing =
-                if trial.repair(&mut self.budget) { trial.standing(&mut self.budget) } else { Standing::Unknown };
-            idle += 1;
-            match standing {
-                Standing::Fails => return Some(trial),
-                Standing::Holds(slack, relative) if best.as_ref().is_none_or(|(_, _, known)| relative <= *known) => {
-                    if best.as_ref().is_none_or(|(_, _, known)| relative < 0.98 * known) {
-                        idle = 0;
-                    }
-                    best = Some((trial, slack, relative));
-                }
-                _ => {}
+    /// One new or changed candidate, if the step fails on it.
+    fn play(&mut self, round: u32, plans: &[&'p Plan], bends: bool) -> Option<Candidate<'p>> {
+        let dice = &mut self.dice;
+        dice.daring = if round < OPENING { 5 * round } else { dice.pick(&[10, 30, 60, 100]) };
+        let has_slope = self.problem.relation.is_some_and(|relation| relation != Relation::Equal);
+        let is_early = round < 6 || round < OPENING && round.is_multiple_of(2);
+        if is_early || self.elites.is_empty() || dice.chance(if has_slope { 25 } else { 70 }) {
+            let plan = plans[if dice.chance(20) { 0 } else { dice.below(plans.len()) }];
+            let dimension = self.best.as_ref().map(|(_, refuted)| 1 + dice.below(refuted.witness().dimension));
+            let candidate = Candidate::sample(self.problem, plan, dimension, dice);
+            return self.judge(candidate);
+        }
+        let promise = |at: &usize| self.elites[*at].relative + 0.01 * f64::from(self.elites[*at].idle);
+        let rivals = [(); 4].map(|()| dice.below(self.elites.len()));
+        let chosen = rivals.into_iter().min_by(|left, right| promise(left).total_cmp(&promise(right)))?;
+        let elite = &mut self.elites[chosen];
+        elite.idle += 1;
+        let mut trial = elite.candidate.clone();
+        let is_quadratic =
+            trial.families.values().flat_map(|family| &family.forms).all(|form| form.kind == Kind::Quadratic);
+        if has_slope && bends && (is_quadratic || dice.chance(10)) {
+            // The parameters change first, since the points are then chosen to suit them.
+            if dice.chance(70) {
+                trial.change(&elite.slack, dice, &mut self.budget);
             }
-            let (candidate, slack, _) = best.as_ref().filter(|_| idle < patience && self.budget.left > 0)?;
-            self.budget.spend(50 + 10 * candidate.plan.names.len() as u64);
-            trial = candidate.clone();
-            self.change(&mut trial, slack);
+            trial.bend(dice, &mut self.budget)?;
+        } else {
+            trial.change(&elite.slack, dice, &mut self.budget)?;
+        }
+        self.judge(trial)
+    }
+
+    /// Returns the repaired candidate if the step fails on it, and otherwise keeps it if it is the best of its kind.
+    fn judge(&mut self, mut candidate: Candidate<'p>) -> Option<Candidate<'p>> {
+        let is_repaired = candidate.repair(&mut self.budget);
+        let (slack, relative) = match is_repaired.then(|| candidate.standing(&mut self.budget))? {
+            Standing::Fails => return Some(candidate),
+            Standing::Holds(slack, relative) => (slack, relative),
+            Standing::Unknown => return None,
+        };
+        // Large constants in functions, and long fractions, would pass for progress.
+        let is_inflated = candidate.families.values().any(|family| !family.heights.iter().all(Rat::is_zero));
+        if is_inflated || candidate.knobs.iter().any(|knob| candidate.get(*knob).is_some_and(|value| value.bits() > 44))
+        {
+            return None;
+        }
+        let at = *self.kinds.entry(kind_of(&candidate)).or_insert(self.elites.len());
+        match self.elites.get_mut(at) {
+            None => self.elites.push(Elite { candidate, slack, relative, idle: 0 }),
+            Some(elite) if relative <= elite.relative + 0.0005 * f64::from(elite.idle.saturating_sub(30)) => {
+                let idle = if relative < elite.relative - 0.002 { elite.idle / 2 } else { elite.idle };
+                *elite = Elite { candidate, slack, relative, idle };
+            }
+            Some(_) => {}
         }
         None
     }
 
-    fn change(&mut self, candidate: &mut Candidate, slack: &Rat) -> Option<()> {
-        let (dice, budget, problem) = (&mut self.dice, &mut self.budget, candidate.problem);
-        let everything = dice.chance(25);
-        let wanted = |knob: &Knob| everything || candidate.plan.relevant.contains(&knob.name);
-        let knobs: Vec<Knob> = candidate.knobs.iter().copied().filter(wanted).collect();
-        let knob = *knobs.get(dice.below(knobs.len()))?;
-        match dice.below(10) {
-            0 if !problem.critical.is_empty() => {
-                let term = dice.pick(&problem.critical);
-                let own: Vec<Knob> = knobs.into_iter().filter(|knob| term.mentions(knob.name)).collect();
-                let gap = Gap { slack: candidate.estimate(term, budget)?, relation: Relation::Equal, met: false };
-                let knob = *own.get(dice.below(own.len())).unwrap_or(&knob);
-                candidate.place(knob, &gap, &Rat::ZERO, &mut |candidate| candidate.estimate(term, budget))
+    /// Puts a candidate to the kernel, and says whether the search can end.
+    fn certify(&mut self, found: &Candidate) -> bool {
+        let is_model = *self.problem.goal.fact.op() == Op::False;
+        let simple = if is_model { found.clone() } else { self.overdraw(POLISH_WORK, |budget| found.polished(budget)) };
+        let known = self.best.as_ref().map_or(u64::MAX, |(complexity, _)| *complexity);
+        let versions = [&simple, found].into_iter().take(if simple.witness == found.witness { 1 } else { 2 });
+        for version in versions.filter(|version| version.complexity() < known) {
+            if let Some(refuted) = self.overdraw(CHECK_WORK, |budget| version.submit(budget)) {
+                self.best = Some((version.complexity(), refuted));
+                let is_plain = version.complexity() <= PLAIN_ENOUGH * (1 + self.problem.names.len() as u64);
+                return is_model || is_plain && version.witness.dimension == 1;
             }
-            1 if !candidate.stances.is_empty() => {
-                let at = dice.below(candidate.stances.len());
-                candidate.stances[at] = sample::stance(candidate.plan, at, dice);
-                Some(())
-            }
-            0..=3 if problem.relation != Some(Relation::Equal) => {
-                let relation = if problem.relation == Some(Relation::Greater) {
-                    Relation::GreaterEqual
-                } else {
-                    Relation::Greater
-                };
-                let gap = Gap { slack: -slack, relation, met: false };
-                let inset = dice.ratio(&[(0, 1), (1, 2), (1, 10)]);
-                let placed =
-                    candidate.place(knob, &gap, &inset, &mut |candidate| candidate.slack(budget).map(|slack| -slack));
-                placed.or_else(|| candidate.set(knob, &dice.nudge(&candidate.get(knob)?)))
-            }
-            _ if knob.name.sort() == Sort::Natural => {
-                let count = candidate.get(knob)?;
-                let options = [
-                    &count + Rat::ONE,
-                    &count + Rat::ONE,
-                    &count - Rat::ONE,
-                    &count * Rat::from(2),
-                    dice.count().into(),
-                ];
-                candidate.set(knob, &dice.pick(&options))
-            }
-            _ => candidate.set(knob, &dice.nudge(&candidate.get(knob)?)),
         }
+        false
     }
+
+    /// Lets `work` spend `allowance` even if less is left.
+    fn overdraw<T>(&mut self, allowance: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
+        let mut budget = Budget { left: allowance };
+        let result = work(&mut budget);
+        self.budget.spend(allowance - budget.left);
+        result
+    }
+}
+
+/// What small changes seldom alter: the plan, the dimension, the shapes of the functions, and the counts.
+fn kind_of(candidate: &Candidate) -> Vec<i64> {
+    let sign = |value: &Rat| value.cmp(&Rat::ZERO) as i64;
+    let mut kind =
+        vec![candidate.plan.rules.len() as i64, candidate.plan.names.len() as i64, candidate.witness.dimension as i64];
+    for family in candidate.families.values() {
+        let shape = |form: &Form| {
+            9 * form.kind as i64
+                + 3 * sign(&form.numbers[INNER])
+                + if form.uses(OTHER) { sign(&form.numbers[OTHER]) } else { 0 }
+        };
+        kind.extend(family.forms.iter().take(2).map(shape));
+    }
+    let counts = candidate.knobs.iter().filter(|knob| knob.name.sort() == Sort::Natural);
+    kind.extend(counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).map(|count| count.min(3)));
+    kind
 }

@@ -139,7 +139,9 @@ impl<'a> Description<'a> {
             };
             for pattern in patterns {
                 let whole = pattern.iter().filter(|index| index.is_none()).map(|_| far as usize + 1).product::<usize>();
-                let remark = if entries.len() < whole { " otherwise" } else { "" };
+                let is_rest =
+                    shown.iter().any(|other| covers(&pattern, other)) || matches!(self.cases(name)[0], Case::Rule(_));
+                let remark = if is_rest && entries.len() < whole { " otherwise" } else { "" };
                 self.parts.push(show_object(&label(name, &pattern), name.sort(), object) + remark);
                 shown.push(pattern);
             }

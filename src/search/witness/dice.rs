@@ -106,7 +106,13 @@ impl Dice {
             Kind::Quadratic
         };
         let mut numbers = [(); forms::NUMBERS].map(|()| self.curvature());
-        numbers[forms::TILT] = self.number(if numbers[forms::INNER].is_positive() { 70 } else { 45 });
+        if kind != Kind::Quadratic && self.chance(60) {
+            // A Huber function or one-sided square, a flat bottom, or two wells.
+            let (inner, other) = self.pick(&[(1, 0), (1, 0), (1, 0), (0, 1), (-1, 1)]);
+            (numbers[forms::INNER], numbers[forms::OTHER]) = (inner.into(), other.into());
+        }
+        numbers[forms::TILT] =
+            self.number(if numbers[forms::INNER].is_positive() || kind != Kind::Quadratic { 70 } else { 45 });
         numbers[forms::CENTER] = if self.dares(20) { self.nonzero() } else { Rat::ZERO };
         numbers[forms::JUMP] = if self.chance(55) { self.size() } else { Rat::ZERO };
         numbers[forms::WIDTH] = self.size();

@@ -47,8 +47,20 @@ impl<'a> Line<'a> {
         Some(value)
     }
 
-    fn first_root(&mut self, guesses: impl IntoIterator<Item = Rat>) -> Option<Rat> {
-        guesses.into_iter().find(|guess| guess.bits() < 256 && self.at(guess).is_some_and(|value| value.is_zero()))
+    /// The first guess that is a root. Long fractions are slow to evaluate, so such a guess is tried only if
+    /// `fit` gives it again from a simple point near it.
+    fn first_root(&mut self, guesses: Vec<Rat>, fit: impl Fn(&Point) -> Vec<Rat>) -> Option<Rat> {
+        guesses.into_iter().find(|guess| {
+            let mut is_confirmed = || {
+                let nearby = near(guess, 20);
+                let is_new = self.seen.iter().take(3).all(|(point, _)| *point != nearby);
+                nearby == *guess
+                    || !is_new
+                    || self.at(&nearby).is_some_and(|value| fit(&(nearby, value)).contains(guess))
+            };
+            (guess.bits() <= 10 || guess.bits() < 200 && is_confirmed())
+                && self.at(guess).is_some_and(|value| value.is_zero())
+        })
     }
 
     /// A root, or else a point with a positive value near a change of sign. It is exact for functions that
@@ -60,14 +72,14 @@ impl<'a> Line<'a> {
         }
         let unit = if start.is_zero() || self.whole { Rat::ONE } else { start.clone() };
         self.at(&(&start + &unit));
-        if let [a, b] = &self.seen[..] {
-            let root = secant(a, b);
-            let root = if self.whole { root.map(|root| root.ceil().min(&start + Rat::from(64))) } else { root };
-            if let Some(root) = self.first_root(root.filter(|root| root.bits() < 128)) {
+        if let [a, b] = &self.seen.clone()[..] {
+            let whole = self.whole;
+            let fit =
+                |other: &Point| Vec::from_iter(secant(a, other).map(|root| if whole { root.ceil() } else { root }));
+            if let Some(root) = self.first_root(fit(b), fit) {
                 return Some(root);
             }
         }
-        self.seen.retain(|(point, _)| point.bits() < 16 || *point == start || *point == &start + &unit);
         for offset in [Rat::new(-1, 2), Rat::from(-1), Rat::from(2)] {
             if self.seen.len() < 3 {
                 self.at(&(&start + &unit * offset));
@@ -76,10 +88,13 @@ impl<'a> Line<'a> {
         if self.seen.iter().all(|(_, value)| *value == first) {
             return None;
         }
-        if let ([a, b, c, ..], false) = (&self.seen[..], self.whole) {
-            let mut guesses: Vec<Rat> = quadratic_roots(a, b, c).into_iter().chain(reciprocal_root(a, b, c)).collect();
-            guesses.sort_by_key(|guess| (guess.bits() / 8, (guess - &start).abs()));
-            if let Some(root) = self.first_root(guesses.into_iter().filter(|guess| guess.bits() < 100)) {
+        if let ([a, b, c, ..], false) = (&self.seen.clone()[..], self.whole) {
+            let fit = |other: &Point| -> Vec<Rat> {
+                quadratic_roots(a, b, other).into_iter().chain(reciprocal_root(a, b, other)).collect()
+            };
+            let mut guesses = fit(c);
+            guesses.sort_by_key(|guess| (guess - &start).abs());
+            if let Some(root) = self.first_root(guesses, fit) {
                 return Some(root);
             }
         }
@@ -154,8 +169,8 @@ fn quadratic_roots(a: &Point, b: &Point, c: &Point) -> Vec<Rat> {
     let Some(offset) = num_rational::BigRational::from_float(libm::sqrt(square.to_f64())).map(Rat::from) else {
         return Vec::new();
     };
-    let side = if a.0 >= vertex { offset } else { -offset };
-    [Rat::new(49, 50), Rat::new(51, 50)].map(|part| near(&(&vertex + &side * part), 60)).into()
+    let roots = [&vertex + &offset, vertex - offset];
+    roots.iter().flat_map(|root| [Rat::new(49, 50), Rat::new(51, 50)].map(|part| near(&(root * part), 60))).collect()
 }
 
 /// The root of the quotient of two lines that passes through three points.

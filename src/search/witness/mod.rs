@@ -13,6 +13,7 @@ mod implicit;
 mod invent;
 mod isolate;
 mod line;
+mod moves;
 mod order;
 mod plan;
 mod plot;
@@ -30,7 +31,7 @@ pub use region::failing_condition;
 pub use show::show_value;
 
 use candidate::Candidate;
-use climb::Search;
+use climb::search;
 use dice::Dice;
 use plan::{Approach, Plan};
 use problem::Problem;
@@ -43,20 +44,16 @@ use crate::term::{Formula, Symbol, Term};
 /// Work in the kernel's units.
 const QUICK_WORK: u64 = 40_000;
 const FULL_WORK: u64 = 8_000_000;
-const MODEL_WORK: u64 = 400_000;
+const MODEL_WORK: u64 = 1_000_000;
 
 /// A counterexample to the goal that meets all the assumptions. `Full` tries other candidates than `Quick`.
 pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {
     let problem = Problem::new(assumptions, goal);
     match effort {
-        Effort::Quick => Search::new(1, QUICK_WORK).run(&problem, &[Approach::Equations, Approach::Tight], 2),
+        Effort::Quick => search(&problem, &[Approach::Equations, Approach::Tight], 1, QUICK_WORK),
         Effort::Full => {
             let vanishing = problem.critical.iter().take(3).map(|term| Approach::Vanishing(*term));
-            Search::new(2, FULL_WORK).run(
-                &problem,
-                &Approach::GENERAL.into_iter().chain(vanishing).collect::<Vec<_>>(),
-                40,
-            )
+            search(&problem, &Approach::GENERAL.into_iter().chain(vanishing).collect::<Vec<_>>(), 2, FULL_WORK)
         }
     }
 }
@@ -64,7 +61,7 @@ pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Optio
 /// A model of the assumptions in which the conditions hold.
 pub fn model(assumptions: &[&Formula], conditions: &[Term]) -> Option<Consistent> {
     let goal = Formula::new(conditions.to_vec(), Term::falsehood());
-    Search::new(3, MODEL_WORK).run(&Problem::new(assumptions, &goal), &Approach::GENERAL, 0).map(Consistent::from)
+    search(&Problem::new(assumptions, &goal), &Approach::GENERAL, 3, MODEL_WORK).map(Consistent::from)
 }
 
 /// The counterexample in which these names have these values, and the others follow from the assumptions.
@@ -77,7 +74,7 @@ pub fn complete(
 ) -> Option<Refuted> {
     let problem = Problem::new(assumptions, goal);
     let (plan, mut dice) = (Plan::new(&problem, Approach::Equations), Dice::new(4));
-    let mut budget = Budget { left: WORK_LIMIT, each: WORK_LIMIT / 8 };
+    let mut budget = Budget { left: WORK_LIMIT };
     let mut candidate = Candidate::sample(&problem, &plan, Some(dimension), &mut dice);
     candidate.pin(given);
     candidate.repair(&mut budget).then(|| candidate.submit(&mut budget))?

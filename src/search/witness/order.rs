@@ -22,7 +22,7 @@ pub fn lateness(name: Term) -> [i64; 3] {
 }
 
 /// The numbers and vectors that a rule reads.
-pub fn uses(rule: &Formula) -> Vec<Term> {
+fn uses(rule: &Formula) -> Vec<Term> {
     let terms = rule.fact.args()[1..].iter().chain(&rule.conditions).flat_map(|side| expanded_subterms(*side));
     let is_value = |name: Symbol| {
         name.role() != Role::Variable && matches!(name.sort(), Sort::Real | Sort::Natural | Sort::Vector)
@@ -30,11 +30,19 @@ pub fn uses(rule: &Formula) -> Vec<Term> {
     terms.filter(|term| term.head().is_some_and(is_value)).collect()
 }
 
-/// Those that are not at an earlier step than its subject.
-pub fn simultaneous(rule: &Formula) -> Vec<Term> {
+/// Those, each with how many steps it is ahead of the rule's subject; `None` if it is far behind.
+pub fn leads(rule: &Formula) -> Vec<(Term, Option<i64>)> {
     let own = lateness(rule.fact.args()[0]);
-    let is_now = |term: &Term| term.args().is_empty() || rule.variables.is_empty() || lateness(*term) >= own;
-    uses(rule).into_iter().filter(is_now).collect()
+    let lead = |term: Term| {
+        let is_timeless = term.head().is_some_and(|name| !name.subscripts().contains(&Sort::Natural));
+        match lateness(term).iter().zip(own).map(|(used, own)| used - own).find(|lead| *lead != 0) {
+            _ if is_timeless || rule.variables.is_empty() => Some(0),
+            Some(lead @ -8..=8) => Some(lead),
+            Some(..0) => None,
+            _ => Some(0),
+        }
+    };
+    uses(rule).into_iter().map(|term| (term, lead(term))).collect()
 }
 
 /// The names that a fact might be solved for: the latest, and then the least deeply nested, first.

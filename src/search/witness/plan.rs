@@ -2,7 +2,7 @@
 
 use super::implicit;
 use super::isolate::isolate;
-use super::order::{lateness, simultaneous, targets, uses};
+use super::order::{lateness, leads, targets};
 use super::problem::{Problem, populations};
 use crate::kernel::witness::{Case, Subject};
 use crate::term::{Formula, Map, Op, Population, Relation, Role, Sort, Symbol, Term};
@@ -37,6 +37,8 @@ pub struct Requirement {
     pub owners: Vec<Symbol>,
     /// Whether its first owner is a constant that serves only as its bound, so is best made tight.
     pub is_bound: bool,
+    /// The names whose change may break it.
+    pub inputs: Vec<Symbol>,
 }
 
 #[derive(PartialEq, Default)]
@@ -189,15 +191,20 @@ impl Plan {
             rule.fact.args()[0].head() == used.head()
                 && Subject::new(used).is_none_or(|used| used.overlaps(&Case::Rule(rule.clone())))
         };
-        let (mut needed, mut next) = (simultaneous(rule), 0);
-        while let Some(&used) = needed.get(next) {
+        let ahead = |rule: &Formula, by: i64| -> Vec<(Term, i64)> {
+            let shifted = leads(rule).into_iter().filter_map(|(term, lead)| Some((term, lead? + by)));
+            shifted.filter(|(_, lead)| (0..=8).contains(lead)).collect()
+        };
+        let (mut needed, mut next) = (ahead(rule, 0), 0);
+        while let Some(&(used, lead)) = needed.get(next) {
             if may_give(rule, used) {
                 return true;
             }
             for other in
                 used.head().map_or(&[][..], |name| self.rules_of(name)).iter().filter(|other| may_give(other, used))
             {
-                let more: Vec<Term> = simultaneous(other).into_iter().filter(|term| !needed.contains(term)).collect();
+                let more: Vec<(Term, i64)> =
+                    ahead(other, lead).into_iter().filter(|entry| !needed.contains(entry)).collect();
                 needed.extend(more);
             }
             next += 1;
@@ -239,11 +246,9 @@ impl Plan {
         self.relevant = self.with_chances(problem.goal.fact.symbols());
         self.signs = self.names.iter().filter_map(|name| Some((*name, problem.sign(*name)?))).collect();
         let recurs = |name: &Symbol| {
-            self.rules_of(*name).iter().any(|rule| {
-                let used = uses(rule);
-                simultaneous(rule).len() < used.len()
-                    && self.closure(used.iter().filter_map(|term| term.head())).contains(name)
-            })
+            let earlier =
+                self.rules_of(*name).iter().flat_map(leads).filter(|(_, lead)| lead.is_none_or(|lead| lead < 0));
+            self.closure(earlier.filter_map(|(term, _)| term.head())).contains(name)
         };
         self.recurrences = self.names.iter().copied().filter(recurs).collect();
         open.sort_by_key(|formula| {
@@ -268,7 +273,11 @@ impl Plan {
                 own.iter().copied().filter(|name| !formula.variables.contains(name)).collect();
             owners.sort_by_key(entanglement);
             let is_bound = owners.len() > 1 && entanglement(&owners[0]) <= 2 && !in_rules(&owners[0]);
-            self.requirements.push(Requirement { formula: (*formula).clone(), owners, is_bound });
+            let mut inputs = self.with_chances(formula.fact.given(&formula.conditions).symbols());
+            if inputs.iter().any(|name| name.sort() == Sort::Function) {
+                inputs.extend(&self.shaping);
+            }
+            self.requirements.push(Requirement { formula: (*formula).clone(), owners, is_bound, inputs });
         }
     }
 

@@ -56,6 +56,7 @@ impl<'a> Problem<'a> {
         if let Some((slack, relation)) = goal.fact.as_difference().filter(|(slack, _)| slack.is(Sort::Real)) {
             problem.relation = Some(relation);
             problem.add_parts(slack, true);
+            problem.pool_values();
         }
         problem.critical = critical_terms(goal.fact);
         problem
@@ -75,6 +76,7 @@ impl<'a> Problem<'a> {
                 return self.traits.push(Trait { function: *function, class: *class, constant });
             }
         }
+        self.traits.extend(gradient_bound(&formula));
         self.require(formula);
     }
 
@@ -103,6 +105,19 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// Makes the bare values of functions one part, so that a constant added to a function inflates no size.
+    fn pool_values(&mut self) {
+        fn is_value(term: Term) -> bool {
+            matches!(term.op(), Op::Apply) || matches!(term.op(), Op::Expect | Op::Mean(_)) && is_value(term.args()[0])
+        }
+        let (values, others): (Vec<_>, Vec<_>) = self.parts.iter().partition(|(part, _)| is_value(*part));
+        if values.len() > 1 && !others.is_empty() {
+            let signed: Vec<Term> =
+                values.into_iter().map(|(part, added): (Term, bool)| if added { part } else { -part }).collect();
+            self.parts = others.into_iter().chain([(Term::total(Sort::Real, &signed), true)]).collect();
+        }
+    }
+
     /// Whether some fact keeps the name positive (`Greater`) or at least zero.
     pub fn sign(&self, name: Symbol) -> Option<Relation> {
         let sign = |formula: &Formula| {
@@ -113,11 +128,29 @@ impl<'a> Problem<'a> {
                 _ => return None,
             };
             let bound = low.as_number().filter(|bound| high.head() == Some(name) && !bound.is_negative())?;
+            let is_variable = |index: &Term| index.head().is_some_and(|index| formula.variables.contains(&index));
+            if !formula.conditions.is_empty() || !high.args().iter().all(is_variable) {
+                return None;
+            }
             let strict = bound.is_positive() || matches!(relation, Relation::Greater | Relation::Less);
             Some(if strict { Relation::Greater } else { Relation::GreaterEqual })
         };
         self.facts.iter().filter_map(sign).max()
     }
+}
+
+/// Reads `for all u: ||grad f(u)|| <= G`, or the same squared, as a Lipschitz constant.
+fn gradient_bound(formula: &Formula) -> Option<Trait> {
+    let (Op::Relation(Relation::LessEqual), &[size, bound]) = formula.fact.view() else { return None };
+    let (norm, bound) = match size.view() {
+        (Op::Pow, &[norm, exponent]) if exponent == 2.into() => (norm, bound.under(Op::Sqrt)),
+        _ => (size, bound),
+    };
+    let ((Op::Norm, &[vector]), true) = (norm.view(), formula.conditions.is_empty()) else { return None };
+    let (Op::Apply, &[gradient, point]) = vector.view() else { return None };
+    let (Op::Gradient, &[function]) = gradient.view() else { return None };
+    let point = point.head().filter(|point| formula.variables.contains(point) && !bound.mentions(*point));
+    point.and(function.head()).map(|_| Trait { function, class: Class::Lipschitz, constant: Some(bound) })
 }
 
 /// The populations that the names draw from or are indexed by.

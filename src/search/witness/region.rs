@@ -1,6 +1,6 @@
 //! Widens a counterexample to a whole range of a parameter, such as `eta < 1/L`.
 
-use super::climb::Search;
+use super::climb::search;
 use super::plan::{Approach, added_name};
 use super::problem::Problem;
 use super::{Effort, refute};
@@ -51,15 +51,9 @@ pub fn failing_condition(refuted: &Refuted, assumptions: &[&Formula], goal: &For
         // Naming a range suggests that the step is sound elsewhere, so that must be possible and not known to be false.
         let conditions = [&goal.conditions[..], &[outside]].concat();
         let elsewhere = refute(assumptions, &Formula { conditions: conditions.clone(), ..goal.clone() }, Effort::Quick);
-        let is_possible = || {
-            Search::new(3, WORK / 4)
-                .run(
-                    &Problem::new(assumptions, &Formula::new(conditions, Term::falsehood())),
-                    &[Approach::Equations],
-                    0,
-                )
-                .is_some()
-        };
+        let possibility = Formula::new(conditions, Term::falsehood());
+        let is_possible =
+            || search(&Problem::new(assumptions, &possibility), &[Approach::Equations], 3, WORK / 4).is_some();
         (elsewhere.is_none() && is_possible()).then_some(inside)
     })
 }

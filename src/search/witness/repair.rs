@@ -17,46 +17,41 @@ type Measure<'a, 'p> = dyn FnMut(&Candidate<'p>) -> Option<Rat> + 'a;
 impl<'p> Candidate<'p> {
     /// Whether all requirements hold where they are screened, after adjusting for those that did not.
     pub fn repair(&mut self, budget: &mut Budget) -> bool {
-        let requirements = &self.plan.requirements;
-        let mut settled = vec![false; requirements.len()];
         for pass in 0..PASSES {
-            for (at, requirement) in requirements.iter().enumerate() {
-                let mut tight = pass == 0 && self.stances[at].tight;
-                for _ in 0..if requirement.formula.variables.is_empty() { self.witness.dimension.min(2) } else { 4 } {
-                    if settled[at] {
-                        break;
-                    }
-                    let Some(worst) = self.worst(&requirement.formula, budget) else { break };
-                    let wanted = |(_, _, gap): &(_, _, Gap)| {
-                        !gap.met || tight && gap.relation != Relation::Equal && !gap.slack.is_zero()
-                    };
-                    let Some((instance, position, gap)) = worst.filter(wanted) else {
-                        settled[at] = true;
-                        break;
-                    };
-                    tight = false;
-                    match self.adjust(requirement, self.stances[at].clone(), &instance, position, &gap, budget) {
-                        Some(knob) => {
-                            let reshapes = self.plan.shaping.contains(&knob.name);
-                            for (other, settled) in requirements.iter().zip(&mut settled) {
-                                let touches =
-                                    |name: &_| *name == knob.name || reshapes && self.families.contains_key(name);
-                                *settled &= other.formula.conditions.is_empty() && !other.owners.iter().any(touches);
-                            }
-                        }
-                        None if gap.met => settled[at] = true,
-                        None => return false,
-                    }
+            for at in 0..self.stances.len() {
+                if !self.stances[at].is_settled
+                    && self.settle(at, pass == 0 && self.stances[at].tight, budget).is_none()
+                {
+                    return false;
                 }
             }
-            if settled.iter().all(|settled| *settled) {
+            if self.stances.iter().all(|stance| stance.is_settled) {
                 return true;
             }
         }
         false
     }
 
-    /// Moves some owner to the boundary of one margin, and says which.
+    /// Works on one requirement, and gives `None` if it cannot be met. One with no value yet stays unsettled.
+    fn settle(&mut self, at: usize, mut tight: bool, budget: &mut Budget) -> Option<()> {
+        let requirement = &self.plan.requirements[at];
+        for _ in 0..if requirement.formula.variables.is_empty() { 1 + self.witness.dimension } else { 5 } {
+            let Some(worst) = self.worst(&requirement.formula, budget) else { break };
+            let is_loose = |gap: &Gap| tight && gap.relation != Relation::Equal && !gap.slack.is_zero();
+            if let Some((instance, position, gap)) = worst.filter(|(_, _, gap)| !gap.met || is_loose(gap)) {
+                tight = false;
+                if self.adjust(requirement, self.stances[at].clone(), &instance, position, &gap, budget).is_some() {
+                    continue;
+                }
+                gap.met.then_some(())?;
+            }
+            self.stances[at].is_settled = true;
+            return self.holds_far_out(&requirement.formula, budget).then_some(());
+        }
+        Some(())
+    }
+
+    /// Moves some owner to the boundary of one margin.
     fn adjust(
         &mut self,
         requirement: &Requirement,
@@ -65,7 +60,7 @@ impl<'p> Candidate<'p> {
         position: usize,
         gap: &Gap,
         budget: &mut Budget,
-    ) -> Option<Knob> {
+    ) -> Option<()> {
         let (formula, knobs) = (&requirement.formula, self.knobs.clone());
         if let (Op::Minimizes, [point, function, set @ ..], true) =
             (formula.fact.op(), formula.fact.args(), instance.is_empty())
@@ -84,9 +79,12 @@ impl<'p> Candidate<'p> {
             Some(candidate.evaluate(budget, |model| gaps(model, formula, instance))?.get(position)?.slack.clone())
         };
         choices
-            .take(TRIES + self.witness.horizon as usize)
-            .copied()
-            .find(|knob| self.place(*knob, gap, &stance.inset, &mut measure).is_some())
+            .take(if gap.met {
+                self.witness.horizon as usize + self.witness.dimension
+            } else {
+                TRIES + self.witness.horizon as usize
+            })
+            .find_map(|knob| self.place(*knob, gap, &stance.inset, &mut measure))
     }
 
     fn move_to_minimizer(
@@ -95,7 +93,7 @@ impl<'p> Candidate<'p> {
         function: Term,
         set: Option<Term>,
         budget: &mut Budget,
-    ) -> Option<Knob> {
+    ) -> Option<()> {
         let point = self.evaluate(budget, |model| {
             model
                 .lowest(function, set)
@@ -106,14 +104,14 @@ impl<'p> Candidate<'p> {
         })?;
         let case = self.witness.names.get(&name)?.len() - 1;
         let knob = |coordinate| Knob { name, place: Place::Entry(case, coordinate) };
-        point.iter().enumerate().try_for_each(|(coordinate, value)| self.set(knob(coordinate), value))?;
-        Some(knob(0))
+        point.iter().enumerate().try_for_each(|(coordinate, value)| self.set(knob(coordinate), value))
     }
 
     /// Sets a number so that `measure`, now at the gap's slack, stands in the gap's relation to zero: at the
     /// boundary, or `inset` inside it. If that fails the number is left as it was.
     pub fn place(&mut self, knob: Knob, gap: &Gap, inset: &Rat, measure: &mut Measure<'_, 'p>) -> Option<()> {
         let (start, whole) = (self.get(knob)?, knob.name.sort() == Sort::Natural);
+        let settled: Vec<bool> = self.stances.iter().map(|stance| stance.is_settled).collect();
         let mut function = |value: &Rat| self.set(knob, value).and_then(|()| measure(self));
         let mut line = Line::new((start.clone(), gap.slack.clone()), whole, &mut function);
         let found = line.boundary().and_then(|boundary| {
@@ -144,6 +142,9 @@ impl<'p> Candidate<'p> {
                 .or(on_edge.then_some(boundary.clone()))
         });
         self.set(knob, found.as_ref().unwrap_or(&start));
+        if found.is_none() {
+            self.stances.iter_mut().zip(settled).for_each(|(stance, settled)| stance.is_settled = settled);
+        }
         found.map(|_| ())
     }
 }

@@ -39,7 +39,7 @@ impl<'p> Candidate<'p> {
                 Rat::new(1, 2)
             };
             let chances = match () {
-                _ if dice.chance(25) => vec![Rat::ONE],
+                _ if dice.chance(if *problem.goal.fact.op() == Op::False { 80 } else { 25 }) => vec![Rat::ONE],
                 _ if population.serial() < 1 << 16 && dice.dares(8) => vec![Rat::new(1, 3); 3],
                 _ => vec![first.clone(), Rat::ONE - first],
             };
@@ -77,7 +77,8 @@ impl<'p> Candidate<'p> {
                 forms[each + at].numbers[forms::TILT] = -&forms[at].numbers[forms::TILT];
             }
         }
-        let heights = (0..members).map(|_| if dice.dares(35) { dice.nonzero() } else { Rat::ZERO }).collect();
+        let is_raised = dice.dares(30);
+        let heights = (0..members).map(|_| if is_raised { dice.number(20) } else { Rat::ZERO }).collect();
         let is_smooth = self
             .problem
             .traits
@@ -205,5 +206,10 @@ pub fn stance(plan: &Plan, at: usize, dice: &mut Dice) -> Stance {
         _ if matches!(requirement.formula.fact.op(), Op::Relation(_)) => 30,
         _ => 15,
     });
-    Stance { owner: if dice.dares(30) { dice.below(requirement.owners.len()) } else { 0 }, tight, inset }
+    Stance {
+        owner: if dice.dares(30) { dice.below(requirement.owners.len()) } else { 0 },
+        tight,
+        inset,
+        is_settled: false,
+    }
 }

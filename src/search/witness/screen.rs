@@ -17,8 +17,6 @@ pub type Instance = Vec<(Symbol, Value)>;
 /// The work that is left.
 pub struct Budget {
     pub left: u64,
-    /// The most that one evaluation may take.
-    pub each: u64,
 }
 
 /// How well one margin is met.
@@ -90,7 +88,7 @@ pub fn gaps(model: &mut Model, formula: &Formula, instance: &Instance) -> Option
 
 impl Candidate<'_> {
     pub fn evaluate<T>(&self, budget: &mut Budget, work: impl FnOnce(&mut Model) -> T) -> T {
-        let allowed = budget.left.min(budget.each);
+        let allowed = budget.left;
         let mut model = Model::new(&self.witness, allowed);
         let result = work(&mut model);
         budget.spend(allowed - model.reals.work + OVERHEAD);
@@ -106,7 +104,7 @@ impl Candidate<'_> {
     /// The instance of a formula, and the position among its margins, that fares worst. The outer `None`
     /// means that some instance has no value.
     pub fn worst(&self, formula: &Formula, budget: &mut Budget) -> Option<Option<(Instance, usize, Gap)>> {
-        let instances = self.instances(formula);
+        let instances = self.instances(formula, || self.probes());
         self.evaluate(budget, |model| {
             let mut worst: Option<(&Instance, usize, Gap)> = None;
             for instance in &instances {
@@ -120,7 +118,20 @@ impl Candidate<'_> {
         })
     }
 
-    fn instances(&self, formula: &Formula) -> Vec<Instance> {
+    /// Whether a fact about all points holds very far out. Adjusting a constant to one such point would not do.
+    pub fn holds_far_out(&self, formula: &Formula, budget: &mut Budget) -> bool {
+        let far =
+            |sign: i64| (0..self.witness.dimension as i64).map(|at| Number::from(sign * (1 + at) * 65_536)).collect();
+        !formula.variables.iter().any(|variable| variable.sort() == Sort::Vector) || {
+            let instances = self.instances(formula, || vec![far(1), far(-1)]);
+            let holds = |model: &mut Model, instance| {
+                gaps(model, formula, instance).is_some_and(|gaps| gaps.iter().all(|gap| gap.met))
+            };
+            self.evaluate(budget, |model| instances.iter().all(|instance| holds(model, instance)))
+        }
+    }
+
+    fn instances(&self, formula: &Formula, points: impl Fn() -> Vec<Value>) -> Vec<Instance> {
         let is_random =
             formula.fact.mentions_process() && self.witness.populations.values().any(|members| members.len() > 1);
         let recurs = formula.fact.symbols().iter().any(|name| self.plan.rules.contains_key(name));
@@ -142,7 +153,7 @@ impl Candidate<'_> {
                     .chain([Rat::new(1, 2)])
                     .map(|value| smallvec![value.into()])
                     .collect(),
-                Sort::Vector => self.probes(),
+                Sort::Vector => points(),
                 sort => whole(self.members(sort).unwrap_or(1) as i64),
             };
             let pairs = instances
@@ -155,7 +166,7 @@ impl Candidate<'_> {
     /// Points at which facts about all points tend to be tightest: ends, knots, vertices and far out.
     fn probes(&self) -> Vec<Value> {
         let dimension = self.witness.dimension;
-        let mut axes: Vec<Vec<Rat>> = vec![[0, 1, 1000, -1000].map(Rat::from).into(); dimension];
+        let mut axes: Vec<Vec<Rat>> = vec![[0, 1, 16, -16].map(Rat::from).into(); dimension];
         for case in self.witness.names.values().flatten() {
             for (at, axis) in axes.iter_mut().enumerate() {
                 match case {
