@@ -76,7 +76,7 @@ impl Instances {
         let defaults = Options::thorough();
         Ok(Options {
             seed: self.seed.unwrap_or(defaults.seed),
-            instances: self.instances.unwrap_or(defaults.instances),
+            instances: self.instances,
             dimension: self.dimension,
             components: self.components,
             iterations: self.iterations,

@@ -117,6 +117,16 @@ impl Data {
     pub fn labels(&self) -> &[f64] {
         &self.labels
     }
+
+    /// The least and the greatest label.
+    pub(super) fn label_range(&self) -> (f64, f64) {
+        self.labels.iter().fold((f64::MAX, f64::MIN), |(least, most), label| (label.min(least), label.max(most)))
+    }
+
+    pub(super) fn is_binary(&self) -> bool {
+        let (least, greatest) = self.label_range();
+        least < greatest && self.labels.iter().all(|label| [least, greatest].contains(label))
+    }
 }
 
 struct Columns {

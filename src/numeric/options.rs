@@ -24,8 +24,8 @@ pub struct Options {
     /// Whether to run long horizons, search for worst instances and fit rates.
     pub thorough: bool,
     pub seed: u64,
-    /// How many instances to run for each set of assumptions.
-    pub instances: usize,
+    /// How many instances to run for each set of assumptions. By default, fewer the larger they are.
+    pub instances: Option<usize>,
     pub dimension: Option<usize>,
     /// The number of members in each population.
     pub components: Option<usize>,
@@ -44,14 +44,14 @@ pub struct Options {
 impl Options {
     /// The run that follows the verdicts.
     pub fn brief() -> Options {
-        Options { thorough: false, instances: 8, ..Options::thorough() }
+        Options { thorough: false, ..Options::thorough() }
     }
 
     pub fn thorough() -> Options {
         Options {
             thorough: true,
             seed: 0,
-            instances: 240,
+            instances: None,
             dimension: None,
             components: None,
             iterations: None,
@@ -71,11 +71,14 @@ impl Options {
         };
         within("the dimension", self.dimension.map(|value| value as u64), MAX_DIMENSION as u64)?;
         within("the number of components", self.components.map(|value| value as u64), MAX_COMPONENTS as u64)?;
-        within("the number of instances", Some(self.instances as u64), MAX_INSTANCES as u64)?;
+        within("the number of instances", self.instances.map(|value| value as u64), MAX_INSTANCES as u64)?;
         within("the number of iterations", self.iterations, MAX_ITERATIONS)?;
         let size = self.dimension.unwrap_or(1) as u64 * self.components.unwrap_or(1) as u64;
         within("dimension times components", Some(size), MAX_SIZE as u64)?;
-        if self.data.is_some() {
+        if let Some(data) = &self.data {
+            if self.family == Some(Family::Logistic) && !data.is_binary() {
+                return Err("logistic regression needs data with exactly two distinct labels".to_owned());
+            }
             if self.dimension.is_some() || self.components.is_some() {
                 return Err("the data fixes the dimension and the number of components".to_owned());
             }

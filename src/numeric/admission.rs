@@ -1,0 +1,186 @@
+//! Whether an instance meets its assumptions: a check before it is run, and a harder one before it accuses a step.
+
+use super::ball::{Fault, Outcome};
+use super::dense;
+use super::machine::{Flow, Gap, Indexes, Machine, Place, Value};
+use super::plan::Trust;
+use super::program::{Check, Matcher, Quantifier};
+
+/// From this index on, iterates may have converged or overflowed, so a tie or an overflow does not reject.
+const LATE: i64 = 12;
+/// The least horizon to which assumptions are confirmed.
+const FAR: i64 = 256;
+/// How many outcomes of the draws a pathwise assumption is confirmed on.
+const PATHS: u64 = 12;
+
+#[derive(Clone, Copy)]
+struct Effort {
+    indexes: Indexes,
+    probes: u64,
+    /// How many moves a local search for a failing point makes.
+    moves: u64,
+}
+
+/// Whether the instance can show a violation. One that is in doubt can still show that a step holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Sound,
+    InDoubt,
+}
+
+impl Machine<'_> {
+    pub fn admit(&mut self) -> Outcome<Standing> {
+        for (id, unknown) in self.program.unknowns.iter().enumerate() {
+            let is_single =
+                |rule: &super::program::Rule| rule.indexes.iter().all(|index| matches!(index, Matcher::Equal(_)));
+            if unknown.rules.iter().any(is_single) {
+                self.element(id, Place::default())?;
+            }
+        }
+        self.certify()?;
+        let mut standing = Standing::Sound;
+        for (check, trust) in &self.program.assumptions {
+            let indexes = match trust {
+                Trust::Guaranteed => continue,
+                Trust::Rule => Indexes::sparse(1),
+                _ if check.over.is_continuous() || check.over.indexes.len() > 1 => Indexes::sparse(2),
+                _ => Indexes::sparse(16),
+            };
+            if self.verify(check, Effort { indexes, probes: 24, moves: 12 })? == Standing::InDoubt {
+                standing = Standing::InDoubt;
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Confirms the assumptions about indexes far beyond `furthest`, and samples those that the models guarantee.
+    pub fn confirm_sequences(&mut self, furthest: i64) -> Outcome<()> {
+        let far = FAR.max(2 * furthest);
+        for (check, trust) in &self.program.assumptions {
+            let nodes = [check.comparison.left, check.comparison.right].map(|node| &self.program.nodes[node]);
+            let (is_random, is_single) = (nodes.iter().any(|node| node.is_random), check.over.indexes.len() == 1);
+            let indexes = match trust {
+                Trust::Guaranteed if check.over.is_continuous() => Indexes::sparse(3),
+                _ if check.over.is_continuous() => continue,
+                Trust::Guaranteed | Trust::Rule if !is_single => Indexes::sparse(3),
+                Trust::Guaranteed | Trust::Rule => Indexes { dense: 16, last: 16.max(furthest) },
+                _ if is_single => Indexes { dense: 32.max(furthest), last: far },
+                _ => Indexes::sparse(16),
+            };
+            let is_open = matches!(trust, Trust::None | Trust::Solved);
+            self.insist(check, Effort { indexes, probes: 8, moves: 0 })?;
+            if is_open && is_random {
+                for path in (0..PATHS).rev() {
+                    self.follow_path(path);
+                    self.insist(
+                        check,
+                        Effort { indexes: Indexes { dense: 16, last: indexes.last.min(32) }, probes: 8, moves: 0 },
+                    )?;
+                }
+            } else if is_open && is_single && check.over.draws.is_empty() && self.is_running_out(check, far) {
+                return Err(Fault::Invalid);
+            }
+        }
+        Ok(())
+    }
+
+    /// Searches for a point at which an assumption about all points fails, starting from the landmarks too.
+    pub fn confirm_points(&mut self) -> Outcome<()> {
+        let probes = 48 + 2 * self.landmarks.len() as u64;
+        let open = self
+            .program
+            .assumptions
+            .iter()
+            .filter(|(check, trust)| *trust != Trust::Guaranteed && check.over.is_continuous());
+        open.into_iter()
+            .try_for_each(|(check, _)| self.insist(check, Effort { indexes: Indexes::sparse(8), probes, moves: 150 }))
+    }
+
+    fn insist(&mut self, check: &Check, effort: Effort) -> Outcome<()> {
+        if self.verify(check, effort)? == Standing::Sound { Ok(()) } else { Err(Fault::Invalid) }
+    }
+
+    /// Whether the room in an inequality shrinks so steadily that it would be used up beyond the horizon.
+    fn is_running_out(&mut self, check: &Check, far: i64) -> bool {
+        let slacks = [far / 4, far / 2, far].map(|index| {
+            self.set_whole(check.over.indexes[0].1, index);
+            self.gap(&check.comparison).map(|gap| gap.slack)
+        });
+        let [Ok(first), Ok(second), Ok(third)] = slacks else { return false };
+        let (earlier, later) = (first - second, second - third);
+        let still_to_lose = later.value * later.value / (earlier.value - later.value);
+        later.value > 16.0 * later.error
+            && earlier.value > 0.0
+            && !(0.0..=1.5 * third.value.max(0.0) + third.error).contains(&still_to_lose)
+    }
+
+    fn verify(&mut self, check: &Check, effort: Effort) -> Outcome<Standing> {
+        let (mut standing, mut record) = (Standing::Sound, f64::NEG_INFINITY);
+        self.sweep(&check.over, effort.indexes, effort.probes, &mut |machine| {
+            let Some(gap) = machine.assumed(check)? else { return Ok(Flow::Continue) };
+            if gap.holds().is_none() && (check.distrusts_ties || gap.slack.is_sampled()) {
+                standing = Standing::InDoubt;
+            }
+            if check.over.is_continuous() && gap.slack.value > 8.0 * gap.slack.error && gap.tightness() > record {
+                record = gap.tightness();
+                machine.climb(check, gap, effort.moves)?;
+            }
+            Ok(Flow::Continue)
+        })?;
+        Ok(standing)
+    }
+
+    /// Fails if the assumption does at the current values of its variables. `None` if it says nothing there.
+    fn assumed(&mut self, check: &Check) -> Outcome<Option<Gap>> {
+        let is_late = check.over.indexes.iter().any(|(_, slot)| self.whole(*slot) >= LATE);
+        let gap = match self.conditions(&check.over.conditions) {
+            Ok(Some(false)) => return Ok(None),
+            other => other.and_then(|_| self.gap(&check.comparison)),
+        };
+        match gap {
+            Ok(gap) if gap.holds().unwrap_or(is_late || !gap.is_strict()) => Ok(Some(gap)),
+            Err(Fault::Unresolved) if is_late => Ok(None),
+            Err(Fault::Exhausted) => Err(Fault::Exhausted),
+            _ => Err(Fault::Invalid),
+        }
+    }
+
+    /// Moves the continuous variables toward less room, with strides that grow while that works.
+    fn climb(&mut self, check: &Check, mut best: Gap, moves: u64) -> Outcome<()> {
+        let slots: Vec<_> = continuous_slots(&check.over).collect();
+        let mut stride = 0.5;
+        for attempt in 0..moves {
+            let (slot, genes) = (slots[attempt as usize % slots.len()], self.recipe.genes.of("climb").at(attempt));
+            let before = self.get(slot).clone();
+            let moved = match &before {
+                Value::Number(number) => Value::Number(super::ball::Ball::exact(
+                    number.value + stride * genes.sign() * (1.0 + number.value.abs()),
+                )),
+                Value::Vector(point) if point.norm > 1e9 => return Ok(()),
+                Value::Vector(point) => {
+                    let direction = genes.direction(self.dimension);
+                    Value::Vector(
+                        self.point(&dense::moved(&point.coordinates, stride * (0.01 + point.norm), &direction), 0.0)?,
+                    )
+                }
+            };
+            self.set(slot, moved);
+            let is_tighter = |gap: &Gap| match gap.tightness() - best.tightness() {
+                change if change.abs() < 1e-9 => gap.slack.value < best.slack.value,
+                change => change > 0.0,
+            };
+            match self.assumed(check)?.filter(is_tighter) {
+                Some(gap) => (best, stride) = (gap, (2.5 * stride).min(30.0)),
+                None => {
+                    self.set(slot, before);
+                    stride *= 0.75;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn continuous_slots(over: &Quantifier) -> impl Iterator<Item = usize> {
+    over.reals.iter().map(|(_, slot)| *slot).chain(over.vectors.iter().copied())
+}
