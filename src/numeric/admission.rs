@@ -87,13 +87,8 @@ impl Machine<'_> {
     /// Searches for a point at which an assumption about all points fails, starting from the landmarks too.
     pub fn confirm_points(&mut self) -> Outcome<()> {
         let probes = 48 + 2 * self.landmarks.len() as u64;
-        let open = self
-            .program
-            .assumptions
-            .iter()
-            .filter(|(check, trust)| *trust != Trust::Guaranteed && check.over.is_continuous());
-        open.into_iter()
-            .try_for_each(|(check, _)| self.insist(check, Effort { indexes: Indexes::sparse(8), probes, moves: 150 }))
+        let effort = Effort { indexes: Indexes::sparse(8), probes, moves: 100 * self.dimension.min(10) as u64 };
+        self.program.sampled_assumptions().try_for_each(|check| self.insist(check, effort))
     }
 
     fn insist(&mut self, check: &Check, effort: Effort) -> Outcome<()> {

@@ -17,14 +17,15 @@ const THOROUGH_INSTANCES: usize = 240;
 pub const LONG_HORIZON: u64 = 1000;
 /// How many instances run between two looks at the tallies. It is fixed, so that threads do not matter.
 const BATCH: usize = 48;
-/// How many of a step's instances are remembered, the nearest to failing first.
-const LEADERS: usize = 3;
+/// From how many instances the search for a step's worst case starts.
+const LEADERS: usize = 5;
 
 /// What all instances so far showed about one step.
 #[derive(Default)]
 struct Tally {
     runs: StepRuns,
-    leaders: Vec<(f64, InstanceId)>,
+    /// For each choice of families, the instance that came nearest to failing; the nearest first.
+    leaders: Vec<(f64, InstanceId, Vec<Family>)>,
     /// The first instances that exercised it.
     first: Vec<InstanceId>,
 }
@@ -51,7 +52,7 @@ pub struct Summary {
 }
 
 impl Tally {
-    fn add(&mut self, id: &InstanceId, finding: Finding) {
+    fn add(&mut self, id: &InstanceId, families: &[Family], finding: Finding) {
         let runs = &mut self.runs;
         runs.instances += 1;
         runs.worst_ratio = runs.worst_ratio.into_iter().chain(finding.ratio).reduce(f64::max);
@@ -59,8 +60,11 @@ impl Tally {
             runs.violations += 1;
             runs.violation = runs.violation.take().into_iter().chain([violation]).min_by_key(complexity);
         }
-        let rank = self.leaders.partition_point(|(tightness, _)| *tightness >= finding.tightness);
-        self.leaders.insert(rank, (finding.tightness, id.clone()));
+        let rank = self.leaders.partition_point(|leader| leader.0 >= finding.tightness);
+        if self.leaders[..rank].iter().all(|leader| leader.2 != families || families.is_empty()) {
+            self.leaders.retain(|leader| leader.2 != families || families.is_empty());
+            self.leaders.insert(rank, (finding.tightness, id.clone(), families.to_vec()));
+        }
         self.leaders.truncate(LEADERS);
         if self.first.len() < rate::CANDIDATES {
             self.first.push(id.clone());
@@ -135,7 +139,7 @@ impl<'a> Campaign<'a> {
                 self.search(step, tally);
             }
             if options.thorough {
-                let candidates = tally.first.iter().chain(tally.leaders.iter().map(|(_, id)| id));
+                let candidates = tally.first.iter().chain(tally.leaders.iter().map(|leader| &leader.1));
                 tally.runs.rate = rate::fit(self.context, self.scope, step, candidates);
             }
             (self.advance)(share);
@@ -185,9 +189,9 @@ impl<'a> Campaign<'a> {
                 }
                 let Some(findings) = outcome.findings else { continue };
                 summary.instances += usize::from(!is_extra || findings.iter().any(Option::is_some));
-                summary.families.extend(outcome.families);
+                summary.families.extend(&outcome.families);
                 for (step, finding) in steps.iter().zip(findings) {
-                    finding.into_iter().for_each(|finding| tallies[*step].add(id, finding));
+                    finding.into_iter().for_each(|finding| tallies[*step].add(id, &outcome.families, finding));
                 }
             }
             let done = 0.5 * (summary.instances as f64 / wanted as f64).min(1.0);
@@ -199,14 +203,14 @@ impl<'a> Campaign<'a> {
     /// Hill climbing from each of the instances that came nearest to failing.
     fn search(&self, step: usize, tally: &mut Tally) {
         let wanted = self.context.instances();
-        for (mut best, mut id) in tally.leaders.clone() {
+        for (mut best, mut id, families) in tally.leaders.clone() {
             let (mut work, mut worst) = (0, None);
             for mutation in 0..(wanted / 4) as u32 {
-                let next = InstanceId { mutations: [&id.mutations[..], &[mutation]].concat(), ..id.clone() };
+                let next = id.mutated(mutation);
                 let outcome = self.attempt(&next, &[step]);
                 work += outcome.work;
                 match outcome.findings.and_then(|mut findings| findings.pop()?) {
-                    Some(finding) if finding.violation.is_some() => return tally.add(&next, finding),
+                    Some(finding) if finding.violation.is_some() => return tally.add(&next, &families, finding),
                     Some(finding) if finding.tightness > best => {
                         (best, id, worst) = (finding.tightness, next, Some(finding))
                     }
@@ -216,7 +220,7 @@ impl<'a> Campaign<'a> {
                     break;
                 }
             }
-            worst.into_iter().for_each(|finding| tally.add(&id, finding));
+            worst.into_iter().for_each(|finding| tally.add(&id, &families, finding));
         }
     }
 }

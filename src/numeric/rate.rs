@@ -12,7 +12,9 @@ use super::{CurvePoint, Decay, InstanceId, Rate};
 use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 /// How many instances are traced, besides those that came nearest to failing.
-pub const CANDIDATES: usize = 16;
+pub const CANDIDATES: usize = 10;
+/// How many changes to the slowest of them are tried.
+const MUTATIONS: u32 = 16;
 /// The work for one curve, for each index up to the horizon.
 const WORK: u64 = 150;
 
@@ -50,7 +52,7 @@ pub fn fit<'a>(
     candidates: impl Iterator<Item = &'a InstanceId>,
 ) -> Option<Rate> {
     let index = index_of(&scope.steps[step].1)?;
-    let traced = candidates.filter_map(|id| {
+    let rate_on = |id: &InstanceId| {
         let genome = Genome::new(context.options.seed, id);
         let recipe = scope.recipe(context, id, &genome)?;
         let [check] = &recipe.program.steps[step].as_ref()?[..] else { return None };
@@ -64,9 +66,17 @@ pub fn fit<'a>(
         });
         // A short or nearly flat curve says little.
         let rank = (curve.len() < 12, fall < log(10.0), curve.len() < 6);
-        Some((rank, speed, Rate { index: index.name().to_owned(), claimed, observed, curve, setting }))
-    });
-    traced.min_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1))).map(|(_, _, rate)| rate)
+        Some(((rank, speed), id.clone(), Rate { index: index.name().to_owned(), claimed, observed, curve, setting }))
+    };
+    let slower = |one: (_, _, _), other: (_, _, _)| if PartialOrd::lt(&other.0, &one.0) { other } else { one };
+    let mut slowest = candidates.filter_map(rate_on).reduce(slower)?;
+    let is_searched = context.options.replay.is_none() && context.size() == (1, 1);
+    for mutation in (0..MUTATIONS).filter(|_| is_searched) {
+        if let Some(other) = rate_on(&slowest.1.mutated(mutation)) {
+            slowest = slower(slowest, other);
+        }
+    }
+    Some(slowest.2)
 }
 
 /// Both sides at growing indexes, for as long as they stand clear of their errors.
@@ -80,8 +90,10 @@ fn trace(context: &Context, recipe: Recipe, id: &InstanceId, check: &Check, inde
         }
         if index.role() != Role::Variable || at == 0 {
             machine.allow(context.budget(id).admission);
-            if machine.admit().is_err() {
-                continue;
+            match machine.admit() {
+                Err(_) if index.role() == Role::Variable => break,
+                Err(_) => continue,
+                Ok(_) => {}
             }
         }
         let start = machine.work;
@@ -121,7 +133,9 @@ fn measure(curve: &[CurvePoint]) -> Option<(Decay, f64, f64)> {
     };
     let floor = curve.last()?.claimed;
     // Where the bound levels off at a floor of noise, the rate is that of the way down.
-    let is_level = slope(&at_share(curve, 2)?, curve.last()?, log) > -0.05;
+    let later = curve.iter().skip_while(|point| point.index == 0).collect::<Vec<_>>();
+    let steepest = later.windows(2).map(|pair| slope(pair[0], pair[1], log)).fold(0.0, f64::min);
+    let is_level = slope(&at_share(curve, 2)?, curve.last()?, log) > 0.6 * steepest;
     let curve =
         if is_level { &curve[..curve.iter().take_while(|point| point.claimed > 4.0 * floor).count()] } else { curve };
     let (first, quarter, half, last) = (curve.first()?, at_share(curve, 4)?, at_share(curve, 2)?, curve.last()?);

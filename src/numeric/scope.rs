@@ -45,6 +45,10 @@ impl InstanceId {
     pub(super) fn is_long(&self) -> bool {
         self.number % 8 == 7
     }
+
+    pub(super) fn mutated(&self, mutation: u32) -> InstanceId {
+        InstanceId { number: self.number, mutations: [&self.mutations[..], &[mutation]].concat() }
+    }
 }
 
 impl Scope {

@@ -7,6 +7,9 @@ use super::program::{Check, Slot};
 use super::{InstanceId, Setting, Violation};
 use crate::term::Sort;
 
+/// The least relative failure that counts where an assumption could only be sampled, and so may be slightly off.
+const SAMPLED_MARGIN: f64 = 1e-3;
+
 /// How far one step is followed on one instance.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -78,6 +81,7 @@ impl<'a> Trial<'a> {
         let (budget, start) = (self.budget, self.machine.work);
         let (mut is_exercised, mut suspect, mut misses) = (false, None, 0);
         self.machine.allow(budget.hard);
+        let least = if self.machine.program.sampled_assumptions().next().is_some() { SAMPLED_MARGIN } else { 0.0 };
         let swept = self.machine.sweep(&check.over, budget.indexes, budget.probes, &mut |machine| {
             let (is_certain, gap) = match machine.conditions(&check.over.conditions) {
                 Ok(Some(false)) => return Ok(Flow::Continue),
@@ -85,7 +89,7 @@ impl<'a> Trial<'a> {
                 Err(fault) => (false, Err(fault)),
             };
             match gap {
-                Ok(gap) if gap.holds().is_none() || !gap.clearly_fails() => {
+                Ok(gap) if !gap.clearly_fails() || (gap.slack.value < 0.0 && gap.tightness() < least) => {
                     is_exercised = true;
                     finding.note(&gap, false);
                 }

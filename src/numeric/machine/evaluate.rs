@@ -11,7 +11,7 @@ use crate::numeric::program::{Callee, Code, Keep, Node, NodeId, Parts, Slot, Sub
 use crate::term::Fold;
 
 /// How many visited points are remembered.
-const MAX_VISITED: usize = 48;
+const MAX_VISITED: usize = 256;
 
 impl Machine<'_> {
     pub fn value(&mut self, id: NodeId) -> Outcome<Value> {

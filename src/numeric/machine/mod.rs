@@ -95,7 +95,10 @@ impl<'a> Machine<'a> {
     pub fn new(recipe: Recipe<'a>) -> Machine<'a> {
         let Recipe { program, options, samples, genes, .. } = recipe;
         let dimension = samples.map(|samples| samples.dimension()).or(options.dimension);
-        let dimension = dimension.unwrap_or_else(|| genes.of("dimension").pick(&[1, 1, 1, 1, 2, 2, 2, 3, 3, 5]));
+        // A search for a failing point is reliable only in few dimensions.
+        let most = if program.sampled_assumptions().next().is_some() { 2 } else { usize::MAX };
+        let dimension =
+            dimension.unwrap_or_else(|| genes.of("dimension").pick(&[1, 1, 1, 1, 2, 2, 2, 3, 3, 5]).min(most));
         let fitted = program.fitted.and_then(|fitted| program.functions[fitted].population);
         let weights = program.populations.iter().enumerate().map(|(at, label)| {
             let genes = genes.of("population").of(label);

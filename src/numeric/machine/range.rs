@@ -190,7 +190,9 @@ impl Machine<'_> {
 
     pub(super) fn restrict(&mut self, bound: &Bound, restrictions: &mut Restrictions) -> Outcome<()> {
         let (mut range, mut is_first) = (Range::default(), true);
-        self.sweep(&bound.over, Indexes::sparse(64), PROBES, &mut |machine| {
+        // Probes are not points that the algorithm visits.
+        let visited = self.visited.take();
+        let swept = self.sweep(&bound.over, Indexes::sparse(64), PROBES, &mut |machine| {
             if machine.conditions(&bound.over.conditions)? == Some(false) {
                 return Ok(Flow::Continue);
             }
@@ -204,7 +206,9 @@ impl Machine<'_> {
             }
             is_first = false;
             Ok(Flow::Continue)
-        })?;
+        });
+        self.visited = visited;
+        swept?;
         if bound.is_soft {
             restrictions.soft.push(range)
         } else {

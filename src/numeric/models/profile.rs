@@ -60,7 +60,11 @@ impl Side {
                 Side::new(knots, [jump("kink", 0.85), jump("second kink", 0.25)], [curvature; 3])
             }
             Family::Piecewise => {
-                let (first, second) = (genes.of("first").between(least, high), genes.of("second").between(low, high));
+                // Worst cases tend to switch between the extreme curvatures.
+                let (first, second) = match genes.of("extreme").chance(0.4) {
+                    true => (high, low),
+                    false => (genes.of("first").between(least, high), genes.of("second").between(low, high)),
+                };
                 // A floor needs the slope to stay nonnegative.
                 let length = match range.floored && second < 0.0 {
                     true => genes.of("descent").between(0.5, 1.0) * first.max(0.0) * knots[0] / -second,

@@ -6,7 +6,7 @@ mod setup;
 use smallvec::SmallVec;
 
 use super::ball::Ball;
-use super::plan::Reach;
+use super::plan::{Reach, Trust};
 use crate::term::{Class, Fold, Relation, Symbol};
 
 pub use setup::compile;
@@ -256,6 +256,14 @@ pub struct Check {
     pub distrusts_ties: bool,
 }
 
+impl Program {
+    /// The assumptions about all points that no model guarantees, and that can therefore only be sampled.
+    pub fn sampled_assumptions(&self) -> impl Iterator<Item = &Check> {
+        let is_sampled = |(check, trust): &&(Check, Trust)| *trust != Trust::Guaranteed && check.over.is_continuous();
+        self.assumptions.iter().filter(is_sampled).map(|(check, _)| check)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub nodes: Vec<Node>,
@@ -270,7 +278,7 @@ pub struct Program {
     pub centers: Vec<String>,
     pub goals: Vec<Goal>,
     pub certified: Vec<Certified>,
-    pub assumptions: Vec<(Check, super::plan::Trust)>,
+    pub assumptions: Vec<(Check, Trust)>,
     /// The function that is the loss of the user's samples.
     pub fitted: Option<usize>,
     /// For each step, the checks that it comes to; `None` if it cannot be evaluated.
