@@ -20,8 +20,10 @@ fn each_proof_has_its_recorded_output() {
         let path = file.to_str().unwrap().replace('\\', "/");
         let ended = finish(&mut command(Path::new("."), &[&path]));
         assert_eq!(ended.code, i32::from(path.contains("/flawed/")), "{}", ended.out);
+        // The counts of instances change with any tuning of the runs; a violated proof fails the exit code above.
+        let verdicts: String = ended.out.split_inclusive('\n').filter(|line| !line.starts_with("ran ")).collect();
         insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(path.trim_start_matches("proofs/").replace(['/', '.'], "_"), ended.out);
+            insta::assert_snapshot!(path.trim_start_matches("proofs/").replace(['/', '.'], "_"), verdicts);
         });
     }
 }
