@@ -36,6 +36,7 @@ pub mod kernel;
 pub mod lsp;
 pub mod numeric;
 pub mod report;
+pub mod rewrite;
 pub mod search;
 pub mod source;
 pub mod syntax;

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Request;
 use super::outcome::Counterexample;
-use super::pending::{Premise, Task};
 use super::scope::{Scopes, hinted, step_at};
 use super::searches::Cache;
 use crate::elaborate::{EntryId, Hint, Item, Step, Theory};
 use crate::kernel::Proof;
 use crate::search::Effort;
+use crate::search::{Premise, Task};
 use crate::term::{Class, Formula, Map, Term};
 
 /// A formula that steps may lean on, with its closed form, by which proofs name it.

@@ -6,7 +6,6 @@ mod context;
 mod holes;
 mod memo;
 mod outcome;
-pub mod pending;
 mod rounds;
 mod runs;
 mod scope;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::holes::Filling;
 use super::memo::Memo;
 use super::outcome::Counterexample;
-use super::pending::{self as search, Premise, Task};
 use super::workers::guarded;
 use crate::kernel::Proof;
+use crate::search::{self, Premise, Task};
 use crate::search::{Effort, witness};
 use crate::term::{Class, Formula, Term};
 

@@ -1,6 +1,6 @@
 //! Normal forms of quotients, powers, roots and the other functions of numbers.
 
-use super::{Form, Normalizer, Outcome, Rejection, is_natural, render, render_monomial};
+use super::{Form, Normalizer, Outcome, Rejection, coordinates, is_natural, render, render_monomial};
 use crate::algebra::{Monomial, Poly, Rat};
 use crate::term::{Op, Sort, Term};
 
@@ -142,6 +142,9 @@ impl Normalizer {
                 Ok((*self.form(value)?).clone())
             }
             (Op::Floor, _) => Ok(-&self.elementary(&Op::Ceil, -inner)?),
+            (Op::Norm, _) if let Some((factor, rest)) = common_factor(&form) => Ok((*self
+                .form(render(&factor, Sort::Real).under(Op::Abs) * render(&rest, sort).under(Op::Norm))?)
+            .clone()),
             (Op::Norm | Op::Abs, _) => {
                 let content = form.numerator().content();
                 Ok(self.atom(render(&form.scale(&content.recip()), sort).under(op.clone()))?.scale(&content.abs()))
@@ -175,4 +178,11 @@ fn small_factors(value: &Rat) -> Vec<(Term, i64)> {
         factors.extend((!rest.is_one()).then(|| (rest.into(), direction)));
     }
     factors
+}
+
+/// A vector as a number that is not constant, times a vector with polynomial coordinates.
+fn common_factor(vector: &Form) -> Option<(Form, Form)> {
+    let shared = coordinates(vector).iter().fold(Poly::zero(), |shared, (_, coordinate)| shared.gcd(coordinate));
+    let (rest, factor) = (vector.numerator().divide(&shared)?, Form::over(shared, vector.denominator()));
+    factor.as_constant().is_none().then(|| (factor, rest.into()))
 }

@@ -1,0 +1,298 @@
+//! What is known at one point of a search, and the kernel plumbing that every tactic needs.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::law::{Known, Law, Standing};
+use super::scalars::ScalarCache;
+use crate::kernel::{Axiom, Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, consequences, promises};
+use crate::term::{Class, Map, Op, Relation, Role, Sort, Symbol, Term};
+
+/// How hard a fact is tried.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Depth {
+    /// From facts about numbers alone.
+    Scalar,
+    /// From the nearest facts, as side conditions are.
+    Side,
+    Quick,
+    /// From all facts, with cases on parameters.
+    Wide,
+    /// With induction and the other tactics too.
+    Full,
+}
+
+/// What all the contexts of one search share.
+pub struct Shared {
+    fuel: Cell<usize>,
+    names: Cell<u32>,
+    /// How many side conditions are being proved inside one another.
+    pub nesting: Cell<usize>,
+    shown: RefCell<Map<Term, Vec<Theorem>>>,
+    plain: RefCell<Normalizer>,
+    pub class_hints: Vec<Class>,
+}
+
+#[derive(Clone)]
+pub struct Context(Rc<Scope>);
+
+pub struct Scope {
+    pub laws: Vec<Known>,
+    pub supposed: Vec<Term>,
+    /// How many case splits and inductions enclose this context.
+    pub splits: usize,
+    pub shared: Rc<Shared>,
+    failed: RefCell<Map<Term, Depth>>,
+    ranges: RefCell<Map<Term, Context>>,
+    pub scalars: ScalarCache,
+    pub curvature_order: OnceCell<Vec<Theorem>>,
+}
+
+impl std::ops::Deref for Context {
+    type Target = Scope;
+    fn deref(&self) -> &Scope {
+        &self.0
+    }
+}
+
+impl Context {
+    pub fn new(laws: Vec<Known>, class_hints: &[Class], fuel: usize) -> Context {
+        let shared = Shared {
+            fuel: fuel.into(),
+            names: 0.into(),
+            nesting: 0.into(),
+            shown: RefCell::default(),
+            plain: RefCell::default(),
+            class_hints: class_hints.to_vec(),
+        };
+        Context::from_parts(laws, Vec::new(), 0, Rc::new(shared))
+    }
+
+    fn from_parts(laws: Vec<Known>, supposed: Vec<Term>, splits: usize, shared: Rc<Shared>) -> Context {
+        let (failed, ranges, scalars) = Default::default();
+        Context(Rc::new(Scope {
+            laws,
+            supposed,
+            splits,
+            shared,
+            failed,
+            ranges,
+            scalars,
+            curvature_order: OnceCell::new(),
+        }))
+    }
+
+    fn extended(&self, theorems: impl IntoIterator<Item = Theorem>, supposed: &[Term], splits: usize) -> Context {
+        let new = theorems.into_iter().map(|theorem| Known {
+            law: Law::of(theorem),
+            standing: Standing::Supposed,
+            hinted: true,
+        });
+        let laws = self.laws.iter().cloned().chain(new).collect();
+        Context::from_parts(laws, [&self.supposed, supposed].concat(), self.splits + splits, self.shared.clone())
+    }
+
+    pub fn supposing(&self, facts: &[Term]) -> Context {
+        if facts.is_empty() {
+            return self.clone();
+        }
+        self.extended(facts.iter().filter_map(|fact| Theorem::new(Rule::Suppose(*fact), &[]).ok()), facts, 0)
+    }
+
+    pub fn knowing(&self, theorems: Vec<Theorem>) -> Context {
+        self.extended(theorems, &[], 0)
+    }
+
+    /// The context inside one more case split or induction.
+    pub fn deeper(&self) -> Context {
+        self.extended([], &[], 1)
+    }
+
+    /// The context of the terms under a lift: for a sum, its index is in range.
+    pub fn within(&self, lift: &Lift) -> Context {
+        let Some(range) = lift.range() else { return self.clone() };
+        self.ranges.borrow_mut().entry(range).or_insert_with(|| self.supposing(&[range])).clone()
+    }
+
+    /// Takes from the budget of work; `None` once it is used up.
+    pub fn spend(&self, work: usize) -> Option<()> {
+        let left = self.shared.fuel.get().saturating_sub(work);
+        self.shared.fuel.set(left);
+        (left > 0).then_some(())
+    }
+
+    /// Runs `search` with at most this share of the budget that is left.
+    pub fn with_share<T>(&self, divisor: usize, search: impl FnOnce() -> T) -> T {
+        let reserve = self.shared.fuel.get() - self.shared.fuel.get() / divisor;
+        self.shared.fuel.set(self.shared.fuel.get() - reserve);
+        let found = search();
+        self.shared.fuel.set(self.shared.fuel.get() + reserve);
+        found
+    }
+
+    /// A variable that nothing else in the search mentions.
+    pub fn fresh(&self, sort: Sort) -> Symbol {
+        let name = if sort == Sort::Natural {
+            "n"
+        } else if sort == Sort::Vector {
+            "u"
+        } else {
+            "t"
+        };
+        Symbol::new(name, (1 << 30) + self.shared.names.replace(self.shared.names.get() + 1), sort, Role::Variable, &[])
+    }
+
+    /// The normal form without any equations.
+    pub fn plain_form(&self, term: Term) -> Option<Rc<Form>> {
+        self.shared.plain.borrow_mut().form(term).ok()
+    }
+
+    pub fn plain(&self, term: Term) -> Term {
+        self.shared.plain.borrow_mut().canonical(term).unwrap_or(term)
+    }
+
+    /// A fact that follows from facts about numbers alone.
+    pub fn check(&self, fact: Term) -> Option<Theorem> {
+        self.side(fact, Depth::Scalar)
+    }
+
+    /// A side condition.
+    pub fn show(&self, fact: Term) -> Option<Theorem> {
+        self.side(fact, Depth::Side)
+    }
+
+    fn side(&self, fact: Term, depth: Depth) -> Option<Theorem> {
+        let holds_here =
+            |theorem: &&Theorem| theorem.hypotheses().iter().all(|hypothesis| self.supposed.contains(hypothesis));
+        if let Some(known) = self.shared.shown.borrow().get(&fact).and_then(|theorems| theorems.iter().find(holds_here))
+        {
+            return Some(known.clone());
+        }
+        let nesting = self.shared.nesting.get();
+        let depth = if nesting >= 3 { Depth::Scalar } else { depth };
+        if self.failed.borrow().get(&fact).is_some_and(|tried| *tried >= depth) || nesting > 12 {
+            return None;
+        }
+        // Marking the fact as failed first keeps its proof from depending on itself.
+        let before = self.failed.borrow_mut().insert(fact, Depth::Full);
+        self.shared.nesting.set(nesting + 1);
+        let found = self.prove(fact, depth);
+        self.shared.nesting.set(nesting);
+        self.failed.borrow_mut().remove(&fact);
+        match &found {
+            Some(theorem) => self.shared.shown.borrow_mut().entry(fact).or_default().push(theorem.clone()),
+            // A failure deep inside another proof may be due to that proof being unfinished.
+            None => self.failed.borrow_mut().extend(if nesting < 2 {
+                Some((fact, depth))
+            } else {
+                before.map(|tried| (fact, tried))
+            }),
+        }
+        found
+    }
+
+    /// The theorem with every hypothesis that is not supposed here shown.
+    pub fn settle(&self, theorem: Theorem) -> Option<Theorem> {
+        self.settle_by(theorem, |fact| self.show(fact))
+    }
+
+    pub fn settle_by(&self, theorem: Theorem, mut show: impl FnMut(Term) -> Option<Theorem>) -> Option<Theorem> {
+        let open = theorem.hypotheses().iter().filter(|hypothesis| !self.supposed.contains(hypothesis));
+        let shown: Vec<Theorem> = open.map(|hypothesis| show(*hypothesis)).collect::<Option<_>>()?;
+        if shown.is_empty() { Some(theorem) } else { Theorem::new(Rule::Cut, &[vec![theorem], shown].concat()).ok() }
+    }
+
+    pub fn axiom(&self, schema: Schema, terms: &[Term]) -> Option<Theorem> {
+        self.settle(axiom(schema.at(terms))?)
+    }
+
+    /// An axiom, some of whose needs are these theorems.
+    pub fn axiom_from(&self, schema: Schema, terms: &[Term], needs: &[Theorem]) -> Option<Theorem> {
+        self.settle(cut(axiom(schema.at(terms))?, needs)?)
+    }
+
+    /// Lifts a theorem whose hypotheses are settled, without its strictness if the lift is a sum.
+    pub fn lift(&self, theorem: &Theorem, lift: &Lift) -> Option<Theorem> {
+        let weak = match theorem.conclusion().as_difference()? {
+            (difference, Relation::Greater)
+                if lift.range().is_some() && self.check(lift.range()?.args()[1].at_least(0)).is_none() =>
+            {
+                Theorem::combine(
+                    difference.at_least(0),
+                    Sign::Fact(0),
+                    std::slice::from_ref(theorem),
+                    &Normalizer::default(),
+                )
+                .ok()?
+            }
+            _ => theorem.clone(),
+        };
+        self.settle(Theorem::new(Rule::Lift(lift.clone()), &[weak]).ok()?)
+    }
+
+    /// The instances of laws that state a fact for which `wanted` gives the values of their variables.
+    pub fn instances<'a>(
+        &'a self,
+        wanted: impl Fn(&Law) -> Option<Vec<Term>> + 'a,
+    ) -> impl Iterator<Item = Theorem> + 'a {
+        self.laws.iter().filter_map(move |known| self.settle(known.law.instance(&wanted(&known.law)?)?))
+    }
+
+    /// The fact, if a law states it, includes it or promises it, letter for letter.
+    pub fn recall(&self, fact: Term) -> Option<Theorem> {
+        if self.supposed.contains(&fact) {
+            return Theorem::new(Rule::Suppose(fact), &[]).ok();
+        }
+        let includes = !matches!(fact.op(), Op::Relation(_));
+        self.laws.iter().find_map(|Known { law, .. }| {
+            let stated = law.formula.fact;
+            if let Some(values) = unify(stated, fact, &law.formula.variables) {
+                return self.settle(law.instance(&values)?);
+            }
+            if matches!(stated.op(), Op::Relation(_)) {
+                let promises_it = !includes
+                    && law.formula.variables.is_empty()
+                    && law.formula.conditions.is_empty()
+                    && promises(stated).contains(&fact);
+                return promises_it.then(|| Theorem::new(Rule::Promised(fact), &[law.instance(&[])?]).ok()).flatten();
+            }
+            let values =
+                consequences(stated).into_iter().find_map(|included| unify(included, fact, &law.formula.variables))?;
+            let source = self.settle(law.instance(&values)?)?;
+            cut(axiom(Schema::Consequence.at(&[source.conclusion(), fact]))?, std::slice::from_ref(&source))
+                .and_then(|theorem| self.settle(theorem))
+        })
+    }
+}
+
+pub fn axiom(axiom: Axiom) -> Option<Theorem> {
+    Theorem::new(Rule::Axiom(axiom), &[]).ok()
+}
+
+/// The theorem without the hypotheses that `shown` proves.
+pub fn cut(theorem: Theorem, shown: &[Theorem]) -> Option<Theorem> {
+    if shown.is_empty() { Some(theorem) } else { Theorem::new(Rule::Cut, &[&[theorem], shown].concat()).ok() }
+}
+
+/// The values of all `variables` at which `pattern` is `term`, letter for letter.
+pub fn unify(pattern: Term, term: Term, variables: &[Symbol]) -> Option<Vec<Term>> {
+    fn walk(pattern: Term, term: Term, variables: &[Symbol], values: &mut [Option<Term>]) -> bool {
+        match pattern.head().and_then(|name| variables.iter().position(|variable| *variable == name)) {
+            Some(at) => {
+                term.is_closed()
+                    && pattern.checked_sort() == term.checked_sort()
+                    && *values[at].get_or_insert(term) == term
+            }
+            None if pattern.op() != term.op() || pattern.args().len() != term.args().len() => false,
+            None if variables.is_empty() => pattern == term,
+            None => {
+                pattern.args().iter().zip(term.args()).all(|(pattern, term)| walk(*pattern, *term, variables, values))
+            }
+        }
+    }
+    if pattern.op() != term.op() && pattern.head().is_none() {
+        return None;
+    }
+    let mut values = vec![None; variables.len()];
+    walk(pattern, term, variables, &mut values).then(|| values.into_iter().collect())?
+}

@@ -1,0 +1,190 @@
+//! Facts about powers, exponentials and logarithms.
+
+use crate::kernel::{Schema, Sign, Theorem, render_poly};
+use crate::search::proof::workspace::{Once, Workspace};
+use crate::term::{Op, Term};
+
+const MOST_PAIRED: usize = 7;
+
+fn exp(exponent: Term) -> Term {
+    exponent.under(Op::Exp)
+}
+
+impl Workspace<'_> {
+    fn growing_atoms(&mut self, seeds: &[Term]) -> Vec<Term> {
+        let atoms = [seeds.iter().flat_map(|seed| self.atoms_of(*seed)).collect(), self.atoms()].concat();
+        let transparent = atoms.into_iter().filter(|atom| !matches!(atom.op(), Op::Inner | Op::Apply | Op::Symbol(_)));
+        let is_growing = |term: &Term| {
+            matches!(term.op(), Op::Exp | Op::Log)
+                || (*term.op() == Op::Pow && term.args()[1].as_number().is_none_or(|power| !power.is_integer()))
+        };
+        let mut found: Vec<Term> = Vec::new();
+        for term in transparent.flat_map(|atom| crate::rewrite::reachable(&[atom])).filter(is_growing) {
+            found.extend((!found.contains(&term)).then_some(term));
+        }
+        found
+    }
+
+    /// `compare` also relates the atoms to one another.
+    pub fn add_growth_facts(&mut self, seeds: &[Term], compare: bool) {
+        let atoms = self.growing_atoms(seeds);
+        let with_op = |atoms: &[Term], op: Op| {
+            atoms.iter().filter(|atom| *atom.op() == op).take(MOST_PAIRED).map(|atom| atom.args()).collect::<Vec<_>>()
+        };
+        let (powers, logarithms) = (with_op(&atoms, Op::Pow), with_op(&atoms, Op::Log));
+        for &[base, exponent] in powers.iter().filter_map(|args| <&[Term; 2]>::try_from(*args).ok()) {
+            self.add_power_facts(base, exponent, compare && atoms.len() > powers.len(), !logarithms.is_empty());
+        }
+        for value in logarithms.iter().map(|args| args[0]) {
+            [[value, 1.into()], [1.into(), value]]
+                .iter()
+                .for_each(|pair| self.add_axiom(Schema::LogTangent, pair, &[], 1.0));
+        }
+        if !compare || atoms.is_empty() {
+            return;
+        }
+        for (&one, &other) in powers
+            .iter()
+            .flat_map(|one| powers.iter().map(move |other| (one, other)))
+            .filter(|(one, other)| one != other)
+        {
+            self.compare_powers([one[0], other[0]], [one[1], other[1]]);
+        }
+        for (one, other) in logarithms
+            .iter()
+            .flat_map(|one| logarithms.iter().map(move |other| (one[0], other[0])))
+            .filter(|(one, other)| one != other)
+        {
+            self.split_logarithm(one);
+            self.add_axiom(Schema::LogTangent, &[one, other], &[], 1.5);
+        }
+        let atoms = self.growing_atoms(seeds);
+        let mut exponents: Vec<Term> = with_op(&atoms, Op::Exp).into_iter().map(|args| args[0]).collect();
+        for &exponent in &exponents {
+            self.add_axiom(Schema::ExpTangent, &[exponent, 0.into()], &[], 1.0);
+        }
+        if !exponents.is_empty() {
+            exponents.extend(logarithms.iter().map(|args| args[0].under(Op::Log)));
+        }
+        for (at, &one) in exponents.iter().enumerate() {
+            self.compare_exponents(&[one], &[]);
+            for &other in &exponents[..at] {
+                self.compare_exponents(&[one], &[other]);
+                self.compare_exponents(&[one, other], &[]);
+            }
+            for (&other, &total) in
+                exponents[..=at].iter().flat_map(|other| exponents.iter().map(move |total| (other, total)))
+            {
+                if self.canonical(one + other - total) == 0.into() {
+                    self.add_axiom(Schema::ExpOfSum, &[one, other], &[], 1.0);
+                }
+            }
+        }
+    }
+
+    fn holds(&self, fact: Term) -> bool {
+        self.context.check(fact).is_some()
+    }
+
+    fn add_power_facts(&mut self, base: Term, exponent: Term, with_exponentials: bool, with_logarithms: bool) {
+        let positive = self.holds(base.exceeds(0));
+        if !positive && self.context.show(base.at_least(0)).is_none() {
+            return;
+        }
+        self.add_axiom(
+            if positive { Schema::PowerPositive } else { Schema::PowerNonnegative },
+            &[base, exponent],
+            &[],
+            0.5,
+        );
+        let at_most_one = self.holds(base.at_most(1));
+        if at_most_one || self.holds(base.at_least(1)) {
+            self.add_axiom(
+                Schema::PowerMonotone,
+                &if at_most_one { [base, 1.into(), exponent] } else { [1.into(), base, exponent] },
+                &[],
+                1.0,
+            );
+        }
+        if with_exponentials && base.as_number().is_none() {
+            let below = self.context.axiom(Schema::ExpTangent, &[base - 1, 0.into()]);
+            let below = below.and_then(|tangent| {
+                Theorem::combine(base.at_most(exp(base - 1)), Sign::Fact(0), &[tangent], &self.normalizer).ok()
+            });
+            self.add_axiom(Schema::PowerMonotone, &[base, exp(base - 1), exponent], below.as_slice(), 1.0);
+        }
+        if with_exponentials && with_logarithms && positive {
+            self.add_axiom(Schema::PowerAsExp, &[base, exponent], &[], 1.0);
+        }
+    }
+
+    fn compare_powers(&mut self, [a, b]: [Term; 2], [e, f]: [Term; 2]) {
+        if !self.is_new(Once::Atom, &[a, b, e, f]) {
+            return;
+        }
+        if e == f {
+            if self.holds(a.at_least(0)) && self.holds(a.at_most(b)) {
+                self.add_axiom(Schema::PowerMonotone, &[a, b, e], &[], 1.0);
+            }
+            // A power of a product that is at most, or at least, 1.
+            if a < b
+                && self.holds((a * b).at_least(0))
+                && (self.holds((a * b).at_most(1)) || self.holds((a * b).at_least(1)))
+            {
+                self.add_power_facts(a * b, e, false, false);
+                self.add_axiom(Schema::PowerOfProduct, &[a, b, e], &[], 1.0);
+            }
+        } else if a == b && self.holds(f.at_least(e)) {
+            self.add_power_facts(a, f - e, false, false);
+            self.add_axiom(Schema::PowerOfSum, &[a, e, f - e], &[], 1.0);
+        }
+    }
+
+    /// The logarithm of a product or quotient of positive factors, in terms of theirs.
+    fn split_logarithm(&mut self, value: Term) {
+        let Ok(form) = self.normalizer.form(value) else { return };
+        let (content, above) = form.numerator().factors();
+        let above = above
+            .iter()
+            .chain(form.denominator())
+            .map(|(factor, _)| (render_poly(factor), form.denominator().iter().any(|(other, _)| other == factor)));
+        let constant = [(content.numerator().into(), false), (content.denominator().into(), true)];
+        let Some((factor, divides)) = above
+            .chain(constant)
+            .find(|(factor, _)| *factor != 1.into() && *factor != value && self.holds(factor.exceeds(0)))
+        else {
+            return;
+        };
+        let rest = self.canonical(if divides { value * factor } else { value / factor });
+        if self.is_new(Once::Atom, &[value, factor]) {
+            self.add_axiom(Schema::LogOfProduct, &[if divides { value } else { rest }, factor], &[], 1.0);
+            self.split_logarithm(rest);
+        }
+    }
+
+    /// Orders two products of exponentials as the sums of their exponents are ordered.
+    fn compare_exponents(&mut self, left: &[Term], right: &[Term]) {
+        let [a, b] = [left, right].map(|exponents| Term::total(crate::term::Sort::Real, exponents));
+        if !self.is_new(Once::Atom, &[a, b, a]) {
+            return;
+        }
+        let mut derived = Vec::new();
+        for (high, low) in [(a, b), (b, a)] {
+            let order = self.context.check(high.exceeds(low)).or_else(|| self.context.show(high.at_least(low)));
+            derived.extend(order.and_then(|order| {
+                let relation = order.conclusion().as_difference()?.1;
+                let facts = [
+                    self.context.axiom(Schema::ExpTangent, &[high, low])?,
+                    self.context.axiom(Schema::Nonnegative, &[exp(low)])?,
+                    order,
+                ];
+                let sign = Sign::Sum(vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])]);
+                Theorem::combine(exp(high).relate(relation, exp(low)), sign, &facts, &self.normalizer).ok()
+            }));
+        }
+        if let (&[one, other], false) = (left, derived.is_empty()) {
+            self.add_axiom(Schema::ExpOfSum, &[one, other], &[], 1.0);
+        }
+        derived.into_iter().for_each(|order| self.add(order, 1.0));
+    }
+}

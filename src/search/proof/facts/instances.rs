@@ -1,0 +1,196 @@
+//! Instances of assumptions and earlier claims at the terms of the goal.
+
+use crate::kernel::is_natural;
+use crate::rewrite::Binding;
+use crate::search::proof::law::{Known, Law, Standing};
+use crate::search::proof::workspace::{Once, Workspace};
+use crate::term::{Op, Role, Sort, Symbol, Term};
+
+/// Which laws are instantiated.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Selection {
+    /// The facts about numbers, and the conditions of the goal.
+    Numbers,
+    Hinted,
+    /// The assumptions, and the claims most of whose terms the goal has.
+    Near,
+    /// Every claim that shares a term with the goal.
+    Related,
+    /// The links inside chains too.
+    All,
+}
+
+const VALUES_PER_VARIABLE: usize = 5;
+const INSTANCES_PER_LAW: usize = 16;
+
+struct Candidate {
+    known: Known,
+    values: Vec<Term>,
+    /// The share of the instance's named terms that the goal has.
+    overlap: f64,
+}
+
+impl Workspace<'_> {
+    /// Instantiates at the graph's first `count` terms.
+    pub fn add_instances(&mut self, selection: Selection, count: usize) {
+        let mut candidates = Vec::new();
+        let mut claims_seen = 0;
+        for known in self.context.laws.iter().rev() {
+            let (law, earlier) = (&known.law, known.standing >= Standing::Proved);
+            let is_update = !earlier && law.defined_side().is_some();
+            let basic = law.is_scalar() && known.standing != Standing::Link;
+            let wanted = match selection {
+                _ if matches!(law.formula.fact.op(), Op::Is(_)) || is_update || (self.numbers_only && !basic) => false,
+                Selection::Numbers => {
+                    (basic && (!earlier || known.hinted || self.numbers_only || law.formula.variables.is_empty()))
+                        || known.standing == Standing::Supposed
+                }
+                Selection::Hinted => basic || (known.hinted && known.standing != Standing::Link),
+                Selection::Near | Selection::Related => known.hinted || known.standing != Standing::Link,
+                Selection::All => true,
+            };
+            // Only the latest claims are looked through, so that time grows linearly with a file's length.
+            claims_seen += usize::from(wanted && earlier && !known.hinted);
+            if wanted && (!earlier || known.hinted || claims_seen <= if selection == Selection::All { 400 } else { 60 })
+            {
+                candidates.extend(self.candidates(known, count));
+            }
+        }
+        let is_urgent = |candidate: &Candidate| {
+            candidate.known.hinted || candidate.known.standing <= Standing::Assumed || candidate.known.law.is_scalar()
+        };
+        let (least, most) = match selection {
+            Selection::Numbers | Selection::Hinted => (1.0, 0),
+            Selection::Near => (0.6, 8),
+            Selection::Related => (0.25, 24),
+            Selection::All => (0.01, 48),
+        };
+        let (urgent, mut optional): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_urgent);
+        optional.retain(|candidate| candidate.overlap >= least);
+        optional.sort_by(|a, b| b.overlap.total_cmp(&a.overlap));
+        optional.truncate(most);
+        let mut theorems = Vec::new();
+        for Candidate { known, values, .. } in urgent.into_iter().rev().chain(optional) {
+            let key = [&[known.law.formula.fact], &known.law.formula.conditions[..], &values].concat();
+            let instance = self.is_new(Once::Instance, &key).then(|| known.law.instance(&values)).flatten();
+            let cost = if known.hinted {
+                0.3
+            } else if known.standing == Standing::Link {
+                1.5
+            } else {
+                0.8
+            };
+            theorems.extend(instance.map(|theorem| (theorem, cost)));
+        }
+        theorems.iter().for_each(|(theorem, _)| self.add_term(theorem.conclusion()));
+        self.unfold();
+        theorems.into_iter().for_each(|(theorem, cost)| self.add(theorem, cost));
+    }
+
+    fn candidates(&mut self, known: &Known, count: usize) -> Vec<Candidate> {
+        let law = &known.law;
+        let mut matches: Vec<Vec<Binding>> =
+            law.triggers().iter().map(|trigger| trigger.matches(&mut self.graph, count)).collect();
+        matches.iter_mut().flatten().flatten().for_each(|(_, value)| *value = self.canonical_value(*value));
+        let landmarks = law.landmarks().iter().filter(|term| self.graph.holds(**term, count)).count();
+        let mut assignments: Vec<Vec<Term>> = vec![Vec::new()];
+        for &variable in &law.formula.variables {
+            let values = self.values_for(variable, law, &matches, count, known.hinted);
+            assignments = assignments
+                .iter()
+                .flat_map(|start| values.iter().map(move |value| [&start[..], &[*value]].concat()))
+                .take(200)
+                .collect();
+        }
+        let mut candidates: Vec<Candidate> = assignments
+            .into_iter()
+            .map(|values| {
+                let agrees = |binding: &Binding| {
+                    binding.iter().all(|pair| {
+                        law.formula.variables.iter().copied().zip(values.iter().copied()).any(|own| own == *pair)
+                    })
+                };
+                let present = matches.iter().filter(|bindings| bindings.iter().any(agrees)).count();
+                // Fixed terms such as the minimizer are in most laws, so they say little.
+                let weight = if matches.is_empty() { 1.0 } else { 0.25 };
+                let overlap = (present as f64 + weight * landmarks as f64)
+                    / (matches.len() as f64 + weight * law.landmarks().len() as f64).max(0.25);
+                Candidate {
+                    known: known.clone(),
+                    values,
+                    overlap: if self.goal == Term::falsehood() { 1.0 } else { overlap },
+                }
+            })
+            .collect();
+        candidates.sort_by(|a, b| b.overlap.total_cmp(&a.overlap));
+        candidates.truncate(INSTANCES_PER_LAW);
+        candidates
+    }
+
+    /// Subscripts are normalized; points stay as they were written, which keeps their facts small.
+    fn canonical_value(&mut self, value: Term) -> Term {
+        if value.is(Sort::Real) { self.canonical(value) } else { value }
+    }
+
+    fn values_for(
+        &mut self,
+        variable: Symbol,
+        law: &Law,
+        matches: &[Vec<Binding>],
+        count: usize,
+        eager: bool,
+    ) -> Vec<Term> {
+        let mut votes: Vec<(Term, usize)> = Vec::new();
+        for (_, value) in matches.iter().flatten().flatten().filter(|(bound, _)| *bound == variable) {
+            match votes.iter_mut().find(|(known, _)| known == value) {
+                Some((_, count)) => *count += 1,
+                None => votes.push((*value, 1)),
+            }
+        }
+        votes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let mut values: Vec<Term> = votes.into_iter().map(|(value, _)| value).collect();
+        let terms = &self.graph.terms()[..count.min(self.graph.terms().len())];
+        let names =
+            |sort: Sort| terms.iter().copied().filter(move |term| term.head().is_some_and(|name| name.sort() == sort));
+        let absurd = self.goal == Term::falsehood();
+        match variable.sort() {
+            Sort::Natural => {
+                let unnamed = law.triggers().iter().all(|trigger| trigger.term.head().is_none()) && law.is_scalar();
+                if unnamed || (values.is_empty() && eager) {
+                    values.extend(names(Sort::Natural));
+                }
+                values.extend((values.is_empty() && (law.is_scalar() || eager) || absurd).then_some(Term::from(0)));
+                values.extend(absurd.then_some(Term::from(1)));
+                values.retain(|value| {
+                    let in_sum = value.symbols().iter().any(|symbol| symbol.is_local());
+                    value.is_whole()
+                        && (self.normalizer.form(*value).is_ok_and(|form| is_natural(&form))
+                            || (!in_sum
+                                && value.as_number().is_none()
+                                && self.context.check(value.at_least(0)).is_some()))
+                });
+            }
+            Sort::Draw(_) if values.is_empty() || eager => values.push(Symbol::local(variable.sort(), 0).into()),
+            Sort::Vector if values.is_empty() || eager => {
+                values.extend(
+                    names(Sort::Vector)
+                        .filter(|name| eager || name.head().is_some_and(|name| name.role() != Role::Drawn)),
+                );
+                values
+                    .extend([Term::zero(Sort::Vector), Term::new(Op::UnitVector, &[])].into_iter().filter(|_| absurd));
+            }
+            Sort::Real if values.is_empty() => values.extend(names(Sort::Real).chain([0.into(), 1.into()])),
+            _ => {}
+        }
+        let mut seen = Vec::new();
+        values.retain(|value| {
+            let shape = self.canonical(*value);
+            !seen.contains(&shape) && {
+                seen.push(shape);
+                true
+            }
+        });
+        values.truncate(VALUES_PER_VARIABLE);
+        values
+    }
+}

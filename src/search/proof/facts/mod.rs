@@ -1,0 +1,12 @@
+//! The ways in which a workspace gains equations and facts.
+
+mod classes;
+mod equations;
+mod growth;
+mod instances;
+mod norms;
+mod numbers;
+mod sums;
+
+pub use classes::Sharpness;
+pub use instances::Selection;

@@ -1,0 +1,132 @@
+//! Facts about unsquared norms: squares of facts, Cauchy–Schwarz and the triangle inequality.
+
+use crate::kernel::{Form, Schema, Sign, Theorem, coordinates, render};
+use crate::search::proof::workspace::{Once, Workspace};
+use crate::term::{Fold, Op, Relation, Sort, Term};
+
+const MOST_NORMS: usize = 6;
+
+/// A relation's larger and smaller side.
+pub fn sides(fact: Term) -> Option<(Term, Term)> {
+    match fact.view() {
+        (Op::Relation(Relation::LessEqual | Relation::Less), &[small, large])
+        | (Op::Relation(Relation::GreaterEqual | Relation::Greater | Relation::Equal), &[large, small]) => {
+            Some((large, small))
+        }
+        _ => None,
+    }
+}
+
+impl Workspace<'_> {
+    pub fn add_norm_facts(&mut self) {
+        let mut norms = self.atoms();
+        let has_extremes = norms.iter().any(|atom| matches!(atom.op(), Op::Fold(Fold::Min | Fold::Max)));
+        norms.retain(|atom| *atom.op() == Op::Norm);
+        if norms.is_empty() && !has_extremes {
+            return;
+        }
+        let goal_has_norms = self.goal_atoms().iter().any(|atom| *atom.op() == Op::Norm);
+        for at in 0..self.facts.len() {
+            let (theorem, cost) = (self.facts[at].theorem.clone(), self.facts[at].cost);
+            if self.is_new(Once::Atom, &[theorem.conclusion()]) {
+                let rooted = goal_has_norms.then(|| self.rooted(&theorem)).flatten();
+                [self.squared(&theorem), rooted].into_iter().flatten().for_each(|derived| self.add(derived, cost));
+            }
+        }
+        let mut norms = self.atoms();
+        norms.retain(|atom| *atom.op() == Op::Norm);
+        let vectors: Vec<Term> =
+            norms.iter().take(if goal_has_norms { MOST_NORMS } else { 2 }).map(|norm| norm.args()[0]).collect();
+        for (at, &u) in vectors.iter().enumerate() {
+            for &v in &vectors[..at] {
+                [v, -v].into_iter().for_each(|v| self.add_axiom(Schema::CauchySchwarz, &[u, v], &[], 1.5));
+            }
+            for (&v, &w) in vectors
+                .iter()
+                .flat_map(|v| vectors.iter().map(move |w| (v, w)))
+                .filter(|(v, w)| v < w && u != **v && u != **w)
+            {
+                self.as_combination(u, v, w)
+                    .into_iter()
+                    .for_each(|parts| self.add_axiom(Schema::Triangle, &parts, &[], 1.0));
+            }
+        }
+    }
+
+    /// Multiples of `v` and `w` that add up to `u`.
+    fn as_combination(&mut self, u: Term, v: Term, w: Term) -> Option<[Term; 2]> {
+        let [u_form, v_form, w_form] = [u, v, w].map(|vector| self.normalizer.form(vector).ok());
+        let forms = [u_form?, v_form?, w_form?];
+        let axes: Vec<Term> = forms[1..].iter().flat_map(|form| coordinates(form)).map(|(axis, _)| axis).collect();
+        let along = |axis: Term| {
+            forms.clone().map(|form| {
+                form.numerator()
+                    .coefficients_in(axis)
+                    .get(1)
+                    .map_or_else(Form::zero, |value| Form::over(value.clone(), form.denominator()))
+            })
+        };
+        let (a, b) =
+            axes.iter().flat_map(|one| axes.iter().map(move |other| (*one, *other))).find_map(|(one, other)| {
+                let ([u1, v1, w1], [u2, v2, w2]) = (along(one), along(other));
+                let inverse = (&v1 * &w2 - &v2 * &w1).recip()?;
+                Some(((&u1 * w2 - &u2 * w1) * &inverse, (v1 * u2 - v2 * u1) * inverse))
+            })?;
+        (&a * &*forms[1] + &b * &*forms[2] - &*forms[0])
+            .is_zero()
+            .then(|| [render(&a, Sort::Real) * v, render(&b, Sort::Real) * w])
+    }
+
+    /// From `0 <= a <= b` with a norm in it: `a^2 <= b^2`.
+    fn squared(&mut self, theorem: &Theorem) -> Option<Theorem> {
+        let fact = theorem.conclusion();
+        let ((large, small), (difference, relation)) = (sides(fact)?, fact.as_difference()?);
+        let is_root = |atom: &Term| matches!(atom.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max));
+        if small == 0.into() || !self.atoms_of(small).iter().chain(&self.atoms_of(large)).any(is_root) {
+            return None;
+        }
+        let goal = (large * large).relate(relation, small * small);
+        let signed = if relation == Relation::Equal { None } else { Some(self.nonnegative(small)?) };
+        let total = match signed {
+            Some(_) => Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1), Sign::Fact(1)]),
+            None => Sign::Term(difference + small * 2),
+        };
+        Theorem::combine(
+            goal,
+            Sign::Product(vec![Sign::Fact(0), total]),
+            &[&[theorem.clone()], signed.as_slice()].concat(),
+            &self.normalizer,
+        )
+        .ok()
+    }
+
+    /// From `||v||^2 <= b^2`, as written: `||v|| <= b`.
+    fn rooted(&mut self, theorem: &Theorem) -> Option<Theorem> {
+        let (large, small) = sides(theorem.conclusion())?;
+        let norm = small.args().first().copied().filter(|norm| *norm.op() == Op::Norm && norm.pow(2) == small)?;
+        let bound = self.canonical(large.under(Op::Sqrt));
+        let bound = match large.view() {
+            (Op::Pow | Op::Mul, &[root, _])
+                if self.normalizer.form(root * root - large).is_ok_and(|rest| rest.is_zero()) =>
+            {
+                root
+            }
+            _ => Some(bound).filter(|bound| !bound.subterms().iter().any(|part| part.is(Sort::Vector)))?,
+        };
+        let sign = Sign::Dominates(Box::new([Sign::Fact(0), Sign::Fact(1)]), norm);
+        Theorem::combine(
+            norm.at_most(bound),
+            sign,
+            &[self.context.check(bound.at_least(0))?, theorem.clone()],
+            &self.normalizer,
+        )
+        .ok()
+    }
+
+    /// That a side of a fact is nonnegative, by the signs of its atoms.
+    fn nonnegative(&mut self, value: Term) -> Option<Theorem> {
+        let shape = self.canonical(value);
+        let shown = self.context.check(shape.at_least(0))?;
+        Theorem::combine(value.at_least(0), Sign::Fact(0), &[shown], &self.normalizer).ok()
+    }
+}

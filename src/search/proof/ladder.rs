@@ -1,0 +1,169 @@
+//! Proves one relation from ever more facts, the cheapest and likeliest first.
+
+use super::context::{Context, Depth};
+use super::facts::{Selection, Sharpness};
+use super::law::Standing;
+use super::linear::{Nonlinear, Obstacle};
+use super::workspace::{Workspace, conclude, summation_index};
+use crate::kernel::{Schema, Sign, Theorem};
+use crate::term::{Fold, Op, Relation, Sort, Term};
+
+/// One round of gathering facts.
+#[derive(Clone, Copy)]
+struct Rung {
+    depth: Depth,
+    laws: Selection,
+    classes: Option<Sharpness>,
+    /// Whether the terms of the instances so far count as the goal's own.
+    spreads: bool,
+}
+
+const RUNGS: [Rung; 7] = [
+    Rung { depth: Depth::Side, laws: Selection::Numbers, classes: None, spreads: false },
+    Rung { depth: Depth::Quick, laws: Selection::Hinted, classes: None, spreads: true },
+    Rung { depth: Depth::Side, laws: Selection::Near, classes: Some(Sharpness::Textbook), spreads: false },
+    Rung { depth: Depth::Quick, laws: Selection::Near, classes: Some(Sharpness::Interpolation), spreads: false },
+    Rung { depth: Depth::Quick, laws: Selection::Related, classes: None, spreads: true },
+    Rung { depth: Depth::Wide, laws: Selection::Related, classes: Some(Sharpness::Interpolation), spreads: false },
+    Rung { depth: Depth::Wide, laws: Selection::All, classes: Some(Sharpness::Exhaustive), spreads: false },
+];
+
+/// A relation as inequalities to prove, and the axiom that then gives it.
+struct Targets {
+    pending: Vec<Term>,
+    proved: Vec<Theorem>,
+    finish: Option<Schema>,
+}
+
+impl Targets {
+    fn new(goal: Term) -> Targets {
+        let (pending, finish) = match goal.view() {
+            (Op::Relation(Relation::Equal), &[a, b]) if a.is(Sort::Vector) => {
+                (vec![(a - b).norm_squared().at_most(0)], Some(Schema::ZeroDistance))
+            }
+            (Op::Relation(Relation::Equal), &[a, b]) => (vec![a.at_most(b), a.at_least(b)], Some(Schema::Antisymmetry)),
+            _ => (vec![goal], None),
+        };
+        Targets { pending, proved: Vec::new(), finish }
+    }
+}
+
+impl Context {
+    /// Proves a relation, or falsehood, by combining facts. `seeds` are terms to treat as the goal's own.
+    pub fn by_combination(&self, goal: Term, seeds: &[Term], depth: Depth) -> Result<Theorem, Obstacle> {
+        Workspace::new(self, goal, seeds, false, false).climb(depth)
+    }
+
+    /// The same, with recurrences unfolded under sums too.
+    pub fn by_unfolding(&self, goal: Term) -> Option<Theorem> {
+        Workspace::new(self, goal, &[], false, true).climb(Depth::Quick).ok()
+    }
+
+    /// Sums the one-step facts over the first `count` steps, plainly and weighted by the step.
+    pub fn by_summing(&self, goal: Term, count: Term, seeds: &[Term]) -> Option<Theorem> {
+        let mut workspace = Workspace::new(self, goal, seeds, false, false);
+        let last = workspace.canonical(count - 1);
+        workspace.ranges.push(last);
+        workspace.weights.push(summation_index().into());
+        workspace.climb(Depth::Quick).ok()
+    }
+}
+
+impl Workspace<'_> {
+    fn climb(&mut self, depth: Depth) -> Result<Theorem, Obstacle> {
+        let mut targets = Targets::new(self.goal);
+        if let Some(identity) = self.as_identity() {
+            return Ok(identity);
+        }
+        let (mut own_terms, mut tried, mut obstacle) = (self.graph.terms().len(), usize::MAX, Obstacle::default());
+        let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
+        self.add_class_constants();
+        for rung in RUNGS.iter().filter(|rung| rung.depth <= depth) {
+            self.gather(rung, &mut own_terms);
+            if let Some(identity) = self.as_identity() {
+                return Ok(identity);
+            }
+            let skips = rung.laws == Selection::Numbers && has_hints && depth > Depth::Side;
+            if skips || std::mem::replace(&mut tried, self.facts.len()) == self.facts.len() {
+                continue;
+            }
+            let has_norms =
+                self.atoms().iter().any(|atom| matches!(atom.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max)));
+            let modes = [
+                Some(Nonlinear::InGoal),
+                (rung.depth == Depth::Wide || (has_norms && rung.laws > Selection::Numbers))
+                    .then_some(Nonlinear::Everywhere),
+            ];
+            for mode in modes.into_iter().flatten() {
+                while let Some(&target) = targets.pending.last() {
+                    trace!(
+                        "rung {} with {} facts: {target}",
+                        RUNGS.iter().position(|other| std::ptr::eq(other, rung)).unwrap_or(9),
+                        self.facts.len()
+                    );
+                    match self.solve(target, mode, if depth >= Depth::Wide { 4 } else { 2 }) {
+                        Ok(theorem) => targets.proved.push(theorem),
+                        Err(found) => {
+                            obstacle.undecided = obstacle.undecided.or(found.undecided);
+                            break;
+                        }
+                    }
+                    targets.pending.pop();
+                }
+            }
+            if targets.pending.is_empty() {
+                let finished = targets.finish.map_or(targets.proved.last().cloned(), |schema| {
+                    self.context.axiom_from(schema, self.goal.args(), &targets.proved)
+                });
+                return finished.ok_or(obstacle);
+            }
+        }
+        Err(obstacle)
+    }
+
+    fn gather(&mut self, rung: &Rung, own_terms: &mut usize) {
+        self.add_instances(rung.laws, *own_terms);
+        if rung.spreads {
+            *own_terms = self.graph.terms().len();
+            if !self.has_expectations() {
+                self.note_expectations();
+            }
+            self.add_instances(Selection::Hinted, *own_terms);
+        }
+        if let Some(sharpness) = rung.classes {
+            self.add_class_facts(sharpness, *own_terms);
+            if self.context.splits > 0 || rung.depth == Depth::Wide {
+                self.add_vanishing_vectors();
+            }
+        }
+        self.add_congruences();
+        self.add_atom_facts(&[]);
+        if rung.laws >= Selection::Related {
+            self.note_weights();
+        }
+        let before = self.graph.terms().len();
+        self.add_sum_facts();
+        // The ends of telescopes are terms of the goal in all but name.
+        if self.graph.terms().len() > before && rung.laws >= Selection::Hinted {
+            *own_terms = if rung.spreads { self.graph.terms().len() } else { *own_terms };
+        }
+        self.add_norm_facts();
+        self.add_growth_facts(&[], rung.laws > Selection::Numbers);
+        self.add_atom_facts(&[]);
+    }
+
+    /// The goal, if its sides are equal by the graph or by the normal form.
+    fn as_identity(&mut self) -> Option<Theorem> {
+        let (difference, relation) = self.goal.as_difference()?;
+        let (left, right) = (self.goal.args()[0], self.goal.args()[1]);
+        if !matches!(relation, Relation::Equal | Relation::GreaterEqual) {
+            return None;
+        }
+        let explained =
+            (relation == Relation::Equal).then(|| self.graph.explain(left, right, &self.normalizer)).flatten();
+        explained.and_then(|theorem| self.context.settle(theorem)).or_else(|| {
+            self.normalizer.form(difference).ok().filter(|form| form.is_zero())?;
+            conclude(self.goal, Sign::Term(difference.zero_like()), &[], &self.normalizer, self.context)
+        })
+    }
+}

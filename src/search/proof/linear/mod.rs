@@ -1,0 +1,89 @@
+//! One inequality as a combination of facts and squares, with multipliers that depend on the parameters.
+//!
+//! Floats only choose which linear equations to impose; the multipliers are solved for exactly.
+
+mod certify;
+mod columns;
+mod gram;
+mod pin;
+mod system;
+
+pub use columns::{Nonlinear, is_quantity};
+
+use super::context::Context;
+use super::scalar::Row;
+use crate::algebra::Poly;
+use crate::kernel::{Form, Normalizer, Sign, Theorem};
+use crate::term::Term;
+
+/// `goal ≥ 0`, `goal > 0`, or a contradiction among the rows.
+pub struct Inequality<'a> {
+    /// `None` asks for a contradiction.
+    pub goal: Option<Form>,
+    pub strict: bool,
+    pub rows: &'a [Row],
+    /// For each row: how reluctant the search is to use it.
+    pub costs: &'a [f64],
+    pub nonlinear: Nonlinear,
+    /// How many times a certificate that fails somewhere in the region is sought again.
+    pub retries: usize,
+}
+
+/// A sign with the goal's value. Its facts count the rows' theorems first, and then `squares`.
+pub struct Certificate {
+    pub sign: Sign,
+    pub squares: Vec<Theorem>,
+    /// Whether it is instead a strict sign with value zero, because the rows cannot all hold.
+    pub absurd: bool,
+}
+
+/// Why there is no certificate.
+#[derive(Default)]
+pub struct Obstacle {
+    /// A polynomial whose sign, if it were known, would let a certificate through.
+    pub undecided: Option<Poly<Term>>,
+}
+
+pub fn certify(
+    inequality: &Inequality,
+    theorems: usize,
+    normalizer: &mut Normalizer,
+    context: &Context,
+) -> Result<Certificate, Obstacle> {
+    let setting = columns::Setting::new(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
+    if let Some(sign) = setting.scalar_certificate(inequality) {
+        return Ok(Certificate { sign, squares: Vec::new(), absurd: false });
+    }
+    if let Some(sign) = setting.region.contradiction() {
+        return Ok(Certificate { sign, squares: Vec::new(), absurd: true });
+    }
+    let problem = setting.problem(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
+    let samples = setting.region.samples();
+    let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
+    let mut obstacle = Obstacle::default();
+    for _ in 0..=inequality.retries {
+        let multipliers = match pin::multipliers(&problem, &active, &setting.region, context) {
+            Ok(multipliers) => multipliers,
+            // No one certificate may serve everywhere; one that serves at a point shows where to split.
+            Err(pin::Failure::NoCommonCertificate) if active.len() > 1 && obstacle.undecided.is_none() => {
+                active.truncate(1);
+                let local =
+                    pin::multipliers(&problem, &active, &setting.region, context).map_err(|_| Obstacle::default())?;
+                return certify::assemble(&problem, &local, &setting.region, theorems, normalizer, context)
+                    .map_err(|unsigned| unsigned.obstacle(&setting.region));
+            }
+            Err(_) => break,
+        };
+        let unsigned = match certify::assemble(&problem, &multipliers, &setting.region, theorems, normalizer, context) {
+            Ok(certificate) => return Ok(certificate),
+            Err(unsigned) => unsigned,
+        };
+        obstacle.undecided = obstacle.undecided.or(unsigned.obstacle(&setting.region).undecided);
+        let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
+        let failing =
+            samples.iter().filter(is_new).find(|sample| sample.form(&unsigned.0) < 0.0 && problem.is_finite_at(sample));
+        let Some(failing) = failing else { break };
+        active.push(failing);
+    }
+    Err(obstacle)
+}

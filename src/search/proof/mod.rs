@@ -1,0 +1,151 @@
+//! The search for proofs. It can only ask the kernel for theorems, so a fault here loses a proof and no more.
+
+macro_rules! trace {
+    ($($arguments:tt)*) => {
+        if cfg!(debug_assertions) && std::env::var_os("VERIFY_TRACE").is_some() {
+            eprintln!($($arguments)*);
+        }
+    };
+}
+
+mod context;
+mod facts;
+mod goals;
+mod ladder;
+mod law;
+mod linear;
+mod scalar;
+mod scalars;
+mod tactics;
+mod workspace;
+
+use std::fmt;
+use std::rc::Rc;
+
+use context::{Context, Depth};
+use law::{Known, Law, Standing};
+
+use super::Effort;
+use crate::kernel::{Proof, obligations};
+use crate::term::{Class, Formula, Op, Sort, Term};
+
+/// The work that a search may do, in units of about a microsecond.
+const QUICK_BUDGET: usize = 60_000;
+const FULL_BUDGET: usize = 500_000;
+
+/// A fact that a proof may use.
+#[derive(Clone, Debug)]
+pub struct Premise {
+    pub formula: Formula,
+    /// False for an earlier step.
+    pub assumed: bool,
+    pub hinted: bool,
+    /// Whether its left side is the right side of the premise before it.
+    pub continues_chain: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Task<'a> {
+    pub premises: &'a [Premise],
+    pub goal: &'a Formula,
+    pub class_hints: &'a [Class],
+    /// Whether the author asked for induction.
+    pub induction: bool,
+}
+
+/// Why a search ended without a proof.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    /// The goal's terms are defined only under this condition, which was not shown.
+    Undefined(Term),
+    OutOfBudget,
+    Exhausted,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Stop::Undefined(condition) if *condition == Term::falsehood() => out.write_str(
+                "a term under an expectation is defined only under a random condition, which the search cannot show",
+            ),
+            Stop::Undefined(condition) => write!(out, "its terms are defined only if {condition}, which was not shown"),
+            Stop::OutOfBudget => out.write_str("the search for a proof used up its budget of work"),
+            Stop::Exhausted => out.write_str(
+                "no combination of the facts in scope gives it, directly, by cases, term by term or by induction",
+            ),
+        }
+    }
+}
+
+fn laws(premises: &[Premise]) -> Vec<Known> {
+    let continues = |one: &Premise, next: &Premise| {
+        !next.assumed
+            && !one.assumed
+            && next.continues_chain
+            && one.formula.fact.args().get(1) == next.formula.fact.args().first()
+    };
+    let mut laws = Vec::new();
+    for chain in premises.chunk_by(continues) {
+        let links: Vec<Rc<Law>> = chain.iter().map(|premise| Law::premise(&premise.formula)).collect();
+        let (hinted, ends) =
+            (chain.iter().any(|premise| premise.hinted), (links.len() > 1).then(|| Law::across(&links)).flatten());
+        let standing = if chain[0].assumed {
+            Standing::Assumed
+        } else if ends.is_some() {
+            Standing::Link
+        } else {
+            Standing::Proved
+        };
+        laws.extend(links.into_iter().map(|law| Known { law, standing, hinted }));
+        laws.extend(ends.map(|law| Known { law, standing: Standing::Proved, hinted }));
+    }
+    laws
+}
+
+pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
+    let (depth, budget) =
+        if effort == Effort::Quick { (Depth::Quick, QUICK_BUDGET) } else { (Depth::Full, FULL_BUDGET) };
+    let context = Context::new(laws(task.premises), task.class_hints, budget).supposing(&task.goal.conditions);
+    let fact = task.goal.fact;
+    trace!("=== {effort:?}: {fact}");
+    // The conditions for being defined are shown first, and as hard as the goal, since no proof can do without them.
+    let mut defined = Vec::new();
+    for condition in obligations(fact).into_iter().filter(|condition| context.show(*condition).is_none()) {
+        defined.push(context.with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition))?);
+    }
+    let context = if defined.is_empty() { context } else { context.knowing(defined) };
+    let by_induction = (task.induction && effort == Effort::Quick)
+        .then(|| context.with_share(2, || context.by_induction(fact, Depth::Quick)))
+        .flatten();
+    let theorem = by_induction.or_else(|| context.prove(fact, depth)).or_else(|| context.absurdly(fact));
+    let unrolled = || {
+        let assumptions: Vec<&Formula> =
+            task.premises.iter().filter(|premise| premise.assumed).map(|premise| &premise.formula).collect();
+        (effort == Effort::Full).then(|| super::holes::prove(&assumptions, task.goal))?
+    };
+    let proof = theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).or_else(unrolled);
+    proof.ok_or_else(|| if context.spend(budget / 8).is_none() { Stop::OutOfBudget } else { Stop::Exhausted })
+}
+
+/// A proof of falsehood from the premises and conditions.
+pub fn contradiction(premises: &[Premise], conditions: &[Term]) -> Option<Proof> {
+    let context = Context::new(laws(premises), &[], QUICK_BUDGET).supposing(conditions);
+    let classes = || premises.iter().map(|premise| premise.formula.fact).chain(conditions.iter().copied());
+    let mut seeds: Vec<Term> = classes()
+        .filter(|fact| matches!(fact.op(), Op::Relation(_)) && Formula::new(Vec::new(), *fact).variables.is_empty())
+        .collect();
+    // A strongly convex function outgrows any Lipschitz bound at this distance.
+    for (strong, lipschitz) in classes().flat_map(|one| classes().map(move |other| (one, other))) {
+        if let ((Op::Is(Class::StronglyConvex), &[function, mu]), (Op::Is(Class::Lipschitz), &[_, bound])) =
+            (strong.view(), lipschitz.view())
+        {
+            let far = bound * 4 / mu * Term::new(Op::UnitVector, &[]);
+            seeds.extend([far, -far, Term::zero(Sort::Vector)].map(|point| function.at(point)));
+        }
+    }
+    let far_out = seeds.iter().any(|seed| seed.is(Sort::Real));
+    let theorem = context.check(Term::falsehood()).or_else(|| {
+        context.by_combination(Term::falsehood(), &seeds, if far_out { Depth::Wide } else { Depth::Quick }).ok()
+    })?;
+    Proof::new(theorem, &Formula::new(conditions.to_vec(), Term::falsehood())).ok()
+}

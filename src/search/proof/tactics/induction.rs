@@ -1,0 +1,130 @@
+//! Induction, and summing one-step facts.
+
+use crate::kernel::{Rule, Schema, Theorem};
+use crate::rewrite::reachable;
+use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::law::Standing;
+use crate::search::proof::workspace::summation_index;
+use crate::term::{Op, Role, Sort, Symbol, Term};
+
+impl Context {
+    /// The indexes that count steps in the goal, those that do so most first.
+    fn counters(&self, goal: Term) -> Vec<Symbol> {
+        let terms = reachable(&[goal]);
+        let counts = |index: &Symbol| {
+            let counting = |term: &&Term| match term.view() {
+                (Op::Symbol(_) | Op::Call(_), subscripts) => {
+                    subscripts.iter().any(|subscript| subscript.mentions(*index))
+                }
+                (Op::Pow | Op::Fold(_), [_, limit, ..]) => limit.mentions(*index),
+                _ => false,
+            };
+            // Induction goes up the larger of two indexes.
+            let is_smaller = |fact: &Term| {
+                fact.as_difference()
+                    .and_then(|(gap, _)| self.plain_form(gap))
+                    .is_some_and(|gap| gap.numerator().derivative((*index).into()).constant_term().is_negative())
+            };
+            terms.iter().filter(counting).count() * if self.supposed.iter().any(is_smaller) { 1 } else { 100 }
+        };
+        let mut indexes: Vec<Symbol> = goal
+            .symbols()
+            .iter()
+            .copied()
+            .filter(|index| index.sort() == Sort::Natural && index.subscripts().is_empty() && counts(index) > 0)
+            .collect();
+        indexes.sort_by_key(|index| std::cmp::Reverse(counts(index)));
+        indexes
+    }
+
+    pub fn by_induction(&self, goal: Term, depth: Depth) -> Option<Theorem> {
+        self.counters(goal).into_iter().take(2).find_map(|index| self.induct(goal, index, depth))
+    }
+
+    fn induct(&self, goal: Term, index: Symbol, depth: Depth) -> Option<Theorem> {
+        let mut conditions: Vec<Term> = self.supposed.iter().copied().filter(|fact| fact.mentions(index)).collect();
+        // A fixed number is generalized with the plain lower bounds that are assumed of it.
+        let bounds = self
+            .laws
+            .iter()
+            .filter(|known| known.standing == Standing::Assumed && index.role() != Role::Variable)
+            .map(|known| &known.law.formula);
+        conditions.extend(
+            bounds
+                .filter(|formula| formula.conditions.is_empty() && formula.fact.symbols() == [index])
+                .map(|formula| formula.fact),
+        );
+        let variable = self.fresh(Sort::Natural);
+        let at = |value: Term| {
+            (
+                conditions.iter().map(|fact| fact.substitute(&[(index, value)])).collect::<Vec<_>>(),
+                goal.substitute(&[(index, value)]),
+            )
+        };
+        let claim_at = |value: Term| goal.given(&conditions).substitute(&[(index, value)]);
+        let under = |context: &Context, value: Term, prove: &dyn Fn(&Context, Term) -> Option<Theorem>| {
+            let (conditions, goal) = at(value);
+            let inside = context.supposing(&conditions);
+            let theorem = inside.absurdly(goal).or_else(|| prove(&inside, goal))?;
+            conditions
+                .iter()
+                .rev()
+                .try_fold(theorem, |theorem, condition| Theorem::new(Rule::Discharge(*condition), &[theorem]).ok())
+        };
+        let (deeper, here) = (self.deeper(), Term::from(variable));
+        let base = under(&deeper, 0.into(), &|context, goal| {
+            context.pinched_at_zero(&at(0.into()).0).prove(goal, depth.max(Depth::Wide))
+        })?;
+        let step = under(&deeper.supposing(&[claim_at(here)]), here + 1, &|context, goal| {
+            context.after_conditions(&at(here).0, goal, depth)
+        })?;
+        let step = [Rule::Discharge(claim_at(here)), Rule::Generalize(variable)]
+            .into_iter()
+            .try_fold(step, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?;
+        let all = self.axiom_from(Schema::Induction, &[claim_at(here).for_all(&[variable])], &[base, step])?;
+        let mut rules = [Rule::Instantiate(index.into())].into_iter().chain(conditions.iter().map(|_| Rule::Detach));
+        let instance = self.settle(rules.try_fold(all, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?)?;
+        // Generalizing a fixed number unfolds the definitions that mention it.
+        if instance.conclusion() == goal { Some(instance) } else { self.restated(instance, goal) }
+    }
+
+    /// The context with the equations that whole-number conditions such as `j <= 0` force.
+    fn pinched_at_zero(&self, conditions: &[Term]) -> Context {
+        let gaps = conditions
+            .iter()
+            .filter_map(|condition| condition.as_difference())
+            .map(|(gap, _)| gap)
+            .filter(|gap| gap.is_whole());
+        gaps.fold(self.clone(), |context, gap| context.pinched(gap, 0.into()))
+    }
+
+    /// Proves an inductive step where the hypothesis's conditions hold, and where they first fail.
+    fn after_conditions(&self, conditions: &[Term], goal: Term, depth: Depth) -> Option<Theorem> {
+        let Some((&condition, rest)) = conditions.split_first() else { return self.prove(goal, depth) };
+        let Some((gap, relation)) =
+            condition.as_difference().filter(|(gap, _)| gap.is(Sort::Real) && self.check(condition).is_none())
+        else {
+            return self.after_conditions(rest, goal, depth);
+        };
+        let edge = Term::from(if relation == crate::term::Relation::Greater { 0 } else { -1 });
+        self.by_cases(
+            condition,
+            goal,
+            |context| context.after_conditions(rest, goal, depth),
+            |context| context.pinched(gap, edge).prove(goal, depth.max(Depth::Wide)),
+        )
+    }
+
+    /// Adds up the facts about one step over all the steps that the goal spans.
+    pub(super) fn by_summation(&self, goal: Term) -> Option<Theorem> {
+        let counter = *self.counters(goal).first()?;
+        let (count, index) = (Term::from(counter), Term::from(summation_index()));
+        let named = reachable(&[goal]).into_iter().filter(|term| {
+            matches!(term.op(), Op::Symbol(_) | Op::Call(_) | Op::Apply)
+                && term.args().iter().any(|arg| arg.mentions(counter))
+        });
+        let seeds: Vec<Term> =
+            named.flat_map(|term| [index, index + 1].map(|value| term.substitute(&[(counter, value)]))).collect();
+        self.by_summing(goal, count, &seeds)
+    }
+}

@@ -1,0 +1,359 @@
+//! The terms, equations and facts gathered for one goal, and the attempt to combine them.
+
+use super::context::{Context, axiom, cut};
+use super::linear::{self, Inequality, Nonlinear, Obstacle};
+use super::scalar::Row;
+use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_known_at, promises};
+use crate::rewrite::Graph;
+use crate::term::{Fold, Op, Relation, Set, Sort, Symbol, Term};
+
+/// A settled theorem, and how reluctant the search is to use it.
+pub struct Fact {
+    pub theorem: Theorem,
+    pub cost: f64,
+}
+
+pub struct Workspace<'a> {
+    pub context: &'a Context,
+    pub graph: Graph,
+    pub normalizer: Normalizer,
+    pub goal: Term,
+    /// Whether only laws about numbers are used.
+    pub numbers_only: bool,
+    /// Whether recurrences are unfolded under sums, and at indexes that are positive only by assumption.
+    pub unfolds_fully: bool,
+    pub facts: Vec<Fact>,
+    /// Subgradient, membership and minimizer facts, not yet settled.
+    pub geometry: Vec<Theorem>,
+    /// Facts about the index of a sum, not yet settled.
+    pub summands: Vec<Fact>,
+    /// The last indexes of the ranges that facts are summed over, and the weights that they get.
+    pub ranges: Vec<Term>,
+    pub weights: Vec<Term>,
+    /// The steps of the goal's expectations.
+    steps: Vec<&'static [Term]>,
+    /// Whether the goal has a random term outside of all expectations.
+    pathwise: bool,
+    /// What has been tried, so that each stage adds only what is new.
+    seen: Set<(u8, Vec<Term>)>,
+}
+
+/// The index that stands for the bound variable of a sum.
+pub fn summation_index() -> Symbol {
+    Symbol::local(Sort::Natural, 0)
+}
+
+/// The kinds of thing that are done once.
+#[derive(Clone, Copy)]
+pub enum Once {
+    Fact,
+    Instance,
+    Axiom,
+    Atom,
+    Summed,
+    Equation,
+}
+
+impl<'a> Workspace<'a> {
+    /// `seeds` are terms to treat as if the goal had them.
+    pub fn new(
+        context: &'a Context,
+        goal: Term,
+        seeds: &[Term],
+        numbers_only: bool,
+        unfolds_fully: bool,
+    ) -> Workspace<'a> {
+        let (graph, normalizer, facts, geometry, summands, ranges, weights, steps, seen) = Default::default();
+        let mut workspace = Workspace {
+            context,
+            graph,
+            normalizer,
+            goal,
+            numbers_only,
+            unfolds_fully,
+            facts,
+            geometry,
+            summands,
+            ranges,
+            weights,
+            steps,
+            pathwise: true,
+            seen,
+        };
+        workspace.add_fixed_equations();
+        [&[goal], seeds].concat().into_iter().for_each(|term| workspace.add_term(term));
+        workspace.unfold();
+        if let Some(difference) = goal.as_difference().map(|(difference, _)| difference) {
+            // The normal form splits terms off sums, and these need their facts too.
+            if workspace.graph.terms().iter().any(|term| matches!(term.op(), Op::Fold(_))) {
+                workspace.atoms_of(difference).into_iter().for_each(|atom| workspace.add_term(atom));
+                workspace.unfold();
+            }
+            workspace.note_expectations();
+            workspace.pathwise = workspace.steps.is_empty() || !is_known_at(difference, &[]);
+        }
+        workspace
+    }
+
+    pub fn note_expectations(&mut self) {
+        for term in self.graph.terms() {
+            if let (Op::Expect, [_, step @ ..]) = term.view() {
+                self.steps.extend((!self.steps.contains(&step)).then_some(step));
+            }
+        }
+    }
+
+    pub fn has_expectations(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn is_new(&mut self, kind: Once, key: &[Term]) -> bool {
+        self.seen.insert((kind as u8, key.to_vec()))
+    }
+
+    pub fn add_term(&mut self, term: Term) {
+        self.graph.add(term, &mut self.normalizer);
+    }
+
+    pub fn canonical(&mut self, term: Term) -> Term {
+        self.normalizer.canonical(term).unwrap_or(term)
+    }
+
+    pub fn atoms_of(&mut self, term: Term) -> Vec<Term> {
+        self.normalizer.form(term).map(|form| form.variables()).unwrap_or_default()
+    }
+
+    pub fn goal_atoms(&mut self) -> Vec<Term> {
+        self.goal.as_difference().map(|(difference, _)| self.atoms_of(difference)).unwrap_or_default()
+    }
+
+    /// The atoms of the goal, then those of the facts.
+    pub fn atoms(&mut self) -> Vec<Term> {
+        let differences: Vec<Term> =
+            self.facts.iter().filter_map(|fact| fact.theorem.conclusion().as_difference()).map(|pair| pair.0).collect();
+        let mut atoms = self.goal_atoms();
+        differences.into_iter().for_each(|difference| atoms.extend(self.atoms_of(difference)));
+        let mut seen = Set::default();
+        atoms.retain(|atom| seen.insert(*atom));
+        atoms
+    }
+
+    /// Adds an axiom, once, some of whose needs are these theorems.
+    pub fn add_axiom(&mut self, schema: Schema, terms: &[Term], needs: &[Theorem], cost: f64) {
+        if self.is_new(Once::Axiom, &[&[(schema as i64).into()], terms].concat()) {
+            axiom(schema.at(terms))
+                .and_then(|theorem| cut(theorem, needs))
+                .into_iter()
+                .for_each(|theorem| self.add(theorem, cost));
+        }
+    }
+
+    /// Adds a theorem whose hypotheses may still have to be shown.
+    pub fn add(&mut self, theorem: Theorem, cost: f64) {
+        let fact = theorem.conclusion();
+        if self.context.spend(6).is_none() || !self.is_new(Once::Fact, &[fact]) {
+            return;
+        }
+        match fact.op() {
+            Op::Relation(_) => {}
+            Op::Member | Op::InSubdifferential | Op::Minimizes => return self.geometry.push(theorem),
+            _ => return,
+        }
+        let in_sum = fact.mentions(summation_index());
+        if in_sum && fact.args()[0].is(Sort::Real) {
+            return self.summands.push(Fact { theorem, cost });
+        }
+        let Some(theorem) = self.context.settle(theorem) else { return };
+        if *fact.op() == Op::Relation(Relation::Equal) {
+            self.add_equality(&theorem);
+        }
+        if fact.args()[0].is(Sort::Real) {
+            self.add_corollaries(&theorem, cost);
+            let lifted = self.averaged(theorem, self.context);
+            self.facts.extend(lifted.into_iter().map(|theorem| Fact { theorem, cost }));
+        }
+    }
+
+    /// What a fact promises by being defined, and its sharper form if it is about whole numbers.
+    fn add_corollaries(&mut self, theorem: &Theorem, cost: f64) {
+        for promise in promises(theorem.conclusion()) {
+            if matches!(promise.op(), Op::Relation(_))
+                && promise
+                    .as_difference()
+                    .is_some_and(|(value, _)| self.atoms_of(value).into_iter().all(|atom| !linear::is_quantity(atom)))
+            {
+                Theorem::new(Rule::Promised(promise), std::slice::from_ref(theorem))
+                    .into_iter()
+                    .for_each(|promised| self.add(promised, cost));
+            }
+        }
+        if let Some((gap, Relation::Greater)) = theorem.conclusion().as_difference().filter(|(gap, _)| gap.is_whole()) {
+            let positive =
+                Theorem::combine(gap.exceeds(0), Sign::Fact(0), std::slice::from_ref(theorem), &Normalizer::default());
+            self.add_axiom(Schema::AtLeastOne, &[gap], positive.ok().as_slice(), cost);
+        }
+    }
+
+    /// The fact averaged over the draws that stand for bound ones, then under each of the goal's expectations.
+    pub fn averaged(&self, theorem: Theorem, context: &Context) -> Vec<Theorem> {
+        let mut draws: Vec<Symbol> = theorem
+            .conclusion()
+            .symbols()
+            .iter()
+            .copied()
+            .filter(|symbol| symbol.is_local() && matches!(symbol.sort(), Sort::Draw(_)))
+            .collect();
+        draws.sort_by_key(|draw| std::cmp::Reverse(draw.serial()));
+        let Some(theorem) =
+            draws.into_iter().try_fold(theorem, |theorem, draw| context.lift(&theorem, &Lift::Mean(draw)))
+        else {
+            return Vec::new();
+        };
+        let fact = theorem.conclusion();
+        let applies = |step: &[Term]| {
+            step.iter().all(|index| !index.mentions(summation_index()) || fact.mentions(summation_index()))
+        };
+        let (random, known): (Vec<&[Term]>, Vec<_>) =
+            self.steps.iter().filter(|step| applies(step)).partition(|step| !is_known_at(fact, step));
+        let lifted = random.into_iter().filter_map(|step| context.lift(&theorem, &Lift::Expect(step.to_vec())));
+        lifted.chain((self.pathwise || !known.is_empty()).then(|| theorem.clone())).collect()
+    }
+
+    /// Sums the facts about a sum's index over each range, with each weight.
+    pub fn sum_summands(&mut self) {
+        let index = summation_index();
+        for (last, weight) in self
+            .ranges
+            .clone()
+            .into_iter()
+            .flat_map(|last| {
+                [None].into_iter().chain(self.weights.iter().copied().map(Some)).map(move |weight| (last, weight))
+            })
+            .collect::<Vec<_>>()
+        {
+            let lift = Lift::Sum(index, last);
+            let inside = self.context.within(&lift);
+            for at in 0..self.summands.len() {
+                let (summand, cost) = (self.summands[at].theorem.clone(), self.summands[at].cost);
+                if !self.is_new(Once::Summed, &[summand.conclusion(), last, weight.unwrap_or(1.into())])
+                    || self.context.spend(20).is_none()
+                {
+                    continue;
+                }
+                let weighted = weight.map_or(Some(summand.clone()), |weight| {
+                    let (difference, relation) = summand.conclusion().as_difference()?;
+                    let relation = if relation == Relation::Equal { relation } else { Relation::GreaterEqual };
+                    let sign = Sign::Product(vec![Sign::Fact(0), Sign::Fact(1)]);
+                    Theorem::combine(
+                        (weight * difference).relate(relation, 0),
+                        sign,
+                        &[inside.check(weight.at_least(0))?, summand],
+                        &Normalizer::default(),
+                    )
+                    .ok()
+                });
+                let averaged =
+                    weighted.and_then(|theorem| inside.settle(theorem)).map(|theorem| self.averaged(theorem, &inside));
+                let summed = averaged.into_iter().flatten().filter_map(|theorem| inside.lift(&theorem, &lift));
+                self.facts.extend(summed.map(|theorem| Fact { theorem, cost }));
+            }
+        }
+    }
+
+    /// Notes the ranges of the sums among the atoms.
+    pub fn note_ranges(&mut self, atoms: &[Term]) {
+        for term in atoms.iter().flat_map(|atom| atom.subterms()) {
+            if let (Op::Fold(Fold::Sum), &[_, last, _]) = term.view() {
+                let usable = last.is_closed() && !last.symbols().iter().any(|symbol| symbol.is_local());
+                self.ranges.extend((usable && !self.ranges.contains(&last)).then_some(last));
+            }
+        }
+    }
+
+    /// The facts in normal form, without repeats, and their costs.
+    pub fn rows(&mut self) -> (Vec<Row>, Vec<f64>) {
+        let (mut rows, mut costs, mut seen) = (Vec::new(), Vec::new(), Set::default());
+        for (at, fact) in self.facts.iter().enumerate() {
+            let Some((difference, relation)) = fact.theorem.conclusion().as_difference() else { continue };
+            let Ok(form) = self.normalizer.form(difference) else { continue };
+            let idle = form.is_zero() && matches!(relation, Relation::Equal | Relation::GreaterEqual);
+            if !idle && seen.insert((form.clone(), relation)) {
+                rows.push(Row { form: Form::clone(&form), relation, sign: Sign::Fact(at) });
+                costs.push(fact.cost);
+            }
+        }
+        (rows, costs)
+    }
+
+    /// Proves an inequality, or falsehood, from the facts.
+    pub fn solve(&mut self, target: Term, nonlinear: Nonlinear, retries: usize) -> Result<Theorem, Obstacle> {
+        let (goal, strict) = match target.as_difference() {
+            Some((difference, relation)) => (
+                Some(Form::clone(&*self.normalizer.form(difference).map_err(|_| Obstacle::default())?)),
+                relation == Relation::Greater,
+            ),
+            None => (None, false),
+        };
+        let (rows, costs) = self.rows();
+        let inequality = Inequality { goal, strict, rows: &rows, costs: &costs, nonlinear, retries };
+        let certificate = linear::certify(&inequality, self.facts.len(), &mut self.normalizer, self.context)?;
+        let theorems: Vec<Theorem> =
+            self.facts.iter().map(|fact| fact.theorem.clone()).chain(certificate.squares).collect();
+        let proved = conclude(
+            if certificate.absurd { Term::falsehood() } else { target },
+            certificate.sign,
+            &theorems,
+            &self.normalizer,
+            self.context,
+        );
+        let proved = proved.and_then(|theorem| {
+            if theorem.conclusion() == target {
+                Some(theorem)
+            } else {
+                self.context.axiom_from(Schema::Absurd, &[target], &[theorem])
+            }
+        });
+        proved.ok_or_else(Obstacle::default)
+    }
+}
+
+/// Has the kernel check a sign over `theorems`, of which it keeps only those that the sign uses.
+pub fn conclude(
+    goal: Term,
+    mut sign: Sign,
+    theorems: &[Theorem],
+    normalizer: &Normalizer,
+    context: &Context,
+) -> Option<Theorem> {
+    fn renumber(sign: &mut Sign, used: &mut Vec<usize>) {
+        match sign {
+            Sign::Fact(at) => {
+                *at = used.iter().position(|known| known == at).unwrap_or_else(|| {
+                    used.push(*at);
+                    used.len() - 1
+                });
+            }
+            Sign::Term(_) => {}
+            Sign::Sum(parts) | Sign::Product(parts) => {
+                parts.iter_mut().for_each(|part| renumber(part, used));
+                if let [only] = &mut parts[..] {
+                    *sign = std::mem::replace(only, Sign::Fact(0));
+                } else if let Sign::Product(parts) = sign {
+                    parts.retain(|part| *part != Sign::Term(1.into()));
+                }
+            }
+            Sign::Square(inner) | Sign::Inverse(inner) => renumber(inner, used),
+            Sign::Strict(both) | Sign::Dominates(both, _) => both.iter_mut().for_each(|part| renumber(part, used)),
+            Sign::Bernstein(ends, parts) => ends.iter_mut().chain(parts).for_each(|part| renumber(part, used)),
+        }
+    }
+    let mut used = Vec::new();
+    renumber(&mut sign, &mut used);
+    let facts: Vec<Theorem> = used.into_iter().map(|at| theorems.get(at).cloned()).collect::<Option<_>>()?;
+    let combined = Theorem::combine(goal, sign, &facts, normalizer);
+    trace!(
+        "kernel: {:?}",
+        combined.as_ref().map(|theorem| theorem.hypotheses().iter().map(Term::to_string).collect::<Vec<_>>())
+    );
+    context.settle(combined.ok()?)
+}
