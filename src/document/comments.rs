@@ -1,6 +1,7 @@
 //! A document that is checked in place: by its `verify` comments, or by inference if it has none.
 
 use super::inference::Inventory;
+use super::notation::constant_arguments;
 use super::script::{Request, Script, Treatment, Writer, conditions, states_relation};
 use super::{Math, Options, Part, Setting};
 use crate::source::{Diagnostic, Excerpt, Severity, Span};
@@ -120,22 +121,25 @@ fn doubted(math: &Math, why: &str, origin: Origin, writer: &mut Writer) {
 }
 
 fn inferred(parts: &[Part], options: &Options, writer: &mut Writer) {
+    let texts =
+        parts.iter().filter_map(|part| if let Part::Math(math) = part { math.text.as_ref().ok() } else { None });
+    constant_arguments(texts).iter().for_each(|notation| writer.infer(notation, Span::default()));
+    writer.context.indexes.extend(["i", "j", "k", "n", "t"].map(str::to_owned));
     for part in parts {
         match part {
             Part::Comment(Ok(_)) => {}
             Part::Comment(Err(fault)) => writer.fail(fault.clone()),
             Part::Math(math) if math.setting == Setting::Display || options.inline && states_relation(math) => {
-                doubted(math, UNDECLARED, Origin::Inferred, writer);
+                let origin = if math.setting == Setting::Display { Origin::Inferred } else { Origin::Guessed };
+                doubted(math, UNDECLARED, origin, writer);
             }
             Part::Math(math) => writer.count(math, Treatment::Skipped),
         }
     }
     let claims = std::mem::take(&mut writer.script.statements);
-    let inventory = Inventory::of(claims.iter().filter_map(|claim| claim.formula()), false);
+    let inventory = Inventory::of(claims.iter().filter_map(|claim| claim.formula()));
     for (text, span) in inventory.declarations() {
-        let mut excerpt = Excerpt::default();
-        excerpt.insert(&text, span);
-        writer.statement(&Passage::new(excerpt), Dialect::Words);
+        writer.infer(&text, span);
     }
     writer.script.statements.iter_mut().for_each(|statement| statement.origin = Origin::Inferred);
     writer.script.statements.extend(claims.into_iter().map(|mut claim| {

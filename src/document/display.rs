@@ -1,8 +1,8 @@
 //! The formulas that one display states.
 
-use super::Math;
 use super::notation::Notation;
 use super::rows::{self, Lead, Piece};
+use super::{Math, Setting};
 use crate::source::Span;
 use crate::syntax::{self, Atom, Chain, Dialect, Factor, Fault, Formula, Link, Reading, Sign, Sum, is_foreign};
 use crate::term::{Relation, Set};
@@ -59,7 +59,7 @@ fn ranges(mut chains: Vec<Chain>) -> Vec<Chain> {
 }
 
 impl Context {
-    fn chains(&self, piece: &Piece) -> Reading<Vec<Chain>> {
+    fn chains(&self, piece: &Piece, setting: Setting) -> Reading<Vec<Chain>> {
         if let Some(first) = piece.tokens.first().filter(|first| matches!(first.kind, syntax::Kind::Relation(_))) {
             return Err(Fault::outside(first.span, "this relation has no left side in its display"));
         }
@@ -70,7 +70,9 @@ impl Context {
             match piece.tokens.iter().find(is_unknown) {
                 Some(token) => Fault::outside(token.span, format!("`{}` is outside the language", token.text)),
                 // `\|\cdot\|`, `\mathbb{R}^{n \times n}` and `\{x : …\}` are no slips.
-                None if !dangles(piece) => Fault { kind: syntax::FaultKind::Outside, ..fault },
+                None if setting != Setting::Display || !dangles(piece) => {
+                    Fault { kind: syntax::FaultKind::Outside, ..fault }
+                }
                 None => fault,
             }
         });
@@ -92,7 +94,7 @@ impl Context {
         for notation in &self.notations {
             tokens = notation.apply(&tokens)?;
         }
-        let unknown = tokens.iter().find(|token| token.kind == syntax::Kind::Name && is_foreign(&token.text)).cloned();
+        let unknown = tokens.iter().find(|token| may_be_macro(token)).cloned();
         // A macro that is not defined may hold the missing bracket.
         let paired = syntax::pair(tokens, Dialect::Letters).map_err(|fault| match unknown {
             Some(token) => Fault::outside(token.span, format!("`{}` is outside the language", token.text)),
@@ -101,7 +103,7 @@ impl Context {
         let mut stated: Vec<Stated> = Vec::new();
         let (mut opening, mut previous) = (Formula::default(), Ok(Vec::new()));
         for piece in rows::pieces(paired?)? {
-            let chains = self.chains(&piece);
+            let chains = self.chains(&piece, math.setting);
             let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
             let restricts = piece.lead == Lead::Beside
                 && chains.as_ref().is_ok_and(|chains| chains.iter().all(|chain| self.restricts_index(chain)));
@@ -184,6 +186,12 @@ impl Context {
         }
         Ok(stated)
     }
+}
+
+fn may_be_macro(token: &syntax::Token) -> bool {
+    let is_standard =
+        token.text.contains('{') || matches!(&*token.text, "\\int" | "\\lim" | "\\factorial" | "\\sin" | "\\cos");
+    token.kind == syntax::Kind::Name && is_foreign(&token.text) && !is_standard
 }
 
 /// Whether an operator or a relation lacks its term, which is a slip in any notation.

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::display::Context;
 use super::inference::{Guess, Inventory};
+use super::notation::constant_arguments;
+use super::script::Writer;
 use super::{Math, Options, Part, Scanner, Setting};
 use crate::source::Sources;
 use crate::syntax::{Chain, Factor, Formula, Sign};
@@ -26,20 +27,31 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
             .pop()
             .map_or_else(|| "this document has no displayed formula".to_owned(), |cause| cause.message));
     }
+    let notations = constant_arguments(maths.iter().filter_map(|math| math.text.as_ref().ok()));
+    let mut writer = Writer::default();
+    notations.iter().for_each(|notation| writer.infer(notation, Default::default()));
     let read = |math| {
-        Context::default()
+        writer
+            .context
             .read(math)
             .unwrap_or_default()
             .into_iter()
             .filter_map(move |stated| Some(Found { math, formula: stated.formula.ok()? }))
     };
     let found: Vec<Found> = maths.iter().copied().flat_map(read).collect();
-    let bare = Inventory::of(
-        found.iter().filter(|found| found.math.setting == Setting::Display).map(|found| &found.formula),
-        true,
-    );
-    let mut drafter = Drafter { sources, file, maths: &maths, found: &found, inventory: bare, lines: Vec::new() };
+    let bare =
+        Inventory::of(found.iter().filter(|found| found.math.setting == Setting::Display).map(|found| &found.formula));
+    let mut drafter = Drafter {
+        sources,
+        file,
+        maths: &maths,
+        found: &found,
+        inventory: bare,
+        constants: Vec::new(),
+        lines: Vec::new(),
+    };
     drafter.header(options);
+    drafter.lines.extend(notations);
     drafter.names();
     drafter.bounds();
     drafter.rules();
@@ -53,6 +65,8 @@ struct Drafter<'a> {
     maths: &'a [&'a Math],
     found: &'a [Found<'a>],
     inventory: Inventory,
+    /// The constants of the classes, which may appear in no display.
+    constants: Vec<String>,
     lines: Vec<String>,
 }
 
@@ -114,6 +128,7 @@ impl Drafter<'_> {
                 numbers.push(constant.clone());
             }
         }
+        self.constants = [&smooth, &strong, &lipschitz].into_iter().flatten().cloned().collect();
         let optimum = vectors.iter().find(|name| name.ends_with("^*")).cloned();
         numbers.retain(|name| {
             optimum.is_none()
@@ -126,7 +141,13 @@ impl Drafter<'_> {
             .collect();
 
         let mut lines: Vec<String> = self.inventory.counters().into_iter().map(|(line, _)| line).collect();
-        for (keyword, names) in [("real", &numbers), ("vector", &vectors), ("random vector", &noise), ("set", &sets)] {
+        for (keyword, names) in [
+            ("real", &numbers),
+            ("vector", &vectors),
+            ("random vector", &noise),
+            ("set", &sets),
+            ("operator", &spelled(Guess::Operator)),
+        ] {
             lines.extend((!names.is_empty()).then(|| format!("{keyword} {}", names.join(", "))));
         }
         let family = functions.iter().find(|name| self.inventory.has_draws() && name.ends_with("_i"));
@@ -173,7 +194,11 @@ impl Drafter<'_> {
     /// Whether each name in the chain is one that the draft declares, of one of these sorts.
     fn only_has(&self, chain: &Chain, sorts: &[Guess]) -> bool {
         let mut is_other = |factor: &Factor| {
-            let evidence = self.inventory.key(factor).map(|key| self.inventory.names.get(&key));
+            let evidence = self
+                .inventory
+                .key(factor)
+                .filter(|(name, _)| !self.constants.contains(name))
+                .map(|key| self.inventory.names.get(&key));
             factor.name().is_some_and(crate::syntax::is_foreign)
                 || evidence.is_some_and(|evidence| !evidence.is_some_and(|evidence| sorts.contains(&evidence.guess())))
         };
@@ -199,7 +224,10 @@ impl Drafter<'_> {
                 .take(2)
                 .find_map(|side| side.factor().filter(is_own))
                 .and_then(|name| self.inventory.key(name));
-            let compares = chain.links.iter().all(|link| matches!(link.sign, Sign::Compare(_) | Sign::In));
+            let compares = chain.links.iter().all(|link| {
+                matches!(link.sign, Sign::Compare(_))
+                    || link.sign == Sign::In && link.right.factor().is_some_and(|set| set.name().is_none())
+            });
             if let Some(name) =
                 name.filter(|_| compares && !chain.links.is_empty() && self.only_has(chain, &[Guess::Number]))
             {
@@ -230,7 +258,8 @@ impl Drafter<'_> {
             let is_next = name.marked_name().is_some_and(|name| name.ends_with("^+"));
             if !(has_index || is_next)
                 || found.math.setting != Setting::Display
-                    && !self.only_has(chain, &[Guess::Number, Guess::Vector, Guess::Function, Guess::Set])
+                    && !self
+                        .only_has(chain, &[Guess::Number, Guess::Vector, Guess::Function, Guess::Set, Guess::Operator])
             {
                 continue;
             }

@@ -12,6 +12,7 @@ pub enum Guess {
     Vector,
     Function,
     Set,
+    Operator,
     /// It multiplies vectors and is never seen to be a number, so it is left undeclared.
     Matrix,
 }
@@ -21,7 +22,7 @@ type Key = (String, usize);
 
 #[derive(Clone, Default)]
 pub struct Evidence {
-    votes: [usize; 5],
+    votes: [usize; 6],
     /// Whether it is ever a divisor or under a root.
     is_scalar: bool,
     pub has_gradient: bool,
@@ -39,9 +40,8 @@ pub struct Inventory {
     settled: BTreeMap<Key, Guess>,
     /// Names that stand in subscripts and limits.
     indexes: BTreeMap<String, Span>,
-    /// Whether a mean or an expectation appears.
-    pub is_random: bool,
-    with_draws: bool,
+    /// Whether an expectation appears, in which case `i` is a draw.
+    is_random: bool,
 }
 
 const COUNTERS: [&str; 11] = ["k", "t", "j", "i", "s", "n", "m", "r", "tau", "ell", "l"];
@@ -49,11 +49,12 @@ const HORIZONS: [&str; 5] = ["N", "T", "K", "M", "S"];
 
 impl Evidence {
     pub fn guess(&self) -> Guess {
-        let [number, vector, function, set, matrix] = self.votes;
+        let [number, vector, function, set, operator, matrix] = self.votes;
         match () {
-            _ if self.has_gradient || function > number + vector => Guess::Function,
+            _ if !self.has_gradient && operator > number + vector + function => Guess::Operator,
+            _ if self.has_gradient && !self.is_scalar || function > number + vector => Guess::Function,
             _ if set > 0 && !self.is_scalar => Guess::Set,
-            _ if matrix > 0 && !self.is_scalar => Guess::Matrix,
+            _ if 3 * matrix > number && !self.is_scalar => Guess::Matrix,
             _ if vector > number => Guess::Vector,
             _ => Guess::Number,
         }
@@ -88,13 +89,12 @@ fn is_word(name: &str) -> bool {
 }
 
 impl Inventory {
-    /// With `with_draws`, `i` is a draw if the document has expectations.
-    pub fn of<'a>(formulas: impl Iterator<Item = &'a Formula> + Clone, with_draws: bool) -> Inventory {
-        let mut inventory = Inventory { with_draws, ..Inventory::default() };
+    pub fn of<'a>(formulas: impl Iterator<Item = &'a Formula> + Clone) -> Inventory {
+        let mut inventory = Inventory::default();
         for _ in 0..3 {
-            inventory.names.values_mut().for_each(|evidence| evidence.votes = [0; 5]);
+            inventory.names.values_mut().for_each(|evidence| evidence.votes = [0; 6]);
             formulas.clone().flat_map(Formula::chains).for_each(|chain| inventory.chain(chain));
-            let is_seen = |(_, evidence): &(&Key, &Evidence)| evidence.votes != [0; 5];
+            let is_seen = |(_, evidence): &(&Key, &Evidence)| evidence.votes != [0; 6];
             inventory.settled =
                 inventory.names.iter().filter(is_seen).map(|(key, evidence)| (key.clone(), evidence.guess())).collect();
         }
@@ -128,7 +128,7 @@ impl Inventory {
                 .and_then(|key| self.names.get(&key));
             evidence.is_some_and(|evidence| {
                 let (most, all) = (evidence.votes[evidence.guess() as usize], evidence.votes.iter().sum::<usize>());
-                most < 2 || 4 * most < 3 * all
+                most < 2 || all - most > 1 || evidence.votes[Guess::Function as usize] % most > 0
             })
         };
         formula.chains().flat_map(Chain::sides).all(|side| side.find(&mut is_doubtful).is_none())
@@ -217,7 +217,7 @@ impl Inventory {
             Some(name) => {
                 is_word(name)
                     || after_sign
-                    || self.sort(&row[at]) == Some(Guess::Function)
+                    || matches!(self.sort(&row[at]), Some(Guess::Function | Guess::Operator))
                     || is_lone_name && row[at + 1].scripts.is_empty()
             }
         }
@@ -231,7 +231,11 @@ impl Inventory {
             let gives_vector =
                 at > 0 && row[at - 1].name() == Some("grad") || matches!(factor.name(), Some("prox" | "proj" | "Pi"));
             let sort = match &factor.atom {
-                _ if is_call => Some(if gives_vector { Guess::Vector } else { Guess::Number }),
+                _ if is_call && (gives_vector || is_transposed(&row[at + 1])) => Some(Guess::Vector),
+                _ if is_call && self.key(factor).is_some() => {
+                    self.sort(factor).map(|sort| if sort == Guess::Operator { Guess::Vector } else { Guess::Number })
+                }
+                _ if is_call => Some(Guess::Number),
                 Atom::Name(_)
                     if factor.marked_name().is_some_and(|name| name.ends_with("^*"))
                         && self.is_function(factor.name()) =>
@@ -253,6 +257,10 @@ impl Inventory {
             at += 1 + usize::from(is_call);
         }
         found
+    }
+
+    fn has_gradient(&self, factor: &Factor) -> bool {
+        self.key(factor).and_then(|key| self.names.get(&key)).is_some_and(|evidence| evidence.has_gradient)
     }
 
     fn is_function(&self, name: Option<&str>) -> bool {
@@ -298,7 +306,7 @@ impl Inventory {
                 _ => (sort.is_some() || vectors > 0).then_some(Guess::Number),
             };
             if self.is_call(row, at) {
-                self.call(row, at);
+                self.call(row, at, is_vector);
             } else {
                 self.factor(factor, wanted, factor.joint == Joint::Over);
             }
@@ -309,7 +317,7 @@ impl Inventory {
         self.is_random |= matches!(word.name(), Some("E" | "\\mathbb{E}"));
         for script in [word.subscript(), word.superscript()].into_iter().flatten() {
             match word.name() {
-                Some("proj" | "Pi") => drop(self.vote(script, Some(Guess::Set))),
+                Some("proj" | "Pi") => _ = self.vote(script, Some(Guess::Set)),
                 Some("prox") => {
                     let items = script.items();
                     if let Some((function, step)) = items[0].first.factors().and_then(<[Factor]>::split_last) {
@@ -325,16 +333,26 @@ impl Inventory {
         }
     }
 
-    fn call(&mut self, row: &[Factor], at: usize) {
-        let (head, items) = (&row[at], row[at + 1].group().map_or(&[][..], |group| &group.items));
+    fn call(&mut self, row: &[Factor], at: usize, is_vector: bool) {
+        let mut head = row[at].clone();
+        // `\nabla_i f` is the gradient of `f_i`.
+        let component = row[..at]
+            .last()
+            .filter(|sign| sign.name() == Some("grad"))
+            .and_then(Factor::subscript)
+            .filter(|sub| sub.name() == Some("i"));
+        head.scripts.extend(component.filter(|_| row[at].subscript().is_none()).cloned().map(Script::Sub));
+        let (head, items) = (&head, row[at + 1].group().map_or(&[][..], |group| &group.items));
         let is_numeric = head.name().is_some_and(|name| is_word(name) && !matches!(name, "prox" | "proj" | "Pi"));
         let of_numbers = items.iter().any(|item| {
             item.factor()
                 .and_then(Factor::bare_name)
                 .is_some_and(|name| is_counter(name) && self.indexes.contains_key(name))
         });
-        if let Some(evidence) = self.vote(head, Some(if of_numbers { Guess::Matrix } else { Guess::Function })) {
-            evidence.has_gradient |= at > 0 && row[at - 1].name() == Some("grad");
+        let is_gradient = at > 0 && row[at - 1].name() == Some("grad");
+        let guess = if is_vector && !is_gradient { Guess::Operator } else { Guess::Function };
+        if let Some(evidence) = self.vote(head, Some(if of_numbers { Guess::Matrix } else { guess })) {
+            evidence.has_gradient |= is_gradient;
         }
         items.iter().for_each(|item| {
             self.sum(&item.first, Some(if is_numeric || of_numbers { Guess::Number } else { Guess::Vector }))
@@ -348,18 +366,20 @@ impl Inventory {
         match &factor.atom {
             Atom::Name(_) => self.vote(factor, sort).into_iter().for_each(|evidence| evidence.is_scalar |= is_scalar),
             Atom::Group(group) => {
-                let inner = match group.bracket {
-                    Bracket::Norm
-                        if self.sort_of_sum(&group.items[0].first) == Some(Guess::Number)
-                            && group.items[0].first.factor().is_none()
-                            && group.items[0].first.terms.iter().all(|term| self.is_call(&term.factors, 0)) =>
-                    {
-                        Some(Guess::Number)
-                    }
-                    Bracket::Norm | Bracket::Angle => Some(Guess::Vector),
-                    bracket if bracket.is_plain() => sort.filter(|sort| *sort != Guess::Matrix),
-                    _ => Some(Guess::Number),
-                };
+                let inner =
+                    match group.bracket {
+                        Bracket::Norm
+                            if self.sort_of_sum(&group.items[0].first) == Some(Guess::Number)
+                                && group.items[0].first.terms.iter().all(|term| {
+                                    self.is_call(&term.factors, 0) && self.has_gradient(&term.factors[0])
+                                }) =>
+                        {
+                            Some(Guess::Number)
+                        }
+                        Bracket::Norm | Bracket::Angle => Some(Guess::Vector),
+                        bracket if bracket.is_plain() => sort.filter(|sort| *sort != Guess::Matrix),
+                        _ => Some(Guess::Number),
+                    };
                 for item in &group.items {
                     self.sum(&item.first, inner);
                     let factors = item.first.terms.iter().flat_map(|term| &term.factors);
@@ -383,7 +403,7 @@ impl Inventory {
     }
 
     pub fn has_draws(&self) -> bool {
-        self.with_draws && self.is_random
+        self.is_random
     }
 
     /// The indexes that declarations use as subscripts.
@@ -438,12 +458,19 @@ impl Inventory {
     /// One declaration for each name, with where it is first used.
     pub fn declarations(&self) -> Vec<(String, Span)> {
         let mut lines = self.counters();
-        for (guess, keyword) in
-            [(Guess::Number, "real"), (Guess::Vector, "vector"), (Guess::Set, "set"), (Guess::Function, "function")]
-        {
+        for (guess, keyword) in [
+            (Guess::Number, "real"),
+            (Guess::Vector, "vector"),
+            (Guess::Set, "set"),
+            (Guess::Function, "function"),
+            (Guess::Operator, "operator"),
+        ] {
             lines.extend(self.of_sort(guess).map(|(key, evidence)| {
+                // Nothing says which vectors are random, so a proof must allow that all are.
+                let random =
+                    if guess == Guess::Vector && self.is_random && !evidence.is_family { "random " } else { "" };
                 let classes = if evidence.has_gradient { ": differentiable" } else { "" };
-                (format!("{keyword} {}{classes}", self.spelled(key)), evidence.first)
+                (format!("{random}{keyword} {}{classes}", self.spelled(key)), evidence.first)
             }));
         }
         lines

@@ -198,7 +198,7 @@ impl Scanner<'_> {
                 }
             }
             _ if self.macros.define(name, span, input) => {}
-            _ if self.macros.shapes_document(name) => drop(self.macros.step(name, span, input, spent)?),
+            _ if self.macros.shapes_document(name) => _ = self.macros.step(name, span, input, spent)?,
             _ => {}
         }
         Ok(Flow::Continue)
@@ -263,7 +263,7 @@ impl Scanner<'_> {
                     }
                 }
                 (Unit::Command(name), _) if self.macros.shapes_document(name) => {
-                    drop(self.macros.step(name, token.span, input, &mut spent)?)
+                    _ = self.macros.step(name, token.span, input, &mut spent)?
                 }
                 (Unit::Comment(_), _) => self.comment(&token),
                 _ => {

@@ -157,9 +157,8 @@ impl Finder<'_> {
         };
         let end = start + inside.len() + close.len();
         let has_words = |text: &str| {
-            !text.contains("$$")
-                && !text.trim_start().starts_with(['{', '(', '<'])
-                && text.chars().any(char::is_alphabetic)
+            !text.trim_start().starts_with(['{', '(', '<'])
+                && text.chars().any(|letter| letter.is_alphabetic() || letter == '|')
         };
         let after = window(self.text, end, 200).lines().next().unwrap_or_default();
         let in_sentence = !inside.contains('\n')

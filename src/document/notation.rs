@@ -1,5 +1,7 @@
 //! `notation PATTERN means TERM`: rewrites a document's own notation before it is parsed.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::source::{Excerpt, Span, limits};
 use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Token};
 
@@ -37,6 +39,37 @@ fn captured(tokens: &[Token], next: Option<&Token>) -> Option<usize> {
         }
     }
     None
+}
+
+/// A `notation` statement for each function that always has the same capital letter after a semicolon, as in `f(x; D)`.
+pub fn constant_arguments<'a>(formulas: impl Iterator<Item = &'a Excerpt>) -> Vec<String> {
+    let mut arguments: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for formula in formulas.filter(|formula| formula.text().replace("\\;", "").contains(';')) {
+        let tokens = syntax::tokens(formula, 0, Dialect::Letters).unwrap_or_default();
+        for (at, pair) in tokens.windows(2).enumerate() {
+            let inside = &tokens[at + 2..];
+            let semicolon = Token::new(Kind::Semicolon, ";", pair[1].span);
+            if (pair[0].kind, pair[1].kind) == (Kind::Name, Kind::Open(Bracket::Round))
+                && let Some([_, argument, close, ..]) =
+                    captured(inside, Some(&semicolon)).map(|length| &inside[length..])
+            {
+                let is_constant = matches!(close.kind, Kind::Close(_))
+                    && argument.text.trim_start_matches("\\mathcal{").starts_with(char::is_uppercase);
+                arguments.entry(pair[0].text.to_string()).or_default().insert(if is_constant {
+                    argument.text.to_string()
+                } else {
+                    String::new()
+                });
+            }
+        }
+    }
+    let command =
+        |name: &str| if name.len() > 1 && !name.starts_with('\\') { format!("\\{name}") } else { name.to_owned() };
+    let statement = |(name, mut arguments): (String, BTreeSet<String>)| {
+        let argument = arguments.pop_first().filter(|only| !only.is_empty() && arguments.is_empty())?;
+        Some(format!("notation {}(?u; {}) means {name}(?u)", command(&name), command(&argument)))
+    };
+    arguments.into_iter().filter_map(statement).collect()
 }
 
 impl Notation {

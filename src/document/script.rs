@@ -105,6 +105,13 @@ impl Writer {
         self.script.statements.push(statement);
     }
 
+    /// Adds a statement that nobody wrote.
+    pub fn infer(&mut self, text: &str, span: Span) {
+        let mut excerpt = Excerpt::default();
+        excerpt.insert(text, span);
+        self.statement(&Passage::new(excerpt), Dialect::Words);
+    }
+
     pub fn count(&mut self, math: &Math, treatment: Treatment) {
         let displays = self.script.displays.get_or_insert_default();
         if math.setting == Setting::Display || math.setting == Setting::InSentence && states_relation(math) {

@@ -180,8 +180,8 @@ impl Elaborator {
     fn is_excused(&self, fault: &Fault) -> bool {
         match fault.kind {
             FaultKind::Outside => self.in_document(),
-            FaultKind::Undeclared(..) => self.in_document() && self.origin != Origin::Display,
-            FaultKind::IllTyped => matches!(self.origin, Origin::Inline | Origin::Guessed),
+            FaultKind::Undeclared(..) | FaultKind::IllTyped => self.in_document() && self.origin != Origin::Display,
+            FaultKind::Clash => matches!(self.origin, Origin::Inline | Origin::Guessed),
             _ => false,
         }
     }

@@ -43,8 +43,8 @@ impl Elaborator {
     }
 
     fn average_of(&mut self, body: Term, word: &Factor, given: &[Chain], span: Span) -> Reading<Term> {
-        if self.is_inferred() {
-            let fault = Fault::outside(word.span, "an expectation needs assumptions that say what is random");
+        if self.is_inferred() && plain_draws(body).is_empty() && !body.mentions_process() {
+            let fault = Fault::outside(span, "this expectation needs assumptions that say what is random");
             return Err(fault.help("`verify init` drafts them"));
         }
         let mut step = Vec::new();

@@ -56,7 +56,7 @@ pub fn typed_name(written: &Sum) -> Reading<(String, Span, Option<Sort>)> {
         None => Some(name.marked_name()?.into_owned()),
     };
     let found = name.filter(|name| name.superscript().is_none()).and_then(|name| Some((label(name)?, name.span, sort)));
-    found.ok_or_else(|| Fault::malformed(written.span, "a name belongs here, such as `u` or `real t`"))
+    found.ok_or_else(|| Fault::outside(written.span, "a name belongs here, such as `u` or `real t`"))
 }
 
 impl Elaborator {
@@ -241,7 +241,7 @@ impl Elaborator {
         let (Ok(left), Ok(right)) = (self.expect(left, sort, left_span), self.expect(right, sort, link.right.span))
         else {
             let [left, right] = [left, right].map(|side| describe(side.checked_sort()));
-            return Err(Fault::ill_typed(link.span, format!("the left side is {left} and the right side is {right}")));
+            return Err(Fault::clash(link.span, format!("the left side is {left} and the right side is {right}")));
         };
         match (relation, sort) {
             (Relation::NotEqual, _) => {

@@ -109,6 +109,10 @@ impl Elaborator {
         let rest = std::mem::take(row);
         let Some((name, lower, upper)) = range(word) else {
             return self.minimum_over_points(kind, word, rest).ok_or_else(|| {
+                if kind != Fold::Sum && kind != Fold::Product {
+                    let fault = Fault::outside(word.span, "a minimum or maximum over points is outside the language");
+                    return fault.help("name a minimizer with `x minimizes f`, or give an index two limits");
+                }
                 let message = format!("the range of `{}` is outside the language", self.written(word.span));
                 Fault::outside(word.span, message).help("give it two limits, as in `sum_{j=0}^{k-1}`")
             });

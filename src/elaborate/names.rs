@@ -178,6 +178,13 @@ impl Elaborator {
         let count = raised + factor.subscript().map_or(0, |sub| sub.items().len());
         let shown = if count == 0 { name.clone() } else { self.written(factor.span) };
         let kind = FaultKind::Undeclared(name.clone(), count);
+        if self.is_inferred() {
+            return Fault::new(
+                kind,
+                factor.span,
+                format!("what `{shown}` is could not be inferred; it may be a matrix"),
+            );
+        }
         let fault = Fault::new(kind, factor.span, format!("`{shown}` is not declared"));
         let names = &self.theory.names;
         if let Some(ended) = self.scope.ended.get(&Key::Name(name.clone(), count)) {
@@ -212,6 +219,10 @@ impl Elaborator {
             "\\lim" | "\\liminf" | "\\limsup" => "a limit",
             "\\dots" => "a term with dots",
             "\\factorial" => "a factorial",
+            name if name.ends_with("{grad}") => {
+                let fault = Fault::outside(factor.span, "a gradient sign with an accent is outside the language");
+                return fault.help("`define` the estimator, and give it a `notation`");
+            }
             "\\Pr" | "\\mathbb{P}" => "a probability",
             "O" | "o" | "\\mathcal{O}" | "\\tilde{O}" | "Omega" | "Theta" => "asymptotic notation",
             name => {

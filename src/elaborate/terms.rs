@@ -48,7 +48,7 @@ impl Elaborator {
 
     pub(super) fn item(&mut self, item: &Chain) -> Reading<Term> {
         match item.links.first() {
-            Some(link) => Err(Fault::malformed(link.span, "a relation cannot stand inside a term")),
+            Some(link) => Err(Fault::outside(link.span, "a relation cannot stand inside a term")),
             None => self.sum(&item.first),
         }
     }
@@ -71,7 +71,7 @@ impl Elaborator {
             if let Some(vector) = vector {
                 term = self.expect(term, Sort::Vector, span).map_err(|_| {
                     let (number, vector) = (self.written(span), self.written(vector));
-                    Fault::ill_typed(
+                    Fault::clash(
                         sum.span,
                         format!("`{number}` is a number and `{vector}` is a vector, so they cannot be added"),
                     )
@@ -237,7 +237,7 @@ impl Elaborator {
         let mut scripts: Vec<&Script> =
             if factor.name().is_some() { powers(factor, raised).collect() } else { factor.scripts.iter().collect() };
         let mut operand = Operand::new(term, factor.span);
-        if let (Op::Norm, _) = term.view()
+        if let (Op::Norm | Op::Abs, _) = term.view()
             && matches!(&factor.atom, Atom::Group(group) if !group.bracket.is_plain())
             && let Some(kind) = factor.subscript()
         {
@@ -350,7 +350,7 @@ impl Elaborator {
 
     fn group(&mut self, group: &Group, span: Span) -> Reading<Term> {
         if let Some(given) = group.given.first() {
-            return Err(Fault::malformed(given.span(), "a condition after a bar belongs only in an expectation"));
+            return Err(Fault::outside(given.span(), "a condition after a bar belongs only in an expectation"));
         }
         let only = match (&group.items[..], group.bracket) {
             ([left, right], Bracket::Angle) => {

@@ -49,19 +49,36 @@ impl Pairing {
     }
 
     fn after_operand(&self) -> bool {
-        self.done.last().is_some_and(|last| last.kind.ends_operand())
+        self.previous().is_some_and(Kind::ends_operand)
+    }
+
+    /// The last token that is not mere layout.
+    fn previous(&self) -> Option<Kind> {
+        self.done
+            .iter()
+            .rev()
+            .take(16)
+            .map(|token| token.kind)
+            .find(|kind| !matches!(kind, Kind::Align | Kind::Gap | Kind::Break))
     }
 
     fn read(&mut self, mut token: Token) -> Reading<()> {
         let mut tentative = false;
         match token.kind {
             Kind::Bar(bracket) => token.kind = self.bar(&mut token, bracket),
-            Kind::Given if !self.in_expectation() && self.rest.iter().any(|later| later.kind == Kind::Given) => {
+            Kind::Given
+                if !self.in_expectation()
+                    && self.rest.iter().rev().take(500).any(|later| later.kind == Kind::Given) =>
+            {
                 token.kind = self.bar(&mut token, Bracket::Abs);
             }
             Kind::Given if self.innermost() == Some(Kind::Open(Bracket::Abs)) => token.kind = Kind::Close(Bracket::Abs),
             Kind::LeftAngle => {
-                tentative = self.after_operand() || self.done.last().is_some_and(|last| last.kind == Kind::Hint);
+                let starts_row =
+                    self.done.last().is_some_and(|last| matches!(last.kind, Kind::Align | Kind::Gap | Kind::Break));
+                tentative = self.after_operand()
+                    || matches!(self.previous(), Some(Kind::Hint | Kind::Prose | Kind::Period))
+                    || starts_row && matches!(self.previous(), None | Some(Kind::Comma));
                 let spaced = token.spaced && self.rest.last().is_some_and(|next| next.spaced);
                 let relation = tentative && spaced && self.spaces_count;
                 token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
@@ -81,7 +98,16 @@ impl Pairing {
             }
             Kind::Open(_) => self.open.push(Opened { at: self.done.len(), tentative, has_comma: false }),
             Kind::Close(bracket) => self.close(&token, bracket)?,
-            Kind::Relation(_) | Kind::Then | Kind::Colon | Kind::Hint => self.settle_angles(),
+            Kind::Relation(_)
+            | Kind::Then
+            | Kind::Colon
+            | Kind::Hint
+            | Kind::Break
+            | Kind::Gap
+            | Kind::Prose
+            | Kind::Implies
+            | Kind::Iff
+            | Kind::ForAll => self.settle_angles(),
             _ => {}
         }
         self.done.push(token);
@@ -119,9 +145,11 @@ impl Pairing {
     }
 
     fn right_angle(&mut self, token: &mut Token) -> Kind {
-        let or_equal = token.text.ends_with('=');
+        let or_equal = token.text.ends_with(['=', '＝']);
         let next = self.rest.last();
-        let operand_follows = next.is_some_and(|next| next.kind.starts_operand());
+        let operand_follows = next.is_some_and(|next| {
+            next.kind.starts_operand() || matches!(next.kind, Kind::Bar(_)) && self.open.len() == 1
+        });
         let touches_next = next.is_some_and(|next| !next.spaced);
         let closes = self.open.last().is_some_and(|opened| {
             let opener = &self.done[opened.at];

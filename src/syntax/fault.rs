@@ -13,8 +13,10 @@ pub struct Fault {
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum FaultKind {
     Malformed,
-    /// The sorts of its parts do not fit.
+    /// A part has the wrong sort for its place.
     IllTyped,
+    /// A number and a vector are added or compared.
+    Clash,
     /// A name with this many subscripts is not in scope.
     Undeclared(String, usize),
     /// It may be good mathematics, but the language cannot say it. In a document that is no error.
@@ -34,6 +36,10 @@ impl Fault {
 
     pub fn ill_typed(span: Span, message: impl Into<String>) -> Fault {
         Fault::new(FaultKind::IllTyped, span, message)
+    }
+
+    pub fn clash(span: Span, message: impl Into<String>) -> Fault {
+        Fault::new(FaultKind::Clash, span, message)
     }
 
     pub fn outside(span: Span, message: impl Into<String>) -> Fault {

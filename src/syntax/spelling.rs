@@ -71,7 +71,7 @@ pub fn is_operator_word(name: &str) -> bool {
 
 /// Whether a name is a LaTeX command that the language does not know.
 pub fn is_foreign(name: &str) -> bool {
-    name.starts_with('\\') && !name.contains('{') && name != "\\dots"
+    name.starts_with('\\') && !name.contains('{') && name != "\\dots" || name.ends_with("{grad}")
 }
 
 pub fn keyword(word: &str) -> Option<Kind> {

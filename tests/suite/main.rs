@@ -1,8 +1,10 @@
 //! The integration tests, in one binary to save link time.
 
 mod command_line;
+mod documents;
 mod driver;
 mod language_server;
 mod printing;
 mod program;
+mod reading;
 mod witnesses;

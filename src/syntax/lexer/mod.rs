@@ -97,9 +97,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        let found = self.ahead().starts_with(text);
+        let mut ahead = self.ahead().chars();
+        let found = text.chars().all(|wanted| ahead.next().map(spelling::plain) == Some(wanted));
         if found {
-            self.skip_to(self.position() + text.len());
+            self.skip_to(self.excerpt.text().len() - ahead.as_str().len());
         }
         found
     }

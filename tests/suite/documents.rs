@@ -1,0 +1,300 @@
+//! LaTeX, Markdown and notebooks: which formulas are found, where, and what they are taken to say.
+
+use std::fs;
+
+use optverify::elaborate::{
+    Displays, Item, Options, Theory, draft, read_file, read_file_with, read_text, read_text_with,
+};
+
+use super::reading::{errors, steps};
+
+const NAMES: [&str; 5] = ["real a, b, c, L", "index k", "real t_k", "vector x, y, x_k", "function f: smooth(L)"];
+
+fn latex(body: &str) -> Theory {
+    read_text("t.tex", &(NAMES.map(|line| format!("% verify: {line}\n")).concat() + body))
+}
+
+fn markdown(body: &str) -> Theory {
+    read_text("t.md", &(NAMES.map(|line| format!("<!-- verify: {line} -->\n")).concat() + body))
+}
+
+#[track_caller]
+fn states(theory: &Theory, expected: &[&str]) {
+    let text = &theory.sources.files[0].text;
+    assert_eq!(errors(theory), [""; 0], "{text}");
+    assert_eq!(steps(theory), expected, "{text}");
+}
+
+#[track_caller]
+fn fails(theory: &Theory, expected: &str) {
+    let errors = errors(theory);
+    assert!(errors.len() == 1 && errors[0].contains(expected), "wanted {expected}, got {errors:?}");
+}
+
+/// Saves files in a folder whose name has a space.
+fn saved(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let folder = tempfile::Builder::new().prefix("my notes").tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    folder
+}
+
+#[test]
+fn rows_become_chains() {
+    let displays: [(&str, &[&str]); 30] = [
+        (r"a &\le b \\ &\quad + c \\ &= 2ab", &["a <= b + c", "b + c = 2 a b"]),
+        (r"& a \\[2pt] \le{} & b + \\ & + c", &["a <= b + c"]),
+        (r"a = \\ &= b", &["a = b"]),
+        (r"a &\le b \\ -c &\le a", &["a <= b", "-c <= a"]),
+        (r"a &\le b \\ &\quad - c = a", &["a <= b - c", "b - c = a"]),
+        (r"a \le b \\ - c = a", &["a <= b - c ?", "b - c = a ?"]),
+        (r"a &= \left( b \right. \\ &\left. + c \right) L", &["a = (b + c) L"]),
+        (r"2a &= b & 2b &= c", &["2 a = b", "2 b = c"]),
+        (r"a \le b \text{ and } b \le c.", &["a <= b", "b <= c"]),
+        (r"a &\le b && \text{since $a \le 0$} \\ &< c \quad (3)", &["a <= b", "b < c"]),
+        (r"a \le b \quad (\text{by } a \le 0)", &["a <= b"]),
+        (r"a \overset{a \le 0}{\le} \underbrace{b + c}_{\le 0} \tag{$*$}", &["a <= b + c"]),
+        (r"{a \le b}", &["a <= b"]),
+        (r"\boxed{a \le b}", &["a <= b"]),
+        (r"t_k > 0, \quad k \ge 1", &["if k >= 1 then t_k > 0"]),
+        (r"t_k > 0 \quad \text{for } k = 1, 2, \dots", &["if k >= 1 then t_k > 0"]),
+        (r"a \le b \quad \text{if } c > 0", &["if c > 0 then a <= b"]),
+        (r"2a \le b, \quad c > 0", &["2 a <= b ?", "c > 0 ?"]),
+        (r"a \le b \quad \text{for small $c$}", &["a <= b ?"]),
+        (r"f(z) \ge 0 \quad \forall z \in \mathbb{R}^d", &["for all z: f(z) >= 0"]),
+        (r"a > 1 \implies a > 0", &["if a > 1 then a > 0"]),
+        (r"a > 1 \iff b > 1", &["if b > 1 then a > 1", "if a > 1 then b > 1"]),
+        (r"t_k \le a \le \cdots \le t_0", &["t_k <= a", "a <= t_0"]),
+        (r"\nabla_x f(x)(y - x) = x \cdot y", &["<grad f(x), y - x> = <x, y>"]),
+        (r"\|f(x)\| \le |x|", &["abs(f(x)) <= ||x||"]),
+        (r"2 < x, y > \le a", &["2 <x, y> <= a"]),
+        (r"a^2b = \frac12L", &["a^2 b = 1/2 L"]),
+        (r"2{a + b} = c", &["2 (a + b) = c ?"]),
+        (r"d := a + b \le 2d", &["a + b <= 2 d"]),
+        (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
+    ];
+    for (display, expected) in displays {
+        states(&latex(&format!("\\begin{{align}} {display} \\end{{align}}")), expected);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_listed_with_its_reason() {
+    let displays = [
+        (r"a = \int_0^1 q(s)\,ds", "an integral"),
+        (r"a = 1/2 L", "two readings"),
+        (r"a = b^10", "two readings"),
+        (r"a \le \text{const}", "stand for a term"),
+        (r"a = \begin{cases} 1 & b > 0 \end{cases}", "`cases`"),
+        (r"a = \unknown{b}", "--main"),
+        (r"a \approx b", "outside the language"),
+        (r"a + b", "no relation"),
+    ];
+    for (display, reason) in displays {
+        let theory = latex(&format!("\\[ {display} \\]"));
+        assert!(
+            matches!(&steps(&theory)[..], [only] if only.starts_with("unchecked") && only.contains(reason)),
+            "{:?}",
+            steps(&theory)
+        );
+        assert_eq!((errors(&theory).len(), theory.displays.unwrap().not_understood), (0, 1), "{display}");
+    }
+}
+
+#[test]
+fn a_malformed_display_has_no_steps() {
+    for (body, expected) in [
+        ("\\begin{gather} a = b \\\\ x = a \\\\ b = c \\end{gather}", "6:27: the left side is a vector"),
+        ("\\[ a = (b \\]", "6:8: this `(` is never closed"),
+        ("\\[ a = b\n", "6:1: this formula is not closed"),
+        ("\\def\\r{\\r\\r}\\[ a = \\r \\]", "limit"),
+    ] {
+        let theory = latex(&format!("{body}\n\\[ c = 1 \\]"));
+        fails(&theory, expected);
+        assert_eq!(steps(&theory), ["c = 1"]);
+    }
+}
+
+#[test]
+fn macros_expand_as_text() {
+    let macros = [
+        (r"\newcommand{\m}[2][2]{#1#2 - b}", r"\m{a} \le \m[3]c", "2 a - b <= 3 c - b"),
+        (r"\def\m(#1,#2){\langle #1,#2\rangle}", r"\m(x,y) = 0", "<x, y> = 0"),
+        (r"\let\old\le \renewcommand{\le}{\old 2}", r"a \le b", "a <= 2 b"),
+        (r"\def\m{a} \providecommand{\m}{b}", r"\m b = c", "a b = c"),
+        (r"\DeclarePairedDelimiter\m\|\|", r"\m*{x} = \m[\big]{y}", "||x|| = ||y||"),
+        (r"\DeclarePairedDelimiterX\m[2]{\langle}{\rangle}{#1,#2}", r"\m xy = 0", "<x, y> = 0"),
+        (r"\NewDocumentCommand\m{s O{k} m}{\IfBooleanTF{#1}{#3}{#3_{#2}}}", r"\m*x = \m x + \m[0]x", "x = x_k + x_0"),
+        (r"\DeclareMathOperator{\m}{exp}", r"\m(a) > 0", "exp(a) > 0"),
+        (r"\usepackage{physics}", r"\norm{\grad f(\vb x)} = \ip{x}{y}", "||grad f(x)|| = <x, y>"),
+    ];
+    for (definition, display, expected) in macros {
+        states(&latex(&format!("{definition}\n\\[ {display} \\]")), &[expected]);
+    }
+    let wrappers = r"\newcommand{\eq}[1]{\begin{align}#1\end{align}} \def\be{\begin{equation}} \def\ee{\end{equation}}
+                     \newenvironment{step}{\[}{\]} \eq{a = 1} \be a = 2 \ee \begin{step} a = 3 \end{step}";
+    states(&latex(wrappers), &["a = 1", "a = 2", "a = 3"]);
+}
+
+#[test]
+fn a_step_is_placed_at_its_relation() {
+    let theory = latex("\\def\\rel#1{\\le} \\def\\id#1{#1}\n\\[   a \\rel{1} \\id{b = c} \\]");
+    let places: Vec<_> = theory.steps().map(|(id, _)| theory.sources.position(theory.entries[id].span)).collect();
+    assert_eq!(places.iter().map(|place| (place.line, place.column)).collect::<Vec<_>>(), [(7, 8), (7, 22)]);
+}
+
+#[test]
+fn only_printed_displays_are_read() {
+    let hidden = "% \\[ a = 1 \\]\n\\iffalse \\[ a = 2 \\] \\fi \\verb|$$| \\begin{verbatim} \\[ a = 3 \\] \\end{verbatim}\n\
+                  \\\\[2pt] \\$ $a$$b$ 5\\% \\[ a = 4 \\] \\end{document} \\[ a = 5 \\]";
+    states(&latex(hidden), &["a = 4"]);
+    states(&markdown("```sh\necho $$\n```\n`$$` <!-- $$a = 1$$ --> costs $5 \\[1\\]\n$$a = 2$$"), &["a = 2"]);
+}
+
+#[test]
+fn no_markdown_display_is_lost() {
+    let forms = [
+        "$$\na\n=\nb\n+ c\n$$",
+        "> $$\n> a = b\n> + c\n> $$",
+        "1. Item\n\n       $$a = b + c$$",
+        "$$\n\na = b + c\n\n$$ {#eq-sum}",
+        "```{math}\n:label: sum\na = b + c\n```",
+        "````{prf:lemma}\n```math\na = b + c\n```\n````",
+        "\\begin{align}\na &= b + c\n\\end{align}",
+        "\\\\[ a = b + c \\\\]",
+        "With $a$ we get $$a = b + c$$ at once.",
+    ];
+    for form in forms {
+        states(&markdown(&format!("{form}\n\n$$c = 1$$")), &["a = b + c", "c = 1"]);
+    }
+    let unclosed = markdown("$$a = b\n\nSome words of prose.\n\n$$c = 1$$");
+    fails(&unclosed, "6:1: this `$$` is never closed");
+    assert_eq!(steps(&unclosed), ["c = 1"]);
+    assert_eq!(markdown("Let $$a = 1$$ hold.").displays.unwrap().skipped, 1);
+}
+
+#[test]
+fn a_notebook_is_placed_in_its_own_text() {
+    let notebook = r#"{"cells": [{"cell_type": "code", "source": "$$a = 0$$"},
+{"cell_type": "markdown", "source": ["<!-- verify: real \u03b7 -->\n",
+"$$\\eta^2 \\ge 0$$"]}]}"#;
+    let theory = read_text("t.ipynb", notebook);
+    states(&theory, &["eta^2 >= 0"]);
+    assert_eq!(theory.sources.text(theory.entries.last().unwrap().span), r"\\ge");
+    fails(&read_text("t.ipynb", "{"), "not a notebook");
+}
+
+#[test]
+fn comments_cover_one_display() {
+    let body = "% verify: given\n\\[ a > 0 \\]\n% verify: if b > 0\n\\[ ab > 0 \\]\n% verify: skip\n\\[ ( \\] \\[ c > 0 \\]\n\
+                $b > 1$\n% verify: inline\n$x$ $b > 2$";
+    let theory = latex(body);
+    states(&theory, &["if b > 0 then a b > 0", "c > 0", "b > 2"]);
+    assert_eq!(theory.displays, Some(Displays { checked: 2, given: 1, skipped: 1, not_understood: 0 }));
+    fails(&latex("% verify: given"), "no formula follows");
+    let lost = latex("% verify: given\n\\[ a = \\int b \\] \\[ a > 0 \\]");
+    fails(&lost, "an integral");
+    assert_eq!(steps(&lost), ["a > 0 ?"]);
+    let inline = Options { inline: true, ..Options::default() };
+    states(&read_text_with("t.tex", "% verify: real a\n$a$ and $a > 1$", &inline), &["a > 1 ?"]);
+}
+
+#[test]
+fn other_files_are_followed() {
+    let folder = saved(&[
+        ("main.tex", br"\usepackage{own}\input{more}\include{chapter}\def\one{2}"),
+        ("own.sty", br"\def\one{1}"),
+        ("more.tex", br"\def\rel{\le}"),
+        ("chapter.tex", b"% verify: real a\n\\[ a \\rel \\one \\]"),
+        ("rooted.tex", b"% !TEX root = more.tex\n% verify: real a\n\\[ a \\rel 1 \\]"),
+        ("cycle.tex", br"\input{cycle}"),
+    ]);
+    let path = |name| folder.path().join(name);
+    states(&read_file(&path("main.tex")), &["a <= 1"]);
+    states(&read_file(&path("rooted.tex")), &["a <= 1"]);
+    states(
+        &read_file_with(&path("chapter.tex"), &Options { main: Some(path("main.tex")), inline: false }),
+        &["a <= 1"],
+    );
+    fails(&read_file(&path("cycle.tex")), "includes itself");
+}
+
+#[test]
+fn any_way_of_saving_reads_the_same() {
+    let text = "% verify: real \\eta\nÜber\n\\[\n\\eta^2 \\ge 0, % why\n\\]\n";
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{text}").encode_utf16().flat_map(bytes).collect();
+    let variants: [Vec<u8>; 7] = [
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        format!("\u{FEFF}{text}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        text.replace(' ', "\u{A0}").replace(',', "，").replace(':', "：").into(),
+        text.chars().map(|character| character as u8).collect(),
+    ];
+    for bytes in variants {
+        let theory = read_file(&saved(&[("t.tex", &bytes)]).path().join("t.tex"));
+        states(&theory, &["eta^2 >= 0"]);
+        assert_eq!(theory.sources.position(theory.entries[1].span).line, 4);
+    }
+}
+
+#[test]
+fn a_proof_file_points_into_a_document() {
+    let notes = b"\\def\\step{\\eta}\n\\[ \\step > 0 \\]\n\\begin{gather} J(x; D) \\ge 0 \\label{low} \\\\\n J(2x; D) \\le 1 \\label{high} \\end{gather}\n$\\step < 1$ \\[ \\int \\]";
+    let folder = saved(&[("notes.tex", notes)]);
+    let read = |pointers: &str| {
+        let start = "document \"notes.tex\"\nnotation J(?u; D) means f(?u)\nreal \\step\nvector x\nfunction f\n";
+        read_text(folder.path().join("notes.txt").to_str().unwrap(), &format!("{start}{pointers}"))
+    };
+    let theory = read("given lines 2\ngiven inline lines 5\ncheck label high if eta < 2\nskip lines 5 \"a remark\"");
+    states(&theory, &["if eta < 2 then f(2 x) <= 1", "unchecked: a remark"]);
+    assert_eq!(theory.entries.iter().filter(|entry| matches!(entry.item, Item::Assumption(_))).count(), 2);
+    states(&read("skip lines 2, 5\ncheck all"), &["f(x) >= 0", "f(2 x) <= 1"]);
+    states(&read("check lines 3"), &["f(x) >= 0"]);
+    fails(&read("check lines 1"), "no display on line 1");
+    fails(&read("check label hihg"), "did you mean `high`?");
+    fails(&read_text("t.txt", "document \"absent.tex\"\ncheck lines 1"), "cannot read");
+}
+
+const UNDECLARED: &str = r"Let $f$ be convex and $L$-smooth, and take $0 < \gamma \le 1/L$.
+\[ w^{k+1} = w^k - \gamma \nabla f(w^k) \]
+\[ \|w^k - w^*\|^2 = \|w^k\|^2 - 2\langle w^k, w^* \rangle + \|w^*\|^2 \]
+\[ f(w^{k+1}) \le f(w^k) - \frac{\gamma}{2} \|\nabla f(w^k)\|^2 \]
+";
+
+#[test]
+fn a_first_run_infers_names_and_refutes_nothing() {
+    let theory = read_text("t.tex", UNDECLARED);
+    let expected = [
+        "w_{k+1} = w_k - gamma grad f(w_k) ?",
+        "||w_k - w^*||^2 = ||w_k||^2 - 2 <w_k, w^*> + ||w^*||^2 ?",
+        "f(w_{k+1}) <= f(w_k) - gamma/2 ||grad f(w_k)||^2 ?",
+    ];
+    states(&theory, &expected);
+    fails(&read_text("t.tex", &format!("{UNDECLARED}\\[ f(w^k) - w^* \\le 1 \\]")), "cannot be added");
+    // Each of these would be an identity if matrices were numbers and nothing were random.
+    for display in [r"x^T A y = y^T A x", r"AB = BA", r"E[s^2] = E[s]^2"] {
+        assert_eq!(read_text("t.tex", &format!("\\[{display}\\]")).steps().count(), 0, "{display}");
+    }
+    let random = read_text("t.tex", r"\[ E\|v\|^2 = \|v\|^2 \]");
+    assert!(random.steps().all(|(_, step)| step.formula.fact.args()[0] != step.formula.fact.args()[1]));
+}
+
+#[test]
+fn a_draft_states_what_the_prose_assumes() {
+    let folder = saved(&[("paper.tex", UNDECLARED.as_bytes())]);
+    let text = draft(&folder.path().join("paper.tex"), &Options::default()).unwrap();
+    let theory = read_text(folder.path().join("paper.txt").to_str().unwrap(), &text);
+    assert_eq!((errors(&theory).len(), theory.steps().count()), (0, 2), "{text}");
+    let assumed: Vec<String> =
+        theory.assumptions(theory.entries.len() - 1).map(|(_, formula)| formula.to_string()).collect();
+    let expected = [
+        "f is convex",
+        "f is smooth(L)",
+        "w^* minimizes f",
+        "0 < gamma",
+        "gamma <= 1/L",
+        "w_{k+1} = w_k - gamma grad f(w_k)",
+    ];
+    assert_eq!(assumed, expected);
+}
