@@ -89,7 +89,7 @@ impl Context {
     }
 
     /// Fails as a whole only if the display cannot even be cut into formulas.
-    pub fn read(&self, math: &Math) -> Reading<Vec<Stated>> {
+    pub fn read(&self, math: &Math, is_given: bool) -> Reading<Vec<Stated>> {
         let mut tokens = syntax::tokens(math.text.as_ref().map_err(Fault::clone)?, 0, Dialect::Letters)?;
         for notation in &self.notations {
             tokens = notation.apply(&tokens)?;
@@ -136,13 +136,9 @@ impl Context {
             }
             let mut premises = Ok(Vec::new());
             match (piece.lead, stated.last_mut()) {
+                // An assumption is made under both readings.
                 (Lead::Beside, Some(last))
-                    if chains.as_ref().is_ok_and(|chains| chains.iter().all(is_about_parameters))
-                        && !previous
-                            .as_ref()
-                            .is_ok_and(|chains: &Vec<Chain>| chains.iter().all(is_about_parameters))
-                        || chains.as_ref().is_ok_and(|chains| chains[0].links.is_empty())
-                            && piece.lead == Lead::Beside =>
+                    if !is_given && chains.as_ref().is_ok_and(|chains| may_be_condition(chains)) =>
                 {
                     doubt = Some("this formula has two readings: the end of its row may be a condition".to_owned());
                     last.doubt = doubt.clone();
@@ -204,6 +200,10 @@ fn dangles(piece: &Piece) -> bool {
     piece.tokens.windows(2).any(lacks)
         || piece.tokens.iter().any(is_damaged)
         || piece.tokens.last().is_some_and(|last| matches!(last.kind, Plus | Minus))
+}
+
+fn may_be_condition(chains: &[Chain]) -> bool {
+    chains[0].links.is_empty() || chains.iter().all(is_about_parameters)
 }
 
 /// Whether a chain such as `0 < eta <= 1/L` bounds a bare name, as conditions do.

@@ -33,7 +33,7 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
     let read = |math| {
         writer
             .context
-            .read(math)
+            .read(math, true)
             .unwrap_or_default()
             .into_iter()
             .filter_map(move |stated| Some(Found { math, formula: stated.formula.ok()? }))

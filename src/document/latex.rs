@@ -128,6 +128,12 @@ impl Scanner<'_> {
                 },
                 _ => continue,
             };
+            if input.ran_out {
+                let fault =
+                    Fault::malformed(token.span, "what starts here never ends, so the rest of the file is not read");
+                self.parts.push(Part::Comment(Err(fault)));
+                break;
+            }
             match outcome {
                 Ok(Flow::Stop) => return Flow::Stop,
                 Ok(Flow::Continue) => {}
@@ -251,6 +257,11 @@ impl Scanner<'_> {
                 (Unit::Command(name) | Unit::Primitive(name), Closer::Command(close)) if **name == **close => {
                     break Some(token.span);
                 }
+                // A stray `$` must not swallow a display.
+                (Unit::Command(name), _) if setting == Setting::Inline && opens_display(name, input) => {
+                    input.push(vec![token]);
+                    break None;
+                }
                 (Unit::Command(name), _) if &**name == "end" => {
                     let Some((name, end)) = input.argument() else { break None };
                     let own = format!("end {}", Tex::text(&name));
@@ -276,17 +287,32 @@ impl Scanner<'_> {
             Some(close) => self.math(Input::of(tokens), open.to(close), setting),
             None => {
                 let fault = Fault::malformed(open, "this formula is not closed before the end of its paragraph");
-                self.parts.push(Part::Math(Math { span: open, text: Err(fault), setting }));
+                if setting == Setting::Inline {
+                    self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..*fault.diagnostic });
+                } else {
+                    self.parts.push(Part::Math(Math { span: open, text: Err(fault), setting }));
+                }
             }
         }
         Ok(Flow::Continue)
     }
 }
 
+/// Whether this command, with what follows it, starts a display.
+fn opens_display(command: &str, input: &mut Input) -> bool {
+    if command != "begin" {
+        return command == "[";
+    }
+    let ahead: Vec<Tex> = input.by_ref().take(20).collect();
+    let found = Tex::text(&ahead).trim_start_matches('{').split('}').next().is_some_and(is_display);
+    input.push(ahead);
+    found
+}
+
 /// Skips to the `\else` or `\fi` of an `\iffalse`.
 fn skip_branch(input: &mut Input) {
     let mut depth = 0;
-    for token in input {
+    for token in input.by_ref() {
         match token.command().unwrap_or_default() {
             "else" | "fi" if depth == 0 => return,
             "fi" => depth -= 1,
@@ -294,4 +320,5 @@ fn skip_branch(input: &mut Input) {
             name => depth += usize::from(name.starts_with("if")),
         }
     }
+    input.ran_out = true;
 }

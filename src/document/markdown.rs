@@ -45,6 +45,7 @@ struct Finder<'a> {
     has_code: bool,
     /// How many MyST directives are open.
     directives: usize,
+    unclosed: usize,
     found: Vec<Found>,
 }
 
@@ -153,7 +154,8 @@ impl Finder<'_> {
         let runs_on = |inside: &&str| inside.lines().skip(1).skip_while(|line| !is_blank(line)).any(is_prose);
         let Some(inside) = inside.filter(|inside| !runs_on(inside)) else {
             self.found.push(Found::Unclosed(at..start));
-            return start;
+            self.unclosed += 1;
+            return if self.unclosed > limits::ERRORS { self.text.len() } else { start };
         };
         let end = start + inside.len() + close.len();
         let has_words = |text: &str| {
@@ -243,7 +245,8 @@ impl Scanner<'_> {
     pub(super) fn markdown(&mut self, page: Excerpt, format: Format) {
         let page = Rc::new(page);
         let text = page.text();
-        let mut finder = Finder { text, has_code: format != Format::PlainText, directives: 0, found: Vec::new() };
+        let mut finder =
+            Finder { text, has_code: format != Format::PlainText, directives: 0, unclosed: 0, found: Vec::new() };
         finder.run();
         let has_inline =
             finder.found.iter().any(|found| matches!(found, Found::Formula { setting: Setting::Inline, .. }));

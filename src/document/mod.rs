@@ -81,16 +81,16 @@ fn is_display(environment: &str) -> bool {
 /// Where the statement starts in a comment that begins with `verify:`.
 fn statement_start(comment: &str) -> Option<usize> {
     let text = comment.trim_start_matches(|first: char| first == '%' || first.is_whitespace());
-    let rest = text
-        .get(.."verify".len())
-        .filter(|word| word.eq_ignore_ascii_case("verify"))
-        .map(|word| &text[word.len()..])?;
-    Some(comment.len() - rest.trim_start().strip_prefix([':', '：'])?.trim_start().len())
-}
-
-/// Whether a document seems to have a `verify:` comment, judged without reading it.
-pub fn has_statements(text: &str) -> bool {
-    text.split(['%', '-']).any(|comment| statement_start(comment).is_some())
+    let (word, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+    // A slip in the marker must not hide an assumption.
+    let misspelt = || word.len() < 8 && strsim::osa_distance(word, "verify") == 1;
+    let statement = rest.trim_start().strip_prefix([':', '：']).map(str::trim_start);
+    let has_keyword = |text: &&str| text.split_whitespace().next().is_some_and(syntax::Keyword::is_one);
+    let statement = match word.eq_ignore_ascii_case("verify") {
+        true => statement.or(Some(rest.trim_start()).filter(has_keyword)),
+        false => statement.filter(|_| misspelt()).filter(has_keyword),
+    };
+    Some(comment.len() - statement?.len())
 }
 
 impl Format {

@@ -24,6 +24,7 @@ pub struct Piece {
     pub tokens: Vec<Token>,
     /// Why it may have been cut wrongly.
     pub doubt: Option<&'static str>,
+    is_related: bool,
 }
 
 /// The tokens outside all brackets, and the outermost brackets themselves.
@@ -166,13 +167,17 @@ impl Cutter {
         match self.pieces.last_mut().filter(|last| last.tokens.is_empty()) {
             Some(last) if last.lead == Lead::Separate || last.lead == Lead::Beside => last.lead = lead,
             Some(_) => {}
-            None => self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None }),
+            None => self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None, is_related: false }),
         }
         self.closed = false;
     }
 
     fn current(&self) -> &[Token] {
         self.pieces.last().map_or(&[], |piece| &piece.tokens)
+    }
+
+    fn is_related(&self) -> bool {
+        self.pieces.last().is_some_and(|piece| piece.is_related)
     }
 
     fn doubt(&mut self, why: &'static str) {
@@ -199,7 +204,7 @@ impl Cutter {
                 return false;
             }
             _ if last.is_some_and(is_infix) => {}
-            Kind::Minus if has_relation(row) && has_relation(self.current()) => {
+            Kind::Minus if has_relation(row) && self.is_related() => {
                 if self.closed || own_side() {
                     self.start(Lead::Separate);
                 } else if !row.iter().take_while(|token| is_layout(token)).any(|token| token.kind == Kind::Gap) {
@@ -248,8 +253,8 @@ impl Cutter {
             let length = if matches!(token.kind, Kind::Open(_)) { group_length(&row[at..]) } else { 1 };
             let rest = &row[at + length..];
             let after_operand = self.current().last().is_some_and(|last| last.kind.ends_operand());
-            let is_list = matches!(self.pieces.last().map(|piece| piece.lead), Some(Lead::ForAll))
-                || !has_relation(self.current());
+            let is_list =
+                matches!(self.pieces.last().map(|piece| piece.lead), Some(Lead::ForAll)) || !self.is_related();
             match token.kind {
                 Kind::Align | Kind::Gap => apart = true,
                 Kind::Implies => self.start(Lead::Implies { starts_row: at == start }),
@@ -269,8 +274,7 @@ impl Cutter {
                 _ if is_punctuation(token) => self.closed = true,
                 _ => {
                     let is_last = rest.iter().all(|later| is_layout(later) || is_punctuation(later));
-                    if (apart || self.closed) && after_operand && length > 1 && is_last && has_relation(self.current())
-                    {
+                    if (apart || self.closed) && after_operand && length > 1 && is_last && self.is_related() {
                         // A number typed by hand, or a reason.
                         if length > 3 {
                             self.doubt("the bracket at the end of the row may be a condition");
@@ -280,7 +284,7 @@ impl Cutter {
                     let quantifies = self.pieces.last().is_some_and(|piece| piece.lead == Lead::ForAll);
                     let begins = token.kind.starts_operand()
                         && after_operand
-                        && (self.closed || apart && (quantifies || has_relation(self.current())));
+                        && (self.closed || apart && (quantifies || self.is_related()));
                     if begins || self.pieces.is_empty() {
                         self.start(if at == start || quantifies { Lead::Separate } else { Lead::Beside });
                     }
@@ -302,7 +306,10 @@ impl Cutter {
     }
 
     fn push(&mut self, tokens: &[Token]) {
-        self.pieces.last_mut().into_iter().for_each(|piece| piece.tokens.extend_from_slice(tokens));
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.is_related |= has_relation(tokens);
+            piece.tokens.extend_from_slice(tokens);
+        }
     }
 
     /// Reads the words of a `\text`; true if the rest of the row belongs to them.
@@ -353,6 +360,7 @@ impl Cutter {
 
 /// Whether what follows a comma goes on a list such as `0, 1, \dots`.
 fn lists_values(rest: &[Token]) -> bool {
+    let rest = &rest[..rest.len().min(200)];
     let end = rest.iter().position(|token| is_layout(token) || matches!(token.kind, Kind::Prose | Kind::ForAll));
     !has_relation(&rest[..end.unwrap_or(rest.len())]) && !matches!(rest[0].kind, Kind::Open(_))
 }

@@ -129,15 +129,16 @@ impl Writer {
         choose: impl FnOnce(&[Stated]) -> Vec<bool>,
     ) {
         self.mentioned.insert(math.span);
+        let is_given = matches!(request, Request::Given(_));
         let whole = |fault| vec![Stated { formula: Err(fault), span: math.span, doubt: None }];
         let (stated, conditions) = match request {
             Request::Skip(None) => return self.count(math, Treatment::Skipped),
             Request::Skip(Some(reason)) => (whole(Fault::outside(math.span, reason)), &Ok(Vec::new())),
             Request::Given(conditions) | Request::Check(conditions) => {
-                (self.context.read(math).unwrap_or_else(whole), conditions)
+                (self.context.read(math, is_given).unwrap_or_else(whole), conditions)
             }
         };
-        let is_given = matches!(request, Request::Given(_));
+
         self.count(math, if is_given { Treatment::Given } else { Treatment::Checked });
         let mut names = vec![None; stated.len()];
         for (label, span) in

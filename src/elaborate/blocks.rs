@@ -47,6 +47,7 @@ impl Elaborator {
             implicit_point: None,
             undeclared: Default::default(),
             assuming: false,
+            products: 0,
             display: Default::default(),
             misread: Default::default(),
         }
@@ -92,7 +93,7 @@ impl Elaborator {
             if statement.span != self.statement {
                 self.display = Display { first_entry: self.theory.entries.len(), spoiled: false };
             }
-            self.assuming = matches!(statement.body, Body::Assume(_));
+            (self.assuming, self.products) = (matches!(statement.body, Body::Assume(_)), 0);
             (self.statement, self.origin, self.doubt) = (statement.span, statement.origin, statement.doubt.clone());
             if self.theory.diagnostics.len() >= limits::ERRORS || self.blocks.len() > limits::NESTING {
                 let message = match self.blocks.len() > limits::NESTING {

@@ -137,6 +137,9 @@ impl Elaborator {
 
     /// Reads a claim and leaves its variables in scope for its proof.
     pub(super) fn claim(&mut self, statement: &Statement, formula: &Reading<syntax::Formula>) -> Claim {
+        if let Some(doubt) = statement.doubt.as_ref().filter(|_| self.origin == Origin::Display) {
+            self.theory.diagnostics.push(Diagnostic::new(Severity::Warning, statement.span, doubt));
+        }
         let outer = self.enclosing_claim();
         let conditions = outer.map_or_else(Vec::new, |outer| outer.conditions.clone());
         let (spoiled, outer_doubt) = outer.map_or((None, None), |outer| (outer.spoiled.clone(), outer.doubt.clone()));

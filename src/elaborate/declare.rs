@@ -120,7 +120,12 @@ impl Elaborator {
 
     /// After an error in a declaration, later uses of the name are no new errors.
     fn abandon(&mut self, written: &Sum, fault: Fault, sort: Option<Sort>) {
-        self.report(fault);
+        if fault.kind == FaultKind::Outside && self.in_document() {
+            self.misread.insert(self.statement);
+            self.push(Item::Unchecked { reason: fault.reason() }, written.span, None);
+        } else {
+            self.report(fault);
+        }
         for factor in written.terms.iter().flat_map(|term| &term.factors) {
             let Some(name) = factor.marked_name() else { continue };
             if sort.is_some() && self.lookup(factor).is_some_and(|(binding, ..)| binding.sort() == sort) {

@@ -84,6 +84,8 @@ struct Elaborator {
     /// The names that were reported as undeclared, or that a statement with an error may have declared.
     undeclared: Set<scope::Key>,
     assuming: bool,
+    /// How many products were read for this statement, second tries included.
+    products: usize,
     display: blocks::Display,
     /// The statements that were not wholly understood.
     misread: Set<Span>,

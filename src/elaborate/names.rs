@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::scope::{Binding, Key, Known, Meaning, describe};
 use crate::source::{Span, nearest};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, FaultKind, Origin, Reading, Script, is_foreign};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, FaultKind, Origin, Reading, Script, greek, is_foreign};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The most subscripts that a name can have.
@@ -173,6 +173,12 @@ impl Elaborator {
         let name = factor.marked_name().unwrap_or_default().into_owned();
         if is_foreign(&name) || name == "\\dots" {
             return self.foreign(factor);
+        }
+        let is_word =
+            name.len() > 1 && name.bytes().all(|letter| letter.is_ascii_alphabetic()) && greek(&name).is_none();
+        if self.in_document() && (is_word || name.starts_with("\\mathbb")) {
+            return Fault::outside(factor.span, format!("`{name}` is outside the language"))
+                .help("`define` it, or give it a `notation`");
         }
         let raised = factor.superscript().and_then(Factor::bracketed_index).map_or(0, <[Chain]>::len);
         let count = raised + factor.subscript().map_or(0, |sub| sub.items().len());

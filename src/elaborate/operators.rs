@@ -34,7 +34,7 @@ impl Elaborator {
             "Pi" | "P" | "\\mathcal{P}" | "pi" if sub.is_some_and(|set| self.names_a(set, Sort::Set)) => {
                 self.projection(word, row)
             }
-            "e" if sub.is_none() && (sup.is_some() || self.in_document()) && self.scope.name("e", 1).is_none() => {
+            "e" if sub.is_none() && sup.is_some() && self.scope.name("e", 1).is_none() => {
                 let exponent = sup.map_or(Ok(1.into()), |exponent| self.number(exponent))?;
                 self.scripted(Operand::new(exponent.under(Op::Exp), word.span), powers(word, true))
             }

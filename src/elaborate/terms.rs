@@ -106,6 +106,13 @@ impl Elaborator {
 
     /// Reads from left to right. A transposed vector pairs with the next vector.
     pub(super) fn product(&mut self, mut row: Row) -> Reading<Term> {
+        self.products += 1;
+        if self.products > limits::TERM_SIZE {
+            return Err(Fault::malformed(
+                extent(row),
+                format!("reading this takes more steps than the limit of {}", limits::TERM_SIZE),
+            ));
+        }
         if let Some(mean) = self.average(row) {
             return mean;
         }

@@ -67,6 +67,10 @@ impl Keyword {
         KEYWORDS.iter().find(|(name, _)| *name == word).map(|(_, keyword)| *keyword)
     }
 
+    pub fn is_one(word: &str) -> bool {
+        Keyword::named(word).is_some()
+    }
+
     /// Whether the statement brings in names.
     pub fn declares(self) -> bool {
         use Keyword::*;

@@ -151,6 +151,15 @@ fn only_printed_displays_are_read() {
 }
 
 #[test]
+fn a_slip_in_the_prose_hides_nothing() {
+    states(&latex("costs 5$ \\[ a = 1 \\] or $ \\begin{align} a = 2 \\end{align}"), &["a = 1", "a = 2"]);
+    fails(&latex("\\newcommand{\\m}{oops\n\\[ a = 1 \\]"), "6:1: what starts here never ends");
+    for comment in ["verfy: real d", "verify real d", "Verify : real d"] {
+        states(&latex(&format!("% {comment}\n% verify that this is right\n\\[ d = 1 \\]")), &["d = 1"]);
+    }
+}
+
+#[test]
 fn no_markdown_display_is_lost() {
     let forms = [
         "$$\na\n=\nb\n+ c\n$$",

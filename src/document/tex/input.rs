@@ -85,6 +85,8 @@ enum Frame {
 #[derive(Default)]
 pub struct Input {
     frames: Vec<Frame>,
+    /// Whether the text ended while the end of something was looked for.
+    pub ran_out: bool,
 }
 
 impl Input {
@@ -95,7 +97,7 @@ impl Input {
     }
 
     pub fn of_text(excerpt: Rc<Excerpt>, range: Range<usize>) -> Input {
-        Input { frames: vec![Frame::Text { excerpt, rest: range }] }
+        Input { frames: vec![Frame::Text { excerpt, rest: range }], ran_out: false }
     }
 
     pub fn push(&mut self, tokens: Vec<Tex>) {
@@ -114,7 +116,9 @@ impl Input {
     pub fn skip_past(&mut self, end: &str) {
         self.drop_expansions();
         if let Some(Frame::Text { excerpt, rest }) = self.frames.last_mut() {
-            rest.start = excerpt.text()[rest.clone()].find(end).map_or(rest.end, |at| rest.start + at + end.len());
+            let found = excerpt.text()[rest.clone()].find(end);
+            rest.start = found.map_or(rest.end, |at| rest.start + at + end.len());
+            self.ran_out |= found.is_none();
         }
     }
 
@@ -148,6 +152,7 @@ impl Input {
             depth = (depth + usize::from(token.is('{'))).saturating_sub(usize::from(token.is('}')));
             tokens.push(token);
         }
+        self.ran_out = true;
         None
     }
 
