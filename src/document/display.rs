@@ -101,7 +101,7 @@ impl Context {
             None => fault,
         });
         let mut stated: Vec<Stated> = Vec::new();
-        let (mut opening, mut previous) = (Formula::default(), Ok(Vec::new()));
+        let (mut opening, mut previous) = (Formula::default(), Ok(Vec::<Chain>::new()));
         for piece in rows::pieces(paired?)? {
             let chains = self.chains(&piece, math.setting);
             let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
@@ -208,9 +208,11 @@ fn may_be_condition(chains: &[Chain]) -> bool {
 
 /// Whether a chain such as `0 < eta <= 1/L` bounds a bare name, as conditions do.
 fn is_about_parameters(chain: &Chain) -> bool {
+    let starts_with_number = chain.first.factor().is_some_and(|first| matches!(first.atom, Atom::Number(_)));
+    let sides = if starts_with_number || chain.links.len() > 1 { 2 } else { 1 };
     chain
         .sides()
-        .take(2)
+        .take(sides)
         .any(|side| side.factor().is_some_and(|factor| factor.name().is_some() && factor.superscript().is_none()))
         && chain.sides().all(|side| {
             side.find(&mut |factor| {

@@ -93,6 +93,11 @@ fn statement_start(comment: &str) -> Option<usize> {
     Some(comment.len() - statement?.len())
 }
 
+/// Whether a document seems to have a `verify:` comment, judged without reading it.
+pub fn has_statements(text: &str) -> bool {
+    text.split(['%', '-']).any(|comment| statement_start(comment).is_some())
+}
+
 impl Format {
     pub fn named(path: &str) -> Option<Format> {
         match Path::new(path).extension()?.to_str()?.to_lowercase().as_str() {

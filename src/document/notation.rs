@@ -8,6 +8,9 @@ use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Token};
 /// The most tokens that one `?u` can stand for.
 const LONGEST: usize = 400;
 
+/// A hole's name, and what it stands for.
+type Filled<'a> = (&'a str, &'a [Token]);
+
 pub struct Notation {
     pattern: Vec<Token>,
     meaning: Vec<Token>,
@@ -102,8 +105,8 @@ impl Notation {
     }
 
     /// If the tokens start with the pattern: how many of them it covers, and what its holes stand for.
-    fn matches<'a>(&'a self, tokens: &'a [Token]) -> Option<(usize, Vec<(&'a str, &'a [Token])>)> {
-        let (mut at, mut holes) = (0, Vec::<(&str, &[Token])>::new());
+    fn matches<'a>(&'a self, tokens: &'a [Token]) -> Option<(usize, Vec<Filled<'a>>)> {
+        let (mut at, mut holes) = (0, Vec::<Filled>::new());
         for (place, wanted) in self.pattern.iter().enumerate() {
             if wanted.kind != Kind::Hole {
                 at += tokens.get(at).filter(|token| same(token, wanted)).map(|_| 1)?;

@@ -192,7 +192,7 @@ impl Elaborator {
         let mut subscripts: Vec<Sort> = head.indexes.iter().map(|index| index.sort()).collect();
         let steps = subscripts.iter().filter(|sort| **sort == Sort::Natural).count();
         let is_process = matches!(what, Declared::Vector | Declared::Draw | Declared::RandomVector);
-        if steps < subscripts.len() && (steps > 0 && is_process || is_process && what != Declared::Vector) {
+        if steps < subscripts.len() && is_process && (steps > 0 || what != Declared::Vector) {
             return Err(Fault::malformed(head.span, "a sequence or a draw cannot have a plain draw as its subscript"));
         }
         if what == Declared::Index && !subscripts.is_empty() {

@@ -6,6 +6,9 @@ use super::expand::{Macro, Macros, Parameter};
 use super::{Input, Tex, Unit};
 use crate::source::Span;
 
+/// Reads a macro's name and definition, given the defining command and its place.
+type Reader = fn(&Macros, &str, Span, &mut Input) -> Option<(Rc<str>, Macro)>;
+
 fn characters(text: &str, span: Span) -> impl Iterator<Item = Tex> {
     text.chars().map(move |character| Tex { unit: Unit::Char(character), span })
 }
@@ -84,7 +87,7 @@ fn specified(input: &mut Input) -> Option<Vec<Parameter>> {
 impl Macros {
     /// Reads the definition that `command` starts; false if it starts none.
     pub fn define(&mut self, command: &str, span: Span, input: &mut Input) -> bool {
-        let read: fn(&Macros, &str, Span, &mut Input) -> Option<(Rc<str>, Macro)> = match command {
+        let read: Reader = match command {
             "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand" | "newrobustcmd" => {
                 |_, _, _, input| {
                     input.eat('*');

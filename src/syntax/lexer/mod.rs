@@ -180,11 +180,11 @@ impl<'a> Lexer<'a> {
                 return Ok(());
             }
             let known = spelling::operator_word(word).filter(|_| in_statement || word.len() > 2 && word != "abs");
-            if let Some(name) = known.or_else(|| spelling::greek(word).filter(|_| in_statement)) {
-                if !self.ahead().starts_with(|next: char| next.is_ascii_digit()) {
-                    self.emit(Kind::Name, name, start..lexeme.end);
-                    return Ok(());
-                }
+            if let Some(name) = known.or_else(|| spelling::greek(word).filter(|_| in_statement))
+                && !self.ahead().starts_with(|next: char| next.is_ascii_digit())
+            {
+                self.emit(Kind::Name, name, start..lexeme.end);
+                return Ok(());
             }
         }
         let whole = match self.dialect {
