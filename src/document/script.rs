@@ -146,7 +146,7 @@ impl Writer {
         {
             names[labelled(&stated, span)].get_or_insert((label, span));
         }
-        let chosen = choose(&stated);
+        let (chosen, first) = (choose(&stated), self.script.statements.len());
         for ((Stated { formula, doubt, .. }, label), _) in
             stated.into_iter().zip(names).zip(chosen).filter(|(_, chosen)| *chosen)
         {
@@ -160,8 +160,9 @@ impl Writer {
                     Ok(formula)
                 },
             );
+            let shares_display = self.script.statements.len() > first;
             let body = if is_given { Body::Assume(formula) } else { Body::Claim { is_have: false, formula } };
-            self.script.statements.push(Statement { body, span: math.span, label, origin, doubt });
+            self.script.statements.push(Statement { body, span: math.span, label, origin, shares_display, doubt });
         }
     }
 

@@ -90,7 +90,7 @@ impl Elaborator {
 
     fn statements(&mut self, mut rest: &[Statement]) {
         while let Some(statement) = rest.split_off_first() {
-            if statement.span != self.statement {
+            if !statement.shares_display {
                 self.display = Display { first_entry: self.theory.entries.len(), spoiled: false };
             }
             (self.assuming, self.products) = (matches!(statement.body, Body::Assume(_)), 0);

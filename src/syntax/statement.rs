@@ -14,6 +14,8 @@ pub struct Statement {
     /// The name of an assumption or claim.
     pub label: Option<(String, Span)>,
     pub origin: Origin,
+    /// Whether it comes from the same display as the statement before it.
+    pub shares_display: bool,
     /// Why the statement may mean something else, in which case no counterexample counts against it.
     pub doubt: Option<String>,
 }
@@ -84,7 +86,7 @@ impl Statement {
     }
 
     pub fn new(body: Body, span: Span, origin: Origin) -> Statement {
-        Statement { body, span, label: None, origin, doubt: None }
+        Statement { body, span, label: None, origin, shares_display: false, doubt: None }
     }
 }
 
@@ -144,7 +146,7 @@ pub fn statement(passage: &Passage, dialect: Dialect) -> Statement {
         Body::Unreadable { fault, names: names.collect() }
     });
     let origin = if matches!(dialect, Dialect::Words) { Origin::ProofFile } else { Origin::Comment };
-    Statement { body, span, label, origin, doubt: None }
+    Statement { body, span, label, origin, shares_display: false, doubt: None }
 }
 
 /// The paired tokens of a statement, without the layout and punctuation that come with pasted LaTeX.

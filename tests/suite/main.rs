@@ -7,4 +7,5 @@ mod language_server;
 mod printing;
 mod program;
 mod reading;
+mod real_documents;
 mod witnesses;
