@@ -1,8 +1,9 @@
 //! `E`, `E_k` and `E[X | …]`.
 
 use super::Elaborator;
+use super::factors::powers;
 use super::scope::Known;
-use super::terms::{Operand, Row, powers};
+use super::terms::{Operand, Row};
 use crate::source::Span;
 use crate::syntax::{Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
 use crate::term::{Role, Sort, Symbol, Term};

@@ -1,9 +1,10 @@
 //! The words that apply to what follows them: `grad`, `prox`, `log` and the like.
 
 use super::Elaborator;
+use super::factors::{arguments, powers};
 use super::names::Reference;
 use super::scope::{Known, Meaning};
-use super::terms::{Operand, Row, arguments, powers};
+use super::terms::{Operand, Row};
 use crate::source::Span;
 use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Joint, Reading, Script, Sum, is_operator_word};
 use crate::term::{self, Fold, Op, Sort, Symbol, Term};

@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
         for part in pair.into_inner() {
             let token = self.token(&part);
             match token.kind {
-                Kind::Plus | Kind::Minus if joint != Joint::Beside || script.is_some() => {
+                Kind::Plus | Kind::Minus if joint != Joint::Beside || script.is_some() || awaits_body(&product) => {
                     negative = token.kind == Kind::Minus;
                 }
                 Kind::Plus | Kind::Minus => {
@@ -193,6 +193,14 @@ impl<'a> Builder<'a> {
         };
         Ok(Factor { spaced: token.spaced, ..Factor::new(atom, span) })
     }
+}
+
+/// Whether the product ends with `sum_j` or the like, so that a sign after it starts no new term.
+fn awaits_body(product: &Product) -> bool {
+    product
+        .factors
+        .last()
+        .is_some_and(|last| matches!(last.name(), Some("sum" | "prod" | "min" | "max")) && last.subscript().is_some())
 }
 
 fn too_many(span: Span, what: &str) -> Fault {

@@ -40,7 +40,7 @@ fn saved(files: &[(&str, &[u8])]) -> tempfile::TempDir {
 
 #[test]
 fn rows_become_chains() {
-    let displays: [(&str, &[&str]); 30] = [
+    let displays: [(&str, &[&str]); 31] = [
         (r"a &\le b \\ &\quad + c \\ &= 2ab", &["a <= b + c", "b + c = 2 a b"]),
         (r"& a \\[2pt] \le{} & b + \\ & + c", &["a <= b + c"]),
         (r"a = \\ &= b", &["a = b"]),
@@ -68,6 +68,7 @@ fn rows_become_chains() {
         (r"\|f(x)\| \le |x|", &["abs(f(x)) <= ||x||"]),
         (r"2 < x, y > \le a", &["2 <x, y> <= a"]),
         (r"a^2b = \frac12L", &["a^2 b = 1/2 L"]),
+        (r"{ab}^2 = {(ab)}^2 = c", &["(a b)^2 = (a b)^2 ?", "(a b)^2 = c"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
