@@ -238,10 +238,19 @@ impl<'w> Model<'w> {
                 Fold::Min | Fold::Max => Err(Cause::EmptyRange.into()),
             };
         }
-        let Some(count) = count.whole() else { return self.endless_fold(term, kind, &first, &count) };
-        let mut result = self.body_at(term, first.clone())?;
-        for offset in 1..count {
-            let next = self.body_at(term, &first + Number::from(offset))?;
+        // Of a range whose length varies, the terms below the horizon are taken one by one, and the rest as one.
+        let early = first.whole().map_or(0, |first| i64::from(self.witness.horizon).saturating_sub(first).max(0));
+        let has_rest = count.whole().is_none();
+        let listed = count.whole().unwrap_or(
+            early * i64::from(matches!(self.reals.is_positive(&(&count - Number::from(early)), true), Ok(true))),
+        );
+        let part = |model: &mut Self, offset: i64| match &first + Number::from(offset) {
+            index if offset < listed => model.body_at(term, index),
+            start => model.endless_fold(term, kind, &start, &(&count - Number::from(offset))),
+        };
+        let mut result = part(self, 0)?;
+        for offset in 1..listed + i64::from(has_rest) {
+            let next = part(self, offset)?;
             for (total, next) in result.iter_mut().zip(next) {
                 let combined = match kind {
                     Fold::Sum => &*total + next,
@@ -279,7 +288,7 @@ impl<'w> Model<'w> {
             ([body], Fold::Sum) if body.iter().all(|number| number.exact().is_some()) => Ok(scaled(body, count)),
             ([body, ..], _) => {
                 let scope = self.variables.iter().map(|(_, value)| value).chain(&self.bound);
-                let scope: Vec<Number> = scope.flatten().cloned().collect();
+                let scope: Vec<Number> = scope.flatten().chain([first]).cloned().collect();
                 let names = self.variables.iter().map(|(name, _)| *name).collect::<Vec<_>>();
                 let range = if signs[0] { Interval::upward_of(Rat::ZERO) } else { Interval::LINE };
                 let kinds = (0..body.len()).map(|at| Kind::Fold(term, names.clone(), scope.clone(), at));

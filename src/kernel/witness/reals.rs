@@ -30,7 +30,7 @@ pub(super) enum Kind {
     Constant(Number),
     /// A sequence's subscripts and a coordinate.
     Entry(Symbol, Vec<Number>, usize),
-    /// A sum or product, the variables in scope and their values, and a coordinate.
+    /// A sum or product, the variables in scope, their values and its first index, and a coordinate.
     Fold(Term, Vec<Symbol>, Vec<Number>, usize),
 }
 
@@ -124,7 +124,7 @@ impl Reals {
         if bits > MAX_BITS || degree > MAX_DEGREE {
             return Err(Stop::Undecided("a number is too large"));
         }
-        self.spend(1 + 4 * degree as usize + if bits < 64 { 0 } else { bits + bits * bits / 256 })
+        self.spend(1 + 4 * degree as usize + if bits < 64 { 0 } else { bits + bits * bits / 1024 })
     }
 
     /// The limit keeps the next product of two polynomials quick.
@@ -241,6 +241,7 @@ impl Reals {
         if let Some(root) = value.exact().and_then(Rat::sqrt) {
             return Ok(root.into());
         }
+        self.spend(8 * self.precision as usize)?;
         let [top, bottom] = &*value.parts();
         let square = self.reduce(top * bottom);
         let range = self.range(&square).image(End::ZERO, self.precision, interval::sqrt);
@@ -251,7 +252,7 @@ impl Reals {
         if value == Number::ZERO {
             return Ok(Number::ONE);
         }
-        self.spend(8 * self.precision as usize)?;
+        self.spend(24 * self.precision as usize)?;
         let range = self.enclose(&value).image(End::ZERO, self.precision, interval::exp);
         let open = [range.low == End::ZERO, false];
         Ok(self.unknown(Kind::Exp(value), range, open))
@@ -264,7 +265,7 @@ impl Reals {
         if value == Number::ONE {
             return Ok(Number::ZERO);
         }
-        self.spend(8 * self.precision as usize)?;
+        self.spend(24 * self.precision as usize)?;
         let range = self.enclose(&value).image(End::Below, self.precision, interval::log);
         Ok(self.unknown(Kind::Log(value), range, [false; 2]))
     }

@@ -32,33 +32,36 @@ impl Candidate<'_> {
         {
             return None;
         }
-        // Bounds on numbers alone are quick to check, and are what most rules need to be defined.
-        let (numbers, vectors): (Vec<Symbol>, Vec<Symbol>) =
-            self.plan.recurrences.iter().partition(|name| name.sort() != Sort::Vector);
-        let choices =
-            [(!numbers.is_empty()).then_some(&numbers), (!vectors.is_empty()).then_some(&self.plan.recurrences)];
-        choices.into_iter().flatten().find_map(|names| self.submit_with_bounds(names, budget))
+        // Bounds on numbers come first: they are quick to check, and are what most rules need to be defined.
+        let mut left: Map<Symbol, Vec<Bounds>> = Map::default();
+        [false, true].into_iter().find_map(|of_vectors| {
+            let known = left.len();
+            for name in self.plan.recurrences.iter().filter(|name| (name.sort() == Sort::Vector) == of_vectors) {
+                let mut options = guesses(&self.early_values(*name, budget));
+                // A vector is mostly wanted within a distance, which takes both ends.
+                options.sort_by_key(|bounds| of_vectors && bounds.len() == 2);
+                left.insert(*name, options);
+            }
+            (left.len() > known).then(|| self.submit_with_bounds(&mut left, budget))?
+        })
     }
 
-    /// The names start with their tightest guesses, and one that the induction cannot keep gives way to the next.
-    fn submit_with_bounds(&self, names: &[Symbol], budget: &mut Budget) -> Option<Refuted> {
+    /// Each name has its last guess, and one that the induction cannot keep gives way to the one before.
+    fn submit_with_bounds(&self, left: &mut Map<Symbol, Vec<Bounds>>, budget: &mut Budget) -> Option<Refuted> {
         let mut witness = self.witness.clone();
-        let mut options = |name: Symbol| {
-            let mut options = guesses(&self.early_values(name, budget));
-            // A vector is mostly wanted within a distance, which takes both ends.
-            options.sort_by_key(|bounds| name.sort() == Sort::Vector && bounds.len() == 2);
-            (name, options)
-        };
-        let mut guesses: Map<Symbol, Vec<Bounds>> = names.iter().map(|name| options(*name)).collect();
         loop {
             witness
                 .recurrences
-                .extend(guesses.iter().map(|(name, left)| (*name, left.last().cloned().unwrap_or_default())));
+                .extend(left.iter().map(|(name, left)| (*name, left.last().cloned().unwrap_or_default())));
             match self.ask(&witness, budget) {
                 Ok(refuted) => return Some(refuted),
-                Err(Rejection::Name(name)) => guesses.get_mut(&name)?.pop()?,
+                Err(Rejection::Name(name)) => {
+                    let options = left.get_mut(&name)?;
+                    let failed = options.pop()?;
+                    options.retain(|other| *other != failed);
+                }
                 Err(_) => return None,
-            };
+            }
         }
     }
 
@@ -114,7 +117,7 @@ fn guesses(values: &[Rat]) -> Vec<Bounds> {
     let sign = if low.is_positive() { (Relation::Greater, Rat::ZERO) } else { above(&low) };
     let (size, whole) = (low.abs().max(high.abs()), high.floor() + Rat::ONE);
     let double = &size * Rat::from(2);
-    let mut all = vec![
+    vec![
         vec![above(&low.clone().min(Rat::ZERO))],
         vec![above(&-&double), below(&double)],
         vec![above(&-&size), below(&size)],
@@ -126,7 +129,5 @@ fn guesses(values: &[Rat]) -> Vec<Bounds> {
         vec![above(&low), below(&double)],
         vec![above(&low), below(&whole)],
         vec![above(&low), below(&high)],
-    ];
-    all.dedup();
-    all
+    ]
 }

@@ -14,7 +14,7 @@ use crate::term::{Map, Op, Relation, Sort};
 
 /// A candidate that passed the screen is most likely right, so its check may take this much beyond the budget.
 const CHECK_WORK: u64 = 600_000;
-const POLISH_WORK: u64 = 30_000;
+
 /// A witness that is more complex than this, for each name, starts a short search for a simpler one.
 const PLAIN_ENOUGH: u64 = 6;
 const LEAST_SHARE: u64 = 2_500;
@@ -36,6 +36,8 @@ pub struct Search<'p> {
     budget: Budget,
     /// The work for one round.
     share: u64,
+    /// The work for one check, which shrinks as candidates are rejected.
+    check_work: u64,
     elites: Vec<Elite<'p>>,
     kinds: Map<Vec<i64>, usize>,
     /// The simplest counterexample so far, and its complexity.
@@ -53,6 +55,7 @@ pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) 
         dice: Dice::new(seed),
         budget,
         share: 2 * LEAST_SHARE,
+        check_work: CHECK_WORK.min(4 * work),
         elites: Vec::new(),
         kinds: Map::default(),
         best: None,
@@ -83,8 +86,20 @@ impl<'p> Search<'p> {
     /// with late indexes or long numbers do not use it all. Now and then the share is far larger.
     fn ration(&mut self, round: u32, plans: &[&'p Plan]) -> Option<Candidate<'p>> {
         let bends = round > 40 && self.dice.chance(3);
-        let is_generous = bends || round < 4 || round % 32 == 7;
-        let (total, share) = (self.budget.left, self.budget.left.min(self.share * if is_generous { 16 } else { 1 }));
+        let is_generous = bends || round < 4 || round % 32 == 12;
+        let (total, share) = (
+            self.budget.left,
+            self.budget.left.min(
+                self.share
+                    * if round % 512 == 300 {
+                        200
+                    } else if is_generous {
+                        16
+                    } else {
+                        1
+                    },
+            ),
+        );
         self.budget = Budget { left: share };
         let found = self.play(round, plans, bends);
         if !is_generous {
@@ -106,6 +121,7 @@ impl<'p> Search<'p> {
             let plan = plans[if dice.chance(20) { 0 } else { dice.below(plans.len()) }];
             let dimension = self.best.as_ref().map(|(_, refuted)| 1 + dice.below(refuted.witness().dimension));
             let candidate = Candidate::sample(self.problem, plan, dimension, dice);
+            self.budget.spend(8 * candidate.knobs.len() as u64);
             return self.judge(candidate);
         }
         let promise = |at: &usize| self.elites[*at].relative + 0.01 * f64::from(self.elites[*at].idle);
@@ -157,15 +173,17 @@ impl<'p> Search<'p> {
     /// Puts a candidate to the kernel, and says whether the search can end.
     fn certify(&mut self, found: &Candidate) -> bool {
         let is_model = *self.problem.goal.fact.op() == Op::False;
-        let simple = if is_model { found.clone() } else { self.overdraw(POLISH_WORK, |budget| found.polished(budget)) };
+        let simple =
+            if is_model { found.clone() } else { self.overdraw(self.check_work / 5, |budget| found.polished(budget)) };
         let known = self.best.as_ref().map_or(u64::MAX, |(complexity, _)| *complexity);
         let versions = [&simple, found].into_iter().take(if simple.witness == found.witness { 1 } else { 2 });
         for version in versions.filter(|version| version.complexity() < known) {
-            if let Some(refuted) = self.overdraw(CHECK_WORK, |budget| version.submit(budget)) {
+            if let Some(refuted) = self.overdraw(self.check_work, |budget| version.submit(budget)) {
                 self.best = Some((version.complexity(), refuted));
                 let is_plain = version.complexity() <= PLAIN_ENOUGH * (1 + self.problem.names.len() as u64);
                 return is_model || is_plain && version.witness.dimension == 1;
             }
+            self.check_work = (self.check_work * 2 / 3).max(CHECK_WORK / 8);
         }
         false
     }

@@ -93,6 +93,7 @@ impl<'a> Description<'a> {
             }
         }
         self.add_given(name);
+        added.dedup();
         added.into_iter().for_each(|name| self.add_name(name));
     }
 
@@ -166,7 +167,7 @@ impl<'a> Description<'a> {
     /// Shows a rule that the assumptions do not state, and returns the added names in what it showed.
     fn add_rule(&mut self, rule: &Formula) -> Vec<Symbol> {
         let &[subject, value, ..] = rule.fact.args() else { return Vec::new() };
-        let only_solves = rule.fact.subterms().iter().any(|term| matches!(term.op(), Op::UnitVector));
+        let only_solves = rule.fact.subterms().iter().any(|term| *term.op() == Op::UnitVector);
         match rule.fact.op() {
             Op::InSubdifferential => self.parts.push(format!("{subject} the largest subgradient")),
             Op::Minimizes => self.parts.push(format!("{subject} the minimizer nearest 0")),
@@ -191,6 +192,9 @@ impl<'a> Description<'a> {
                     );
                     Some(shown)
                 });
+                if self.parts.iter().any(|part| part.ends_with(&remark)) {
+                    remark.clear();
+                }
                 self.parts.push(format!("{subject} = {value}{remark}"));
                 return added;
             }
@@ -211,8 +215,11 @@ impl<'a> Description<'a> {
             (Op::Add, parts) => parts.iter().filter_map(|part| self.pruned(*part)).reduce(|left, right| left + right),
             (Op::Mul, factors) => {
                 let kept = factors.iter().filter(|factor| !(factor.is(Sort::Real) && is_always(**factor, Rat::is_one)));
-                Some(Term::product(&kept.map(|factor| self.pruned(*factor)).collect::<Option<Vec<_>>>()?))
+                let mut kept = kept.map(|factor| self.pruned(*factor)).collect::<Option<Vec<_>>>()?;
+                kept.retain(|factor| *factor != 1.into());
+                Some(Term::product(&kept))
             }
+            (Op::Abs, [inner]) => Some(self.pruned(*inner)?.under(Op::Abs)),
             _ => (term != term.zero_like() && !is_always(term, Rat::is_zero)).then_some(term),
         }
     }

@@ -3,8 +3,8 @@
 use super::implicit;
 use super::isolate::isolate;
 use super::order::targets;
-use super::plan::{ADDED, Approach, Plan, added_name};
-use super::problem::expanded_subterms;
+use super::plan::{ADDED, Approach, Plan, added_name, purpose};
+use super::problem::{Problem, expanded_subterms};
 use crate::term::{Formula, Op, Population, Relation, Role, Sort, Symbol, Term};
 
 impl Plan {
@@ -33,7 +33,13 @@ impl Plan {
                 _ if matches!(approach, Approach::Tight | Approach::Slack) => {
                     let bound = isolate(difference, target)
                         .filter(|bound| formula.variables.iter().any(|k| bound.mentions(*k)));
-                    bound.map(|bound| if approach == Approach::Slack { self.slacken(bound, target) } else { bound })
+                    bound.map(|bound| {
+                        if approach == Approach::Slack || relation == Relation::Greater {
+                            self.slacken(bound, target)
+                        } else {
+                            bound
+                        }
+                    })
                 }
                 _ => None,
             };
@@ -41,26 +47,49 @@ impl Plan {
             if value.is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() })) {
                 return;
             }
-            self.names.truncate(added.0);
+            self.names.drain(added.0..).for_each(|name| _ = self.rules.remove(&name));
             self.coins.truncate(added.1);
         }
     }
 
     /// Gives a drawn vector that nothing determines some noise.
-    pub fn scatter(&mut self, name: Symbol) {
+    pub fn scatter(&mut self, name: Symbol, approach: Approach) {
         if name.role() == Role::Drawn && !self.rules.contains_key(&name) {
-            let letter = |at: usize| if at + 1 == name.subscripts().len() { "k" } else { "s" };
-            let index = |(at, sort): (usize, &Sort)| added_name(letter(at), at, *sort, Role::Variable, &[]).into();
-            let at: Vec<Term> = name.subscripts().iter().enumerate().map(index).collect();
-            let target = Term::new(Op::Symbol(name), &at);
-            let mean = self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts());
-            let value = self.noisy(mean, target, Approach::Equations);
+            let target = Term::new(Op::Symbol(name), &indexes(name.subscripts()));
+            let mean = self.add("mean", Sort::Vector, Role::Adapted, target.args(), name.subscripts());
+            let value = self.noisy(mean, target, approach);
             self.adopt(Formula::new(Vec::new(), target.equals(value)));
         }
     }
 
+    /// Lets each sequence of vectors that nothing determines depend on the step before it.
+    pub fn entangle(&mut self, problem: &Problem) {
+        let facts = || problem.assumptions.iter().chain([&problem.goal]).map(|formula| formula.fact);
+        if !facts().flat_map(expanded_subterms).any(|term| *term.op() == Op::Expect) {
+            return;
+        }
+        let (one, at) = ([Sort::Natural], indexes(&[Sort::Natural]));
+        let drawn = facts().flat_map(Term::symbols).find(|name| name.role() == Role::Drawn);
+        if drawn.is_some_and(|drawn| drawn.subscripts() != one) {
+            return;
+        }
+        for name in problem.names.iter().filter(|name| name.role() == Role::Adapted && name.subscripts() == one) {
+            if !self.rules.contains_key(name) {
+                let random = match drawn.map(|drawn| (drawn.sort(), Term::new(Op::Symbol(*drawn), &at))) {
+                    Some((Sort::Vector, vector)) => self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * vector,
+                    Some((sort, draw)) => self.add("shift", Sort::Vector, Role::Fixed, &[draw], &[sort]),
+                    None => self.coin(0, &at, &one) * self.add("noise", Sort::Vector, Role::Fixed, &[], &[]),
+                };
+                let value = self.add("mean", Sort::Vector, Role::Adapted, &at, &one) + random;
+                self.adopt(Formula::new(Vec::new(), Term::new(Op::Symbol(*name), &[at[0] + 1]).equals(value)));
+            }
+        }
+    }
+
     fn add(&mut self, name: &str, sort: Sort, role: Role, at: &[Term], subscripts: &[Sort]) -> Term {
-        let name = added_name(name, self.names.len(), sort, role, subscripts);
+        let earlier = self.names.iter().filter(|other| purpose(**other) == name);
+        let name =
+            added_name(&(name.to_owned() + &"'".repeat(earlier.count())), self.names.len(), sort, role, subscripts);
         self.names.push(name);
         Term::new(Op::Symbol(name), at)
     }
@@ -71,18 +100,52 @@ impl Plan {
         factor * bound + self.add("slack", Sort::Real, Role::Fixed, target.args(), subscripts)
     }
 
-    fn noisy(&mut self, mean: Term, target: Term, approach: Approach) -> Term {
-        let serial = ADDED + self.coins.len() as u32;
-        let sort = Sort::Draw(Population::new("toss", serial));
-        let toss = Symbol::new("toss", serial, sort, Role::Drawn, target.head().map_or(&[][..], Symbol::subscripts));
-        let coin = Symbol::new("coin", serial, Sort::Real, Role::Fixed, &[sort]);
-        self.coins.push(coin);
-        let mut size = self.add("noise", Sort::Vector, Role::Fixed, &[], &[]);
-        if approach == Approach::Slack {
-            size = size + self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * mean;
-        }
-        mean + Term::new(Op::Symbol(coin), &[Term::new(Op::Symbol(toss), target.args())]) * size
+    /// A number with mean zero that is drawn at this step.
+    fn coin(&mut self, serial: usize, at: &[Term], subscripts: &[Sort]) -> Term {
+        let sort = Sort::Draw(Population::new("toss", ADDED + serial as u32));
+        let coin = added_name("coin", serial, Sort::Real, Role::Fixed, &[sort]);
+        self.coins.extend((!self.coins.contains(&coin)).then_some(coin));
+        Term::new(
+            Op::Symbol(coin),
+            &[Term::new(
+                Op::Symbol(added_name(
+                    &("toss".to_owned() + &"'".repeat(serial)),
+                    serial,
+                    sort,
+                    Role::Drawn,
+                    subscripts,
+                )),
+                at,
+            )],
+        )
     }
+
+    fn noisy(&mut self, mean: Term, target: Term, approach: Approach) -> Term {
+        let (at, subscripts) = (target.args(), target.head().map_or(&[][..], Symbol::subscripts));
+        let number = |plan: &mut Plan| plan.add("growth", Sort::Real, Role::Fixed, &[], &[]);
+        if approach == Approach::Entangled && subscripts == [Sort::Natural] {
+            // The past holds only what the vector has shown, so no name depends on a draw that the file cannot see.
+            let (past, step) = (self.add("past", Sort::Vector, Role::Adapted, at, subscripts), indexes(subscripts));
+            let noise = self.add("noise", Sort::Vector, Role::Adapted, at, subscripts);
+            let last = self.coin(0, &step, subscripts) * noise.with_args(&step);
+            self.adopt(Formula::new(Vec::new(), past.with_args(&[step[0] + 1]).equals(last)));
+            let swell = (number(self) * (past + noise).norm_squared()).under(Op::Abs) + 1;
+            return mean + number(self) * past + self.coin(0, at, subscripts) * swell * noise;
+        }
+        let size = self.add("noise", Sort::Vector, Role::Fixed, &[], &[]);
+        let size = if approach == Approach::Slack { size + number(self) * mean } else { size };
+        mean + self.coin(self.coins.len(), at, subscripts) * size
+    }
+}
+
+/// A variable for each subscript.
+fn indexes(subscripts: &[Sort]) -> Vec<Term> {
+    let letter = |at: usize| if at + 1 == subscripts.len() { "k" } else { "s" };
+    subscripts
+        .iter()
+        .enumerate()
+        .map(|(at, sort)| added_name(letter(at), at, *sort, Role::Variable, &[]).into())
+        .collect()
 }
 
 fn without_expectations(term: Term) -> Term {

@@ -116,8 +116,8 @@ impl<'a> Line<'a> {
     fn expand(&mut self, start: &Rat, unit: &Rat) {
         let outward = self.at(&(start + unit)).is_some_and(|value| value.abs() <= self.seen[0].1.abs());
         let mut nearest = self.seen[0].1.abs();
-        let factors = if self.whole { [2, 4, 8, 16, 40] } else { [4, 16, 256, 1 << 16, 1 << 32] };
-        for factor in factors.map(Rat::from) {
+        let doublings = if self.whole { [1, 2, 3, 4, 5, 6, 7, 8] } else { [2, 4, 8, 16, 32, 64, 128, 256] };
+        for factor in doublings.map(|doublings| Rat::from(2).pow(doublings)) {
             let point = match outward {
                 _ if self.bracket().is_some() => return,
                 true => start + unit * factor,

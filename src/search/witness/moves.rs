@@ -23,6 +23,7 @@ impl Candidate<'_> {
         let knobs: Vec<Knob> = self.knobs.iter().copied().filter(wanted).collect();
         let knob = *knobs.get(dice.below(knobs.len()))?;
         match dice.below(10) {
+            8 | 9 if knob.name.sort() == Sort::Vector && self.witness.dimension > 1 => self.turn(knob, dice),
             0 if !problem.critical.is_empty() => {
                 let term = dice.pick(&problem.critical);
                 let own: Vec<Knob> = knobs.into_iter().filter(|knob| term.mentions(knob.name)).collect();
@@ -60,6 +61,19 @@ impl Candidate<'_> {
             }
             _ => self.set(knob, &dice.nudge(&self.get(knob)?)),
         }
+    }
+
+    /// Turns a vector in the plane of two coordinates, which keeps its length.
+    fn turn(&mut self, knob: Knob, dice: &mut Dice) -> Option<()> {
+        let Place::Entry(case, own) = knob.place else { return None };
+        let dimension = self.witness.dimension;
+        let other = Knob { place: Place::Entry(case, (own + 1 + dice.below(dimension - 1)) % dimension), ..knob };
+        let (along, across, length) =
+            dice.pick(&[(0, 1, 1), (3, 4, 5), (4, 3, 5), (-3, 4, 5), (12, 5, 13), (40, 9, 41)]);
+        let (cosine, sine, u, v) =
+            (Rat::new(along, length), Rat::new(across, length), self.get(knob)?, self.get(other)?);
+        self.set(knob, &(&cosine * &u - &sine * &v))?;
+        self.set(other, &(sine * u + cosine * v))
     }
 
     /// Moves points and tilts together. With quadratic functions most slacks are quadratic forms in these, so

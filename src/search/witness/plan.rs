@@ -19,6 +19,10 @@ pub enum Approach {
     Tight,
     /// They hold with a factor and a slack, and noise grows with its mean.
     Slack,
+    /// Equations with no bare name are left to the repair, which finds their other solutions too.
+    Unsolved,
+    /// Free sequences depend on earlier draws, and noises on the past and on each other.
+    Entangled,
     /// Equations are solved from the last to the first.
     Reversed,
     /// This term of the step is solved to be zero.
@@ -26,7 +30,10 @@ pub enum Approach {
 }
 
 impl Approach {
-    pub const GENERAL: [Approach; 4] = [Approach::Equations, Approach::Tight, Approach::Slack, Approach::Reversed];
+    pub const GENERAL: [Approach; 6] = {
+        use Approach::*;
+        [Equations, Tight, Slack, Unsolved, Entangled, Reversed]
+    };
 }
 
 /// A fact that candidates are adjusted to meet.
@@ -68,6 +75,11 @@ pub fn added_name(name: &str, serial: usize, sort: Sort, role: Role, subscripts:
     Symbol::new(name, ADDED + serial as u32, sort, role, subscripts)
 }
 
+/// What an added name is for, such as `noise`; empty for any other name.
+pub fn purpose(name: Symbol) -> &'static str {
+    if is_added(name) { name.name().trim_end_matches('\'') } else { "" }
+}
+
 pub fn is_added(name: Symbol) -> bool {
     name.serial() >= ADDED
 }
@@ -87,7 +99,10 @@ impl Plan {
         if approach != Approach::Reversed {
             open.retain(|formula| !plan.follow(formula));
         }
-        open.retain(|formula| !plan.solve(formula) && !plan.follow(formula));
+        let is_left = |formula: &Formula| {
+            approach == Approach::Unsolved && formula.fact.args().iter().all(|side| side.is(Sort::Real))
+        };
+        open.retain(|formula| is_left(formula) || !plan.solve(formula) && !plan.follow(formula));
         if let Approach::Vanishing(term) = approach {
             plan.solve(&Formula { variables: Vec::new(), conditions: Vec::new(), fact: term.equals(0) });
         }
@@ -96,7 +111,10 @@ impl Plan {
             plan.loosen(formula, approach);
         }
         for name in &problem.names {
-            plan.scatter(*name);
+            plan.scatter(*name, approach);
+        }
+        if approach == Approach::Entangled {
+            plan.entangle(problem);
         }
         plan.finish(problem, open);
         plan

@@ -40,6 +40,9 @@ pub fn plot(refuted: &Refuted, goal: &Formula) -> Option<Plot> {
     let (start, step) = (&low - &border, (high - low + &border * Rat::from(2)) / Rat::from(PLOT_SAMPLES));
     let mut functions: Vec<Symbol> =
         goal.fact.symbols().iter().copied().filter(|name| name.sort() == Sort::Function).collect();
+    if functions.is_empty() {
+        functions.extend(witness.names.keys().filter(|name| name.sort() == Sort::Function));
+    }
     functions.sort_by_key(|name| name.name());
     let mut graphs = Vec::new();
     for name in functions {

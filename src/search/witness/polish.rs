@@ -2,6 +2,7 @@
 
 use super::candidate::{Candidate, Knob, Place};
 use super::forms::{Kind, TILT};
+use super::implicit::second_axis;
 use super::line::near;
 use super::screen::{Budget, Standing};
 use crate::algebra::Rat;
@@ -52,9 +53,14 @@ impl Candidate<'_> {
     pub fn polished(&self, budget: &mut Budget) -> Self {
         let mut best = self.clone();
         best.stances.iter_mut().for_each(|stance| (stance.tight, stance.owner, stance.inset) = (false, 0, Rat::ZERO));
+        for axis in (0..self.witness.dimension).filter(|_| self.witness.dimension > 1) {
+            if best.attempt(budget, |trial| trial.keep_axis(axis)) {
+                break;
+            }
+        }
         for _ in 0..3 {
             let before = best.complexity();
-            for (name, family) in &self.families {
+            for (name, family) in &best.families.clone() {
                 for at in 0..family.forms.len() {
                     for kind in [Kind::Quadratic, Kind::Halves, Kind::Huber] {
                         if kind < best.families[name].forms[at].kind {
@@ -63,7 +69,7 @@ impl Candidate<'_> {
                     }
                 }
             }
-            for knob in self.knobs.iter() {
+            for knob in best.knobs.clone().iter() {
                 best.simplify(*knob, budget);
             }
             if best.complexity() + 2 >= before {
@@ -101,13 +107,46 @@ impl Candidate<'_> {
         let power_of_ten = Rat::from(10).pow(value.abs().max(value.abs().recip()).floor().to_string().len() as u32);
         let mut options =
             vec![Rat::ZERO, Rat::ONE, Rat::new(1, 2), Rat::from(2), Rat::new(1, 4), Rat::from(4), -Rat::ONE];
-        options.extend([value.floor(), value.ceil(), near(&value, 3), near(&value, 20)]);
+        options.extend([value.abs(), value.floor(), value.ceil(), near(&value, 3), near(&value, 20)]);
         options.push(if value.abs() < Rat::ONE { power_of_ten.recip() } else { power_of_ten } * (&value / value.abs()));
         let may_vanish = self.plan.signs.get(&knob.name) != Some(&Relation::Greater);
         options.retain(|option| weight(option) < weight(&value) && (may_vanish || option.is_positive()));
         options.sort_by_key(|option| (weight(option), option.clone()));
         options.dedup();
         options.iter().any(|option| self.attempt(budget, |trial| trial.set(knob, option)));
+    }
+
+    /// Drops all coordinates but one.
+    fn keep_axis(&mut self, axis: usize) -> Option<()> {
+        let dimension = std::mem::replace(&mut self.witness.dimension, 1);
+        for (name, cases) in &mut self.witness.names {
+            for case in cases {
+                match case {
+                    Case::Given(_, Object::Numbers(numbers)) if name.sort() == Sort::Vector => {
+                        *numbers = vec![numbers[if *name == second_axis() { 0 } else { axis }].clone()];
+                    }
+                    Case::Given(_, Object::Box(ranges)) => *ranges = vec![ranges[axis].clone()],
+                    Case::Given(_, Object::Slab(..)) => return None,
+                    _ => {}
+                }
+            }
+        }
+        for (_, family) in self.families.iter_mut().filter(|(name, _)| name.sort() == Sort::Function) {
+            family.forms = family.forms.iter().skip(axis).step_by(dimension).cloned().collect();
+        }
+        let kept = |knob: &Knob| {
+            let (coordinate, place) = match (knob.place, knob.name.sort()) {
+                (Place::Entry(case, at), Sort::Vector) => (at, Place::Entry(case, 0)),
+                (Place::Form(at, position), Sort::Function) => (at % dimension, Place::Form(at / dimension, position)),
+                (Place::End(at, high), _) => (at, Place::End(0, high)),
+                (place, _) => (axis, place),
+            };
+            (coordinate == axis).then_some(Knob { place, ..*knob })
+        };
+        self.knobs = self.knobs.iter().filter_map(kept).collect();
+        self.stances.iter_mut().for_each(|stance| stance.is_settled = false);
+        self.rebuild(None);
+        Some(())
     }
 
     /// Divides the functions by `unit`, and multiplies the step sizes by it, which leaves the iterates alone.

@@ -8,7 +8,7 @@ use crate::algebra::Rat;
 use crate::term::{Op, Relation, Sort, Symbol, Term};
 
 /// How often all requirements are gone through before a candidate is dropped.
-const PASSES: usize = 4;
+const PASSES: usize = 5;
 /// How many numbers are tried for one unmet requirement.
 const TRIES: usize = 6;
 
@@ -17,11 +17,10 @@ type Measure<'a, 'p> = dyn FnMut(&Candidate<'p>) -> Option<Rat> + 'a;
 impl<'p> Candidate<'p> {
     /// Whether all requirements hold where they are screened, after adjusting for those that did not.
     pub fn repair(&mut self, budget: &mut Budget) -> bool {
-        for pass in 0..PASSES {
-            for at in 0..self.stances.len() {
-                if !self.stances[at].is_settled
-                    && self.settle(at, pass == 0 && self.stances[at].tight, budget).is_none()
-                {
+        let mut visits = vec![0; self.stances.len()];
+        for _ in 0..PASSES {
+            for (at, visits) in visits.iter_mut().enumerate() {
+                if !self.stances[at].is_settled && self.settle(at, visits, budget).is_none() {
                     return false;
                 }
             }
@@ -33,14 +32,20 @@ impl<'p> Candidate<'p> {
     }
 
     /// Works on one requirement, and gives `None` if it cannot be met. One with no value yet stays unsettled.
-    fn settle(&mut self, at: usize, mut tight: bool, budget: &mut Budget) -> Option<()> {
-        let requirement = &self.plan.requirements[at];
+    fn settle(&mut self, at: usize, visits: &mut u32, budget: &mut Budget) -> Option<()> {
+        let (requirement, mut stance) = (&self.plan.requirements[at], self.stances[at].clone());
+        let mut tight = stance.tight && *visits == 0;
+        // One that keeps being broken may leave only a narrow gap to another.
+        if *visits > 1 && !stance.inset.is_zero() || *visits > 2 {
+            stance.inset = Rat::new(1, 1000).pow(*visits - 1);
+        }
+        *visits += 1;
         for _ in 0..if requirement.formula.variables.is_empty() { 1 + self.witness.dimension } else { 5 } {
             let Some(worst) = self.worst(&requirement.formula, budget) else { break };
             let is_loose = |gap: &Gap| tight && gap.relation != Relation::Equal && !gap.slack.is_zero();
             if let Some((instance, position, gap)) = worst.filter(|(_, _, gap)| !gap.met || is_loose(gap)) {
                 tight = false;
-                if self.adjust(requirement, self.stances[at].clone(), &instance, position, &gap, budget).is_some() {
+                if self.adjust(requirement, &stance, &instance, position, &gap, budget).is_some() {
                     continue;
                 }
                 gap.met.then_some(())?;
@@ -55,7 +60,7 @@ impl<'p> Candidate<'p> {
     fn adjust(
         &mut self,
         requirement: &Requirement,
-        stance: Stance,
+        stance: &Stance,
         instance: &Instance,
         position: usize,
         gap: &Gap,

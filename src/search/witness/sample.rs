@@ -6,7 +6,7 @@ use super::candidate::{Candidate, Family, Knob, Place, Stance};
 use super::dice::Dice;
 use super::forms::{self, Form};
 use super::implicit::second_axis;
-use super::plan::{Plan, chance_name, is_added};
+use super::plan::{Plan, chance_name, is_added, purpose};
 use super::problem::Problem;
 use crate::algebra::Rat;
 use crate::kernel::witness::{Case, End, Interval, Object, Subject, Witness};
@@ -143,6 +143,7 @@ impl<'p> Candidate<'p> {
                 {
                     0
                 }
+                None if purpose(name) == "slack" && dice.chance(60) => 0,
                 None => 1 + dice.count().min(5),
             };
             self.witness.horizon = self.witness.horizon.max(prefix as u32 + 1);
@@ -171,7 +172,7 @@ impl<'p> Candidate<'p> {
                 && fact.fact.args()[0].checked_sort() != Some(Sort::Real)
         };
         let zero_percent = match () {
-            _ if is_tail || is_added(name) && matches!(name.name(), "slack" | "error") => 65,
+            _ if is_tail || matches!(purpose(name), "slack" | "error" | "growth" | "past") => 65,
             _ if name.subscripts().is_empty()
                 && !is_added(name)
                 && self.plan.requirements.iter().any(|required| pins(&required.formula)) =>
@@ -184,7 +185,7 @@ impl<'p> Candidate<'p> {
             Sort::Vector => return dice.vector(self.witness.dimension, zero_percent),
             Sort::Natural => Rat::from(dice.count().max(i64::from(sign == Some(&Relation::Greater)))),
             Sort::Draw(_) => Rat::from(dice.below(self.members(name.sort()).unwrap_or(1)) as i64),
-            _ if is_added(name) && name.name() == "factor" => dice.ratio(&[(1, 1), (1, 1), (1, 2), (2, 1)]),
+            _ if purpose(name) == "factor" => dice.ratio(&[(1, 1), (1, 1), (1, 2), (2, 1)]),
             _ if self.plan.shaping.contains(&name) && sign == Some(&Relation::Greater) && dice.chance(40) => Rat::ONE,
             _ if sign == Some(&Relation::Greater) => dice.size(),
             _ if sign.is_some() => dice.number(zero_percent).abs(),

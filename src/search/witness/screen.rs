@@ -61,10 +61,11 @@ impl Gap {
 }
 
 /// The number itself if it is rational, and otherwise one near it.
-pub fn estimate(model: &Model, number: &Number) -> Checked<Rat> {
+pub fn estimate(model: &mut Model, number: &Number) -> Checked<Rat> {
     if let Some(exact) = number.exact() {
         return Ok(exact.clone());
     }
+    model.reals.work = model.reals.work.saturating_sub(100);
     let range = model.reals.enclose(number);
     let low = range.low.finite().ok_or(Stop::Undecided("a value is not bounded"))?;
     let rounded = num_rational::BigRational::from_float(low.to_f64() as f32);

@@ -169,6 +169,24 @@ fn subgradients_prox_and_projections() {
 }
 
 #[test]
+fn slabs_have_members_and_projections() {
+    let fill = |normal: &'static str| {
+        move |draft: Draft| {
+            let slab = Object::Slab(rationals(normal), Interval { low: End::ZERO, high: End::At(Rat::from(2)) });
+            draft.object("C", &[], slab).set("x", "4 2").set("y", "2 0").edit(|witness| witness.dimension = 2)
+        }
+    };
+    for (fact, holds) in
+        [("y in C", true), ("x in C", false), ("-y in C", false), ("proj(C, x) = y", true), ("proj(C, y) = x", false)]
+    {
+        decides("set C\nvector x, y", fact, holds, fill("1 1"));
+    }
+    fill("0 0")(Draft::new("set C\nvector x, y\nassume x in C\nlemma: x = y")).breaks_an_assumption();
+    let lowest = Draft::new("set C\nvector x, y\ndefine g(u) = ||u - y||^2\nlemma: y minimizes g over C");
+    fill("1 1")(lowest).rejected(Rejection::Step);
+}
+
+#[test]
 fn for_all_assumptions_hold_everywhere() {
     for (assumption, (knots, lines), holds) in [
         ("for all u: f(u) >= -1", WELLS, true),

@@ -32,6 +32,15 @@ fn a_tail_must_meet_the_assumptions_for_ever() {
 }
 
 #[test]
+fn a_sum_to_any_index_is_exact_only_for_a_constant_tail() {
+    let summable =
+        Draft::new("index k, j\nreal a_k\nassume sum_{j=0}^{k} a_j <= 3\nlemma: a_0 <= 2").entry("a", &[Some(0)], "3");
+    summable.clone().entry("a", &[None], "0").accepted().entry("a", &[Some(0)], "4").breaks_an_assumption();
+    summable.clone().entry("a", &[None], "1/1000000").entry("a", &[Some(0)], "5/2").breaks_an_assumption();
+    summable.entry("a", &[Some(40)], "1").entry("a", &[None], "0").breaks_an_assumption();
+}
+
+#[test]
 fn a_rule_must_be_defined_at_every_index() {
     recurring("assume step: a_{k+1} = a_k + 1/(k + 1)", "0").accepted();
     recurring("assume step: a_{k+1} = a_k + 1/(k - 1000)", "0").has_a_bad_name();
