@@ -118,7 +118,9 @@ impl<'a> Scanner<'a> {
     fn whole(&self, file: usize) -> Excerpt {
         let text = &self.sources.files[file].text;
         let mut excerpt = Excerpt::default();
-        excerpt.copy(text, Span { file, start: 0, end: text.len() });
+        // A lone carriage return ends a line too.
+        let lines: Vec<String> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+        excerpt.copy(&lines.join("\r\n"), Span { file, start: 0, end: text.len() });
         excerpt
     }
 

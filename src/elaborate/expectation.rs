@@ -65,7 +65,15 @@ impl Elaborator {
                 }
                 (Some(draw), _) if draw.role() == Role::Drawn => {
                     step = term.args().to_vec();
-                    self.doubt_conditioning(span);
+                    // `E_{i_k}` is `E_k` if nothing else is left to average over.
+                    let draws = self.scope.known.iter().filter(|known| matches!(known, Known::StepDraw(_))).count();
+                    if !plain_draws(body).is_empty() || self.steps_ahead(body, &step).is_gt() {
+                        return Err(self.ambiguous(span, "E_k[…]", "the mean over that one draw").help("write `E_k`"));
+                    }
+                    if draws > 1 {
+                        self.doubt =
+                            Some(format!("`{}` was read as the mean over all draws of its step", self.written(span)));
+                    }
                 }
                 _ => step
                     .push(self.expect(term, Sort::Real, item.span()).and_then(|index| self.whole(index, item.span()))?),
@@ -90,13 +98,6 @@ impl Elaborator {
             );
         }
         Ok(mean.expect(&step))
-    }
-
-    fn doubt_conditioning(&mut self, span: Span) {
-        self.doubt = Some(format!(
-            "`{}` was read as conditioning on all earlier draws; write `E_k` to say so",
-            self.written(span)
-        ));
     }
 
     /// The step that `| x_k` or `| \mathcal F_k` stands for.
@@ -124,7 +125,12 @@ impl Elaborator {
         }
         let step = self.latest(steps).ok_or_else(outside)?;
         // Authors differ on whether the past at k includes draw k. If the body looks one step ahead, it does not.
-        if !self.looks_one_step_ahead(body, &step) {
+        let ahead = self.steps_ahead(body, &step);
+        if ahead.is_gt()
+            || ahead.is_lt()
+                && plain_draws(body).is_empty()
+                && given.iter().any(|item| item.factor().is_some_and(|name| self.lookup(name).is_none()))
+        {
             return Err(self
                 .ambiguous(span, "E_k[…]", "E_{k+1}[…]")
                 .help("write one of them, or give it a `notation`"));

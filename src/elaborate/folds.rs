@@ -187,8 +187,13 @@ impl Elaborator {
         Some(Operand::new(value, word.span.to(extent(row))))
     }
 
-    /// For `sum_{i=1}^n` or `sum_{i=0}^{n-1}` over a declared draw: the draw, and the name of the count.
+    /// For `sum_i`, `sum_{i=1}^n` or `sum_{i=0}^{n-1}` over a declared draw: the draw, and the name of the count.
     pub(super) fn population(&self, word: &Factor) -> Option<(Symbol, String)> {
+        if let (Some("sum"), Some(name), None) =
+            (word.name(), word.subscript().and_then(Factor::bare_name), word.superscript())
+        {
+            return Some((self.scope.index(name).filter(|draw| draw.sort() != Sort::Natural)?, "n".to_owned()));
+        }
         let (name, (lower, false), (upper, left_out)) = range(word).filter(|_| word.name() == Some("sum"))? else {
             return None;
         };

@@ -22,6 +22,7 @@ impl Elaborator {
             "prod" => self.fold(Fold::Product, word, row),
             "min" | "inf" if sub.is_some() => self.fold(Fold::Min, word, row),
             "max" | "sup" if sub.is_some() => self.fold(Fold::Max, word, row),
+            "min" | "inf" if let Some(value) = self.least_value(row) => Ok(Operand::new(value, word.span)),
             "min" => self.extremum(Op::Min, word, row),
             "max" => self.extremum(Op::Max, word, row),
             "sqrt" => self.elementary(Op::Sqrt, word, row),
@@ -250,6 +251,15 @@ impl Elaborator {
             None => argument.under(op),
         };
         self.scripted(Operand::new(term, word.span.to(span)), powers(word, false).chain(scripts))
+    }
+
+    /// The `f` of `inf f`, if it has a minimizer.
+    fn least_value(&mut self, row: &mut Row) -> Option<Term> {
+        let [function] = *row else { return None };
+        let function = self.reference(function).ok().filter(|function| function.arguments() == 0)?;
+        let value = self.minimum(function.term(&[]), <[Term]>::is_empty)?;
+        *row = &[];
+        Some(value)
     }
 
     fn extremum(&mut self, op: Op, word: &Factor, row: &mut Row) -> Reading<Operand> {

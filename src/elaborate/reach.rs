@@ -1,6 +1,8 @@
 //! Which subscripts and draws a term reaches, found by trying small values of its indexes.
 //! This only finds errors: the kernel decides for itself what is defined and what is random.
 
+use std::cmp::Ordering;
+
 use super::Elaborator;
 use super::expectation::plain_draws;
 use crate::source::Span;
@@ -213,13 +215,13 @@ impl Elaborator {
         steps.into_iter().max_by_key(|step| last.horizon(step, false, depth))
     }
 
-    /// Whether the last draw that a term depends on is that of this step.
-    pub(super) fn looks_one_step_ahead(&self, term: Term, step: &[Term]) -> bool {
+    /// How the last draw that a term depends on compares with that of this step.
+    pub(super) fn steps_ahead(&self, term: Term, step: &[Term]) -> Ordering {
         let (names, depth) = (reached(term), self.scope.step_depth());
-        Trial::all(&[&[term], step].concat()).last().is_some_and(|trial| {
+        let compare = |trial: &Trial| {
             let needs = names.iter().map(|reached| trial.needs(reached, depth)).fold(vec![0; depth], Ord::max);
-            needs == trial.horizon(step, true, depth)
-                || !plain_draws(term).is_empty() && needs <= trial.horizon(step, false, depth)
-        })
+            needs.cmp(&trial.horizon(step, true, depth))
+        };
+        Trial::all(&[&[term], step].concat()).iter().map(compare).max().unwrap_or(Ordering::Equal)
     }
 }

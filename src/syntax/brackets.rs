@@ -184,6 +184,15 @@ impl Pairing {
             self.done[bar.at].kind = Kind::Given;
             self.open.pop();
         }
+        // And in `⟨u | v⟩` it is a comma.
+        if let [.., angle, bar] = &self.open[..]
+            && bracket == Bracket::Angle
+            && !angle.has_comma
+            && self.done[bar.at].kind == Kind::Open(Bracket::Abs)
+        {
+            self.done[bar.at].kind = Kind::Comma;
+            self.open.pop();
+        }
         let stray = || Fault::malformed(token.span, format!("this `{}` closes nothing", token.text));
         let at = self.open.last().ok_or_else(stray)?.at;
         let after_in = at > 0 && self.done[at - 1].kind == Kind::Relation(Sign::In);

@@ -25,6 +25,17 @@ pub fn find_marks(mut rest: Vec<Token>) -> Vec<Token> {
         let ahead = |distance: usize| rest.len().checked_sub(distance).map(|at| &rest[at]);
         let next = ahead(1).map(|next| next.kind);
         match token.kind {
+            // A script on a relation is a reason.
+            Kind::Raise | Kind::Lower if done.last().is_some_and(|last| matches!(last.kind, Kind::Relation(_))) => {
+                let mut depth = 0;
+                while let Some(inner) = rest.pop() {
+                    depth += i32::from(inner.kind == OPEN) - i32::from(inner.kind == CLOSE);
+                    if depth <= 0 {
+                        break;
+                    }
+                }
+                continue;
+            }
             Kind::Raise | Kind::Lower if next == Some(OPEN) => {
                 // In `x^{*T}` the star comes out of the braces.
                 let star = ahead(2).filter(|first| !matches!(first.kind, Kind::Plus | Kind::Minus)).and_then(as_mark);

@@ -20,8 +20,10 @@ pub enum Spelled {
     Text,
     /// Makes a new name of its argument.
     Accent(&'static str),
-    /// Its first arguments are annotation.
-    Drop(usize),
+    /// Its argument is annotation.
+    Drop {
+        leaves_gap: bool,
+    },
     /// `\underbrace`: the script after its argument is a caption.
     Captioned,
     /// `\overset` and `\underset`.
@@ -140,7 +142,7 @@ pub fn command(name: &str) -> Option<Spelled> {
         "forall" => Token(Kind::ForAll),
         "colon" => Token(Kind::Colon),
         "\\" | "cr" | "newline" => Token(Kind::Break),
-        "quad" | "qquad" => Token(Kind::Gap),
+        "quad" | "qquad" | "hfill" | "eqno" | "leqno" => Token(Kind::Gap),
         // Markdown authors escape these to keep them from becoming emphasis.
         "_" => Token(Kind::Lower),
         "*" => Token(Kind::Joint(Joint::Times)),
@@ -148,7 +150,7 @@ pub fn command(name: &str) -> Option<Spelled> {
         "partial" => Name("subgrad"),
         "dots" | "cdots" | "ldots" | "vdots" | "dotsb" | "dotsc" | "hdots" => Name("\\dots"),
         "," | ";" | ":" | ">" | " " | "\n" | "\r" | "\t" | "\u{A0}" | "enspace" | "thinspace" | "medspace"
-        | "thickspace" | "space" | "enskip" | "hfill" => Space,
+        | "thickspace" | "space" | "enskip" => Space,
         "left" | "mleft" | "bigl" | "Bigl" | "biggl" | "Biggl" => Side { opens: true },
         "right" | "mright" | "bigr" | "Bigr" | "biggr" | "Biggr" => Side { opens: false },
         "!" | "/" | "big" | "Big" | "bigg" | "Bigg" | "bigm" | "Bigm" | "biggm" | "middle" | "limits" | "nolimits"
@@ -177,8 +179,9 @@ pub fn command(name: &str) -> Option<Spelled> {
         "mathcal" | "cal" | "mathscr" => Accent("mathcal"),
         "mathbb" | "Bbb" | "mathds" | "mathbbm" => Accent("mathbb"),
         "mathfrak" => Accent("mathfrak"),
-        "label" | "tag" | "ref" | "eqref" | "cref" | "Cref" | "cite" | "footnote" | "hspace" | "vspace" | "mspace"
-        | "phantom" | "hphantom" | "vphantom" | "color" | "textcolor" | "noalign" | "index" => Drop(1),
+        "label" | "tag" | "ref" | "eqref" | "cref" | "Cref" | "cite" | "footnote" | "vspace" | "mspace" | "phantom"
+        | "hphantom" | "vphantom" | "color" | "textcolor" | "noalign" | "index" => Drop { leaves_gap: false },
+        "hspace" => Drop { leaves_gap: true },
         "underbrace" | "overbrace" | "underbracket" | "overbracket" => Captioned,
         "overset" | "stackrel" => Stacked { below: false },
         "underset" => Stacked { below: true },

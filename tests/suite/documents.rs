@@ -40,7 +40,7 @@ fn saved(files: &[(&str, &[u8])]) -> tempfile::TempDir {
 
 #[test]
 fn rows_become_chains() {
-    let displays: [(&str, &[&str]); 31] = [
+    let displays: &[(&str, &[&str])] = &[
         (r"a &\le b \\ &\quad + c \\ &= 2ab", &["a <= b + c", "b + c = 2 a b"]),
         (r"& a \\[2pt] \le{} & b + \\ & + c", &["a <= b + c"]),
         (r"a = \\ &= b", &["a = b"]),
@@ -69,6 +69,10 @@ fn rows_become_chains() {
         (r"2 < x, y > \le a", &["2 <x, y> <= a"]),
         (r"a^2b = \frac12L", &["a^2 b = 1/2 L"]),
         (r"{ab}^2 = {(ab)}^2 = c", &["(a b)^2 = (a b)^2 ?", "(a b)^2 = c"]),
+        (r"a &\le b \; (3) \\ &\le c \hspace{1cm} (\ast) \\ &\le a \eqno(4)", &["a <= b", "b <= c", "c <= a"]),
+        (r"a \mathop{=}\limits^{(b)} b \leq_{(1)} c", &["a = b", "b <= c"]),
+        (r"t_k > 0 \quad \text{for all $k \ge 1$.}", &["if k >= 1 then t_k > 0"]),
+        (r"d \stackrel{\text{def}}{=} \langle x | y \rangle \le d", &["<x, y> <= d"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),

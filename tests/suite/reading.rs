@@ -86,6 +86,7 @@ fn spellings_agree() {
         ("-grad f(x) in subgrad h(x)", "0 in grad f(x) + subgrad h(x)"),
         ("(y - x)/eta in subgrad h(x)", "y in x + eta subgrad h(x)"),
         ("(sum_{j=0}^{N} (-t_j)) + b = 0", "sum_{j=0}^N -t_j + b = 0"),
+        ("f(x^*) = f(x^*)", r"\inf f = \min_u f(u)"),
         ("f is convex, f is smooth(a)", "f is convex, smooth(a)"),
         ("if k >= 1 then t_k > 0", "for all k >= 1: t_k > 0"),
         ("L_max = c1", r"L_{\max} = c1"),
@@ -126,6 +127,7 @@ fn expectations_bind_what_is_random() {
     assert!(matches!(left("E[f_i(x_k)]").view(), (Op::Expect, [mean]) if matches!(mean.op(), Op::Mean(_))));
     assert!(matches!(left(r"\frac1n \sum_{i=1}^n f_i(x_k)").op(), Op::Mean(_)), "an average holds the iterate fixed");
     assert_eq!(left("a/n sum_{i=0}^{n-1} f_i(y)"), left("a E_i[f_i(y)]"));
+    assert_eq!(left("E_{i_k}[f_{i_k}(x_k)]"), left("E_k[f_{i_k}(x_k)]"));
     assert_eq!(left("E||x_k||^2"), left("E[||x_k||^2]"));
     assert_eq!(left("E[f_i(y)]^2"), left("(E[f_i(y)])^2"));
     assert_eq!(left("E[f_{i_k}(x_k) | x_k]"), left("E_k[f_{i_k}(x_k)]"));

@@ -3,7 +3,7 @@
 use super::{Dialect, Lexer};
 use crate::syntax::math::Rule;
 use crate::syntax::spelling::{self, Spelled};
-use crate::syntax::{Bracket, Fault, Kind, Reading, Token};
+use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token};
 
 /// Environments that only arrange rows.
 const LAYOUTS: [&str; 17] = [
@@ -44,7 +44,7 @@ impl<'a> Lexer<'a> {
             }
             Spelled::Token(kind) => self.emit_from(kind, start),
             Spelled::Name(name) => self.emit(Kind::Name, name, start..self.position()),
-            Spelled::Space => self.spaced = true,
+            Spelled::Space => self.space(start),
             Spelled::Nothing => {}
             Spelled::Side { opens } => self.side(opens)?,
             Spelled::Font => self.styled(start, |word| spelling::operator_word(word).is_some())?,
@@ -54,10 +54,11 @@ impl<'a> Lexer<'a> {
                 self.argument(start)?;
                 self.accent(accent, first, start)?;
             }
-            Spelled::Drop(count) => {
+            Spelled::Drop { leaves_gap } => {
                 self.eat("*");
-                for _ in 0..count {
-                    self.raw_argument(start)?;
+                self.raw_argument(start)?;
+                if leaves_gap {
+                    self.emit_from(Kind::Gap, start);
                 }
             }
             Spelled::Captioned => {
@@ -71,6 +72,19 @@ impl<'a> Lexer<'a> {
             Spelled::Environment => self.environment(start)?,
         }
         Ok(())
+    }
+
+    /// Two spaces in a row, or one before a number typed by hand, set things apart as `\quad` does.
+    fn space(&mut self, start: usize) {
+        self.spaced = true;
+        let ahead = self.ahead().trim_start();
+        let is_number = ahead.strip_prefix('(').is_some_and(|rest| {
+            rest.trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == '.').starts_with(')')
+        });
+        let is_double = ["\\;", "\\ ", "~", "\\,\\,", "\\enspace"].iter().any(|space| ahead.starts_with(space));
+        if self.scripts == 0 && (is_number || is_double) {
+            self.emit_from(Kind::Gap, start);
+        }
     }
 
     /// The `[2pt]` after a row's end; a bracket that starts the next row stays.
@@ -261,11 +275,35 @@ impl<'a> Lexer<'a> {
                 return Ok(());
             }
         }
+        if self.condition_in_prose(start)? {
+            return Ok(());
+        }
         let words = self.raw_argument(start)?.trim();
         if !words.is_empty() {
             self.emit(Kind::Prose, words.to_owned(), start..self.position());
         }
         Ok(())
+    }
+
+    /// Reads `\text{for all $k \ge 1$}` as words and then a formula; false for any other text.
+    fn condition_in_prose(&mut self, start: usize) -> Reading<bool> {
+        let ahead = &self.ahead()[..self.ahead().floor_char_boundary(200)];
+        let [words, formula, rest] = ahead.splitn(3, '$').collect::<Vec<_>>()[..] else { return Ok(false) };
+        let lead = words.strip_prefix('{').unwrap_or_default().trim_matches([' ', ',']);
+        let tail = rest.trim_start_matches([' ', '.', ',']);
+        if !matches!(lead, "for all" | "for any" | "for every" | "for" | "if" | "when" | "whenever" | "where")
+            || !tail.starts_with('}')
+        {
+            return Ok(false);
+        }
+        let (open, close) = (self.position() + words.len(), self.position() + ahead.len() - tail.len());
+        self.emit(Kind::Prose, lead.to_owned(), start..open);
+        self.skip_to(open + 1);
+        while self.position() <= open + formula.len() {
+            self.item()?;
+        }
+        self.skip_to(close + 1);
+        Ok(true)
     }
 
     /// Puts an accent on the name that starts the tokens from `first` on.
@@ -295,12 +333,19 @@ impl<'a> Lexer<'a> {
         self.skip_blanks();
         let from = self.position();
         let ahead: Vec<_> = self.rest.iter().rev().take(200).copied().collect();
-        self.raw_argument(start)?;
+        let mark = self.raw_argument(start)?;
         let mut script: Vec<_> = ahead.into_iter().take_while(|lexeme| lexeme.start < self.position()).collect();
         script.reverse();
         let first = self.tokens.len();
         self.skip_blanks();
         self.item()?;
+        if let [sign] = &mut self.tokens[first..]
+            && sign.text == "="
+            && ["def}", "\\Delta", "\\triangle", "\\vartriangle"].iter().any(|word| format!("{mark}}}").contains(word))
+            && !mark.contains(['(', '='])
+        {
+            sign.kind = Kind::Relation(Sign::Defines);
+        }
         if self.tokens[first..].iter().any(|token| token.kind == Kind::Name) {
             self.emit(if below { Kind::Lower } else { Kind::Raise }, if below { "_" } else { "^" }, from..from + 1);
             let after = std::mem::replace(&mut self.rest, script);
