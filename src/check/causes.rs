@@ -1,27 +1,39 @@
 //! Traces failed steps back to the mistakes that they inherit, so that one slip reads as one problem.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::context::{Context, Offer, used};
+use super::context::{Context, Fact, Offer, used};
 use super::holes::has_holes;
 use super::rounds::{State, States};
 use crate::elaborate::EntryId;
 use crate::search::Effort;
-use crate::term::Map;
+use crate::kernel::negation;
+use crate::term::{Formula, Map, Term};
 
 /// How many claims after a statement may be its derivation.
 const DERIVATION_WITHIN: usize = 2;
+/// How many of the latest conditions under which earlier steps fail are tried as the cause of a step.
+const MENDS_TRIED: usize = 2;
 
 impl Context<'_> {
     /// For each failed step that follows once other failed steps are granted: the first of those in the line of descent.
     pub(super) fn root_causes(&self, states: &States) -> Map<EntryId, Vec<EntryId>> {
         let failed: Vec<EntryId> = self.theory.steps().map(|(id, _)| id).filter(|id| fails(states, *id)).collect();
-        let mut parents: Map<EntryId, Vec<EntryId>> =
-            failed.par_iter().filter_map(|id| Some((*id, self.failed_premises(*id, &[], states)?))).collect();
+        let mends = self.mends(&failed, states);
+        let mut parents: Map<EntryId, Vec<EntryId>> = (failed.par_iter())
+            .filter_map(|id| {
+                let earlier = mends.iter().rev().filter(|(other, _)| other < id && self.theory.entries[*other].visible_until > *id);
+                let mended = || earlier.take(MENDS_TRIED).find_map(|mend| self.failed_premises(*id, vec![mend.clone()], states));
+                Some((*id, self.failed_premises(*id, Vec::new(), states).or_else(mended)?))
+            })
+            .collect();
         // Papers state a result and derive it afterwards; the slip is then in the derivation.
         let derived = failed.par_iter().filter(|id| !parents.contains_key(id)).filter_map(|id| {
             let derivation = self.derivation(*id, states, |link| !parents.contains_key(&link))?;
-            Some((*id, self.failed_premises(*id, &derivation, states)?))
+            let links = derivation.into_iter().filter_map(|link| Some((link, self.granted(link, *id, states)?)));
+Some((*id, self.failed_premises(*id, links.collect(), states)?))
         });
         let derived: Vec<_> = derived.collect();
         parents.extend(derived);
@@ -41,16 +53,36 @@ impl Context<'_> {
         roots
     }
 
-    /// The failed steps from which a step follows, when `later` and all earlier steps are granted.
-    fn failed_premises(&self, id: EntryId, later: &[EntryId], states: &States) -> Option<Vec<EntryId>> {
-        // An unknown step explains no refuted one: if it implied that one, it would be false itself.
-        let refuted = |id: EntryId| matches!(states[&id], State::Refuted(_));
-        let granted = |other: EntryId| match &states[&other] {
-            found @ State::Found(_) => self.believed(other, found),
-            _ => self.believed(other, &State::Open).filter(|_| refuted(other) || !refuted(id)),
+    /// For each condition under which steps are refuted: the first such step, with the opposite of the condition.
+    /// An author who took that for granted in one step has often done so in others.
+    fn mends(&self, failed: &[EntryId], states: &States) -> Offer {
+        let mut first: Map<Term, EntryId> = Map::default();
+        let mend = |id: &EntryId| {
+            let State::Refuted(example) = &states[id] else { return None };
+            let opposite = Formula::new(Vec::new(), negation(example.condition?)?);
+            let is_repeated = first.get(&opposite.fact).is_some_and(|first| self.theory.entries[*first].visible_until > *id);
+            (!is_repeated && opposite.variables.is_empty()).then(|| {
+                first.insert(opposite.fact, *id);
+                (*id, Fact::new(opposite))
+            })
         };
-        let mut offer: Offer = self.offer(id, granted);
-        offer.extend(later.iter().filter_map(|other| Some((*other, granted(*other)?))));
+        failed.iter().filter_map(mend).collect()
+    }
+
+    /// What `other` says, if it may be granted in explaining the step `id`.
+    fn granted(&self, other: EntryId, id: EntryId, states: &States) -> Option<Arc<Fact>> {
+        let refuted = |id: EntryId| matches!(states[&id], State::Refuted(_));
+        match &states[&other] {
+            found @ State::Found(_) => self.believed(other, found),
+            // An unknown step explains no refuted one: if it implied that one, it would be false itself.
+            _ => self.believed(other, &State::Open).filter(|_| refuted(other) || !refuted(id)),
+        }
+    }
+
+    /// The failed steps from which a step follows, when all earlier steps are granted, and `more`.
+    fn failed_premises(&self, id: EntryId, more: Offer, states: &States) -> Option<Vec<EntryId>> {
+        let mut offer = self.offer(id, |other| self.granted(other, id, states));
+        offer.extend(more);
         let worth_trying = offer.iter().any(|(other, _)| fails(states, *other));
         if !worth_trying || has_holes(&self.step(id).formula) || self.cancelled() {
             return None;

@@ -6,6 +6,7 @@ use crate::kernel::witness::Failure;
 use crate::numeric::{Runs, StepRuns, Violation, rounded};
 use crate::search::witness::show_value;
 use crate::source::{Diagnostic, Severity, Span};
+use crate::term::Set;
 
 /// An assumption without a name is cited by its text, if that has at most this many characters.
 const LONGEST_CITATION: usize = 36;
@@ -34,18 +35,18 @@ pub fn lines(theory: &Theory, ids: &[EntryId], from: Span) -> String {
 /// The facts that a proved step cites, by name where they have one.
 pub fn citations(theory: &Theory, step: &CheckedStep) -> Vec<String> {
     let own = &theory.entries[step.id];
-    let cite = |id: &EntryId| match &theory.entries[*id] {
-        entry if entry.statement != own.statement && entry.name.is_some() => entry.name.clone().unwrap_or_default(),
-        entry => match &entry.item {
-            Item::Assumption(assumed) if assumed.formula.to_string().len() <= LONGEST_CITATION => {
-                assumed.formula.to_string()
-            }
-            _ => lines(theory, &[*id], own.span),
-        },
+    let cite = |id: &EntryId| {
+        let entry = &theory.entries[*id];
+        match (entry.name.as_ref().filter(|_| entry.statement != own.statement), &entry.item) {
+            // An equation's number reads as it does in the paper.
+            (Some(name), _) if name.starts_with(|first: char| first.is_ascii_digit()) => format!("({name})"),
+            (Some(name), _) => name.clone(),
+            (None, Item::Assumption(assumed)) if assumed.formula.to_string().len() <= LONGEST_CITATION => assumed.formula.to_string(),
+            (None, _) => lines(theory, &[*id], own.span),
+        }
     };
-    let mut citations: Vec<String> = step.uses.iter().map(cite).collect();
-    citations.dedup();
-    citations
+    let mut seen = Set::default();
+    step.uses.iter().map(cite).filter(|citation| seen.insert(citation.clone())).collect()
 }
 
 /// A few words on how a step came to its verdict.

@@ -47,11 +47,18 @@ fn two_separate_mistakes_are_two_problems() {
 
 #[test]
 fn a_result_points_to_the_slip_in_the_derivation_below_it() {
-    let text = "real a, b\nassume 0 <= b <= 1\nlemma: a (1 - b) + a b <= a + b - 1\nlemma: a (1 - b) + a b\n = a\n <= a + b - 1";
+    let text = "real a, b, c\nassume a <= b\nlemma: a <= c\nlemma: a\n <= b\n <= c";
     let checked = check(text);
     assert_eq!(verdicts(&checked), ["refuted", "proved", "refuted"]);
-    let echoes = checked.steps.iter().filter(|step| !step.inherits.is_empty()).count();
-    assert_eq!(echoes, 1);
+    assert_eq!((lines(&checked, &checked.steps[0].inherits), checked.steps[2].inherits.len()), (vec![6], 0));
+}
+
+#[test]
+fn a_step_that_takes_the_same_condition_for_granted_inherits_the_mistake() {
+    let checked = check(
+        "real L, eta\nassume L > 0, 0 < eta <= 1/L\nvector u, v\nlemma: eta ||u||^2 >= ||u||^2/L\nlemma: eta ||v||^2 >= ||v||^2/L",
+    );
+    assert_eq!(lines(&checked, &checked.steps[1].inherits), [4]);
 }
 
 #[test]
