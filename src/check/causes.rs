@@ -8,9 +8,9 @@ use super::context::{Context, Fact, Offer, used};
 use super::holes::has_holes;
 use super::rounds::{State, States};
 use crate::elaborate::EntryId;
-use crate::search::Effort;
 use crate::kernel::negation;
-use crate::term::{Formula, Map, Term};
+use crate::search::Effort;
+use crate::term::{Formula, Map, Set, Term};
 
 /// How many claims after a statement may be its derivation.
 const DERIVATION_WITHIN: usize = 2;
@@ -21,52 +21,70 @@ impl Context<'_> {
     /// For each failed step that follows once other failed steps are granted: the first of those in the line of descent.
     pub(super) fn root_causes(&self, states: &States) -> Map<EntryId, Vec<EntryId>> {
         let failed: Vec<EntryId> = self.theory.steps().map(|(id, _)| id).filter(|id| fails(states, *id)).collect();
-        let mends = self.mends(&failed, states);
-        let mut parents: Map<EntryId, Vec<EntryId>> = (failed.par_iter())
-            .filter_map(|id| {
-                let earlier = mends.iter().rev().filter(|(other, _)| other < id && self.theory.entries[*other].visible_until > *id);
-                let mended = || earlier.take(MENDS_TRIED).find_map(|mend| self.failed_premises(*id, vec![mend.clone()], states));
-                Some((*id, self.failed_premises(*id, Vec::new(), states).or_else(mended)?))
-            })
-            .collect();
+        let follows = |id: &EntryId| Some((*id, self.failed_premises(*id, Vec::new(), Effort::Quick, states)?));
+        let mut parents: Map<EntryId, Vec<EntryId>> = failed.par_iter().filter_map(follows).collect();
         // Papers state a result and derive it afterwards; the slip is then in the derivation.
         let derived = failed.par_iter().filter(|id| !parents.contains_key(id)).filter_map(|id| {
             let derivation = self.derivation(*id, states, |link| !parents.contains_key(&link))?;
             let links = derivation.into_iter().filter_map(|link| Some((link, self.granted(link, *id, states)?)));
-Some((*id, self.failed_premises(*id, links.collect(), states)?))
+            Some((*id, self.failed_premises(*id, links.collect(), Effort::Quick, states)?))
         });
         let derived: Vec<_> = derived.collect();
+        let slips: Set<EntryId> = derived.iter().flat_map(|(_, links)| links).copied().collect();
         parents.extend(derived);
+        let unexplained: Vec<EntryId> = failed.iter().copied().filter(|id| !parents.contains_key(id)).collect();
+        let mends = self.mends(&unexplained, states);
+        parents.par_extend(
+            unexplained
+                .par_iter()
+                .filter(|id| !slips.contains(id))
+                .filter_map(|id| Some((*id, self.mended(*id, &mends, states)?))),
+        );
 
+        // A parent stands above its step, or is a link of a derivation and stays a root, so one pass is enough.
         let mut roots: Map<EntryId, Vec<EntryId>> = Map::default();
-        let (forward, backward): (Vec<EntryId>, Vec<EntryId>) = failed
-            .iter()
-            .filter(|id| parents.contains_key(id))
-            .partition(|id| parents[id].iter().any(|parent| parent > id));
-        for id in forward.into_iter().rev().chain(backward) {
+        for id in failed.iter().filter(|id| parents.contains_key(id)) {
             let above = |parent: &EntryId| roots.get(parent).cloned().unwrap_or_else(|| vec![*parent]);
-            let mut found: Vec<EntryId> = parents[&id].iter().flat_map(above).collect();
+            let mut found: Vec<EntryId> = parents[id].iter().flat_map(above).collect();
             found.sort_unstable();
             found.dedup();
-            roots.insert(id, found);
+            roots.insert(*id, found);
         }
         roots
     }
 
     /// For each condition under which steps are refuted: the first such step, with the opposite of the condition.
     /// An author who took that for granted in one step has often done so in others.
-    fn mends(&self, failed: &[EntryId], states: &States) -> Offer {
+    fn mends(&self, roots: &[EntryId], states: &States) -> Offer {
         let mut first: Map<Term, EntryId> = Map::default();
         let mend = |id: &EntryId| {
             let State::Refuted(example) = &states[id] else { return None };
             let opposite = Formula::new(Vec::new(), negation(example.condition?)?);
-            let is_repeated = first.get(&opposite.fact).is_some_and(|first| self.theory.entries[*first].visible_until > *id);
+            let is_repeated =
+                first.get(&opposite.fact).is_some_and(|first| self.theory.entries[*first].visible_until > *id);
             (!is_repeated && opposite.variables.is_empty()).then(|| {
                 first.insert(opposite.fact, *id);
                 (*id, Fact::new(opposite))
             })
         };
-        failed.iter().filter_map(mend).collect()
+        roots.iter().filter_map(mend).collect()
+    }
+
+    /// The failed steps from which a step follows under one of the mends.
+    fn mended(&self, id: EntryId, mends: &Offer, states: &States) -> Option<Vec<EntryId>> {
+        let earlier =
+            mends.iter().rev().filter(|(other, _)| *other < id && self.theory.entries[*other].visible_until > id);
+        earlier.take(MENDS_TRIED).find_map(|mend| {
+            // A full search is quick when it succeeds, so it is kept from the steps that are still plainly false.
+            let assumptions = [self.assumptions(id), vec![&mend.1.formula]].concat();
+            let goal = &self.step(id).formula;
+            if has_holes(goal) || self.cache.refute(&assumptions, goal, Effort::Quick).is_some() {
+                return None;
+            }
+            let attempt = |effort| self.failed_premises(id, vec![mend.clone()], effort, states);
+            let is_refuted = matches!(states[&id], State::Refuted(_));
+            attempt(Effort::Quick).or_else(|| is_refuted.then(|| attempt(Effort::Full))?)
+        })
     }
 
     /// What `other` says, if it may be granted in explaining the step `id`.
@@ -80,14 +98,15 @@ Some((*id, self.failed_premises(*id, links.collect(), states)?))
     }
 
     /// The failed steps from which a step follows, when all earlier steps are granted, and `more`.
-    fn failed_premises(&self, id: EntryId, more: Offer, states: &States) -> Option<Vec<EntryId>> {
+    fn failed_premises(&self, id: EntryId, more: Offer, effort: Effort, states: &States) -> Option<Vec<EntryId>> {
         let mut offer = self.offer(id, |other| self.granted(other, id, states));
         offer.extend(more);
         let worth_trying = offer.iter().any(|(other, _)| fails(states, *other));
-        if !worth_trying || has_holes(&self.step(id).formula) || self.cancelled() {
+        let must_wait = effort == Effort::Full && self.postpones(id, &offer);
+        if !worth_trying || must_wait || has_holes(&self.step(id).formula) || self.cancelled() {
             return None;
         }
-        let mut premises = used(&self.prove(id, &offer, Effort::Quick).ok()?, &offer)?;
+        let mut premises = used(&self.prove(id, &offer, effort).ok()?, &offer)?;
         premises.retain(|other| fails(states, *other));
         Some(premises).filter(|premises| !premises.is_empty())
     }

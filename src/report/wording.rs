@@ -41,7 +41,9 @@ pub fn citations(theory: &Theory, step: &CheckedStep) -> Vec<String> {
             // An equation's number reads as it does in the paper.
             (Some(name), _) if name.starts_with(|first: char| first.is_ascii_digit()) => format!("({name})"),
             (Some(name), _) => name.clone(),
-            (None, Item::Assumption(assumed)) if assumed.formula.to_string().len() <= LONGEST_CITATION => assumed.formula.to_string(),
+            (None, Item::Assumption(assumed)) if assumed.formula.to_string().len() <= LONGEST_CITATION => {
+                assumed.formula.to_string()
+            }
             (None, _) => lines(theory, &[*id], own.span),
         }
     };
