@@ -110,7 +110,8 @@ impl Elaborator {
         let [only] = items else {
             let message =
                 format!("`{}` takes one point, but here it has {} arguments", self.written(head), items.len());
-            return Err(Fault::ill_typed(group.span, message));
+            let fault = Fault::outside(group.span, message);
+            return Err(if self.in_document() { fault.help("a `notation` can say what that means") } else { fault });
         };
         Ok(Some((self.typed_item(only, Sort::Vector)?, group)))
     }

@@ -33,7 +33,9 @@ impl Elaborator {
             "floor" => self.elementary(Op::Floor, word, row),
             "prox" => self.prox(word, row),
             "proj" => self.projection(word, row),
-            "Pi" | "P" | "\\mathcal{P}" | "pi" if sub.is_some_and(|set| self.names_a(set, Sort::Set)) => {
+            "Pi" | "P" | "\\mathcal{P}" | "pi"
+                if sub.is_some_and(|sub| sub.items()[0].factor().is_some_and(|set| self.names_a(set, Sort::Set))) =>
+            {
                 self.projection(word, row)
             }
             "e" if sub.is_none() && sup.is_some() && self.scope.name("e", 1).is_none() => {

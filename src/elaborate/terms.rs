@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::scope::describe;
 use crate::source::{Span, limits};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Origin, Reading, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Origin, Reading, Script, Sum};
 use crate::term::{Sort, Term};
 
 /// The factors of a product that are still to be read.
@@ -114,6 +114,9 @@ impl Elaborator {
                 format!("reading this takes more steps than the limit of {}", limits::TERM_SIZE),
             ));
         }
+        if let Some(row) = self.with_member(row) {
+            return self.product(&row);
+        }
         if let Some(mean) = self.average(row) {
             return mean;
         }
@@ -155,6 +158,23 @@ impl Elaborator {
             return Err(self.ambiguous(whole, "<u, v> w", "u <v, w>"));
         }
         Ok(product.term)
+    }
+
+    /// The row with its first `f(x; i)`, where `i` is a draw, written as `f_i(x)`.
+    fn with_member(&self, row: Row) -> Option<Vec<Factor>> {
+        let (at, member) = row.windows(2).enumerate().find_map(|(at, pair)| {
+            let [_, draw] = &pair[1].group()?.items[..] else { return None };
+            let is_draw = matches!(self.lookup(draw.factor()?)?.0.sort(), Some(Sort::Draw(_)));
+            let mut member = Some(&pair[0]).filter(|name| is_draw && name.subscript().is_none())?.clone();
+            member.scripts.push(Script::Sub(draw.factor()?.clone()));
+            self.lookup(&member).is_some().then_some((at, member))
+        })?;
+        let mut row = row.to_vec();
+        row[at] = member;
+        if let Atom::Group(arguments) = &mut row[at + 1].atom {
+            arguments.items.pop();
+        }
+        Some(row)
     }
 
     fn multiply(&self, factors: &[Operand]) -> Reading<Operand> {

@@ -84,6 +84,7 @@ impl Pairing {
                 token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
             }
             Kind::RightAngle => token.kind = self.right_angle(&mut token),
+            Kind::Semicolon if self.innermost() == Some(Kind::Open(Bracket::Round)) => token.kind = Kind::Comma,
             Kind::Comma => {
                 if self.open.last().is_some_and(|opened| opened.has_comma) {
                     self.settle_angles();

@@ -128,6 +128,7 @@ fn expectations_bind_what_is_random() {
     assert!(matches!(left(r"\frac1n \sum_{i=1}^n f_i(x_k)").op(), Op::Mean(_)), "an average holds the iterate fixed");
     assert_eq!(left("a/n sum_{i=0}^{n-1} f_i(y)"), left("a E_i[f_i(y)]"));
     assert_eq!(left("E_{i_k}[f_{i_k}(x_k)]"), left("E_k[f_{i_k}(x_k)]"));
+    assert_eq!(left("f(y; i) f(x_k, i_k)"), left("f_i(y) f_{i_k}(x_k)"));
     assert_eq!(left("E||x_k||^2"), left("E[||x_k||^2]"));
     assert_eq!(left("E[f_i(y)]^2"), left("(E[f_i(y)])^2"));
     assert_eq!(left("E[f_{i_k}(x_k) | x_k]"), left("E_k[f_{i_k}(x_k)]"));

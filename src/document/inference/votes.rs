@@ -188,7 +188,10 @@ impl Inventory {
         self.is_random |= matches!(word.name(), Some("E" | "\\mathbb{E}"));
         for script in [word.subscript(), word.superscript()].into_iter().flatten() {
             match word.name() {
-                Some("proj" | "Pi") => _ = self.vote(script, Some(Guess::Set)),
+                Some("proj" | "Pi") => {
+                    _ = script.items()[0].factor().map(|set| self.vote(set, Some(Guess::Set)).is_some())
+                }
+                Some("argmin") => self.chain(&script.items()[0]),
                 Some("prox") => {
                     let items = script.items();
                     if let Some((function, step)) = items[0].first.factors().and_then(<[Factor]>::split_last) {
