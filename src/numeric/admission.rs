@@ -1,10 +1,10 @@
 //! Whether an instance meets its assumptions: a check before it is run, and a harder one before it accuses a step.
 
-use super::ball::{Fault, Outcome};
+use super::ball::{Ball, Fault, Outcome};
 use super::dense;
 use super::machine::{Flow, Gap, Indexes, Machine, Place, Value};
 use super::plan::Trust;
-use super::program::{Check, Matcher, Quantifier};
+use super::program::{Check, Matcher, Quantifier, Rule};
 
 /// From this index on, iterates may have converged or overflowed, so a tie or an overflow does not reject.
 const LATE: i64 = 12;
@@ -12,6 +12,9 @@ const LATE: i64 = 12;
 const FAR: i64 = 256;
 /// How many outcomes of the draws a pathwise assumption is confirmed on.
 const PATHS: u64 = 12;
+
+/// The work spent on confirming what holds by construction.
+const SPOT_CHECK: u64 = 1500;
 
 #[derive(Clone, Copy)]
 struct Effort {
@@ -31,8 +34,7 @@ pub enum Standing {
 impl Machine<'_> {
     pub fn admit(&mut self) -> Outcome<Standing> {
         for (id, unknown) in self.program.unknowns.iter().enumerate() {
-            let is_single =
-                |rule: &super::program::Rule| rule.indexes.iter().all(|index| matches!(index, Matcher::Equal(_)));
+            let is_single = |rule: &Rule| rule.indexes.iter().all(|index| matches!(index, Matcher::Equal(_)));
             if unknown.rules.iter().any(is_single) {
                 self.element(id, Place::default())?;
             }
@@ -54,7 +56,7 @@ impl Machine<'_> {
     }
 
     /// Confirms the assumptions about indexes far beyond `furthest`, and samples those that the models guarantee.
-    pub fn confirm_sequences(&mut self, furthest: i64) -> Outcome<()> {
+    pub fn confirm_sequences(&mut self, furthest: i64, allowance: u64) -> Outcome<()> {
         let far = FAR.max(2 * furthest);
         for (check, trust) in &self.program.assumptions {
             let nodes = [check.comparison.left, check.comparison.right].map(|node| &self.program.nodes[node]);
@@ -68,7 +70,11 @@ impl Machine<'_> {
                 _ => Indexes::sparse(16),
             };
             let is_open = matches!(trust, Trust::None | Trust::Solved);
-            self.insist(check, Effort { indexes, probes: 8, moves: 0 })?;
+            self.allow(if is_open { allowance } else { SPOT_CHECK });
+            match self.insist(check, Effort { indexes, probes: 8, moves: 0 }) {
+                Err(Fault::Exhausted) if !is_open => {}
+                other => other?,
+            }
             if is_open && is_random {
                 for path in (0..PATHS).rev() {
                     self.follow_path(path);
@@ -95,18 +101,18 @@ impl Machine<'_> {
         if self.verify(check, effort)? == Standing::Sound { Ok(()) } else { Err(Fault::Invalid) }
     }
 
-    /// Whether the room in an inequality shrinks so steadily that it would be used up beyond the horizon.
+    /// Whether an inequality may fail beyond the horizon: its room shrinks so steadily that it would be used up,
+    /// or its smaller side falls at a pace that a positive number cannot keep up, and so may turn.
     fn is_running_out(&mut self, check: &Check, far: i64) -> bool {
-        let slacks = [far / 4, far / 2, far].map(|index| {
+        let gaps = [far / 4, far / 2, far].map(|index| {
             self.set_whole(check.over.indexes[0].1, index);
-            self.gap(&check.comparison).map(|gap| gap.slack)
+            self.gap(&check.comparison)
         });
-        let [Ok(first), Ok(second), Ok(third)] = slacks else { return false };
-        let (earlier, later) = (first - second, second - third);
-        let still_to_lose = later.value * later.value / (earlier.value - later.value);
-        later.value > 16.0 * later.error
-            && earlier.value > 0.0
-            && !(0.0..=1.5 * third.value.max(0.0) + third.error).contains(&still_to_lose)
+        let [Ok(first), Ok(second), Ok(third)] = gaps else { return false };
+        let smaller =
+            |gap: Gap| gap.ordered().map(|(small, _)| small).filter(|small| small.value > 0.0).unwrap_or(Ball::ZERO);
+        let gaps = [first, second, third];
+        heads_below_zero(gaps.map(|gap| gap.slack)) || heads_below_zero(gaps.map(smaller))
     }
 
     fn verify(&mut self, check: &Check, effort: Effort) -> Outcome<Standing> {
@@ -148,9 +154,9 @@ impl Machine<'_> {
             let (slot, genes) = (slots[attempt as usize % slots.len()], self.recipe.genes.of("climb").at(attempt));
             let before = self.get(slot).clone();
             let moved = match &before {
-                Value::Number(number) => Value::Number(super::ball::Ball::exact(
-                    number.value + stride * genes.sign() * (1.0 + number.value.abs()),
-                )),
+                Value::Number(number) => {
+                    Value::Number(Ball::exact(number.value + stride * genes.sign() * (1.0 + number.value.abs())))
+                }
                 Value::Vector(point) if point.norm > 1e9 => return Ok(()),
                 Value::Vector(point) => {
                     let direction = genes.direction(self.dimension);
@@ -174,6 +180,14 @@ impl Machine<'_> {
         }
         Ok(())
     }
+}
+
+/// Extrapolates three values at doubling indexes, as if each fall were the same share of the one before.
+fn heads_below_zero([first, second, third]: [Ball; 3]) -> bool {
+    let (earlier, later) = (first - second, second - third);
+    let still_to_lose = later.value * later.value / (earlier.value - later.value);
+    let is_falling = later.value > 16.0 * later.error && earlier.value > 0.0;
+    is_falling && !(0.0..=1.5 * third.value.max(0.0) + third.error).contains(&still_to_lose)
 }
 
 pub fn continuous_slots(over: &Quantifier) -> impl Iterator<Item = usize> {

@@ -65,7 +65,7 @@ pub fn fit<'a>(
             Decay::Power(exponent) => Decay::Power(exponent * speed),
         });
         // A short or nearly flat curve says little.
-        let rank = (curve.len() < 12, fall < log(10.0), curve.len() < 6);
+        let rank = (curve.len() < 6, fall < log(10.0), curve.len() < 12, matches!(claimed, Decay::Linear(..0.3)));
         Some(((rank, speed), id.clone(), Rate { index: index.name().to_owned(), claimed, observed, curve, setting }))
     };
     let slower = |one: (_, _, _), other: (_, _, _)| if PartialOrd::lt(&other.0, &one.0) { other } else { one };

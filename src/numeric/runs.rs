@@ -63,14 +63,14 @@ pub struct Rate {
     /// The name of the index, or of the natural number, that the curve runs over.
     pub index: String,
     pub claimed: Decay,
-    /// Of the same kind as `claimed`. `None` if the run reached zero too soon to fit.
+    /// Of the same kind as `claimed`: the rate that leads from the first claimed value to the last observed one.
     pub observed: Option<Decay>,
     /// In ascending order of index. All values are positive and finite.
     pub curve: Vec<CurvePoint>,
     pub setting: Setting,
 }
 
-/// It displays as `0.90 a step` or `k^-1.00`, through [`Decay::describe`].
+/// [`Decay::describe`] writes it as `0.90 a step` or `k^-1.00`.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Decay {
     /// Multiplied by this factor at each step.
@@ -92,8 +92,8 @@ impl Decay {
     pub fn describe(self, index: &str) -> String {
         match self {
             Decay::Linear(factor) => {
-                // Two significant digits of the distance from 1.
-                let zeros = -libm::log10((1.0 - factor).abs().max(1e-9));
+                // Two significant digits of the distance from 0 or 1.
+                let zeros = -libm::log10((1.0 - factor).abs().min(factor).max(1e-9));
                 format!("{factor:.*} a step", (zeros.ceil() as usize + 1).max(2))
             }
             Decay::Power(exponent) => format!("{index}^{exponent:.2}"),

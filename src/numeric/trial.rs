@@ -65,12 +65,17 @@ impl<'a> Trial<'a> {
         let mut finding = Finding { tightness: -1.0, ratio: None, violation: None };
         let mut exercised = 0;
         for check in checks {
-            match self.follow(check, &mut finding).ok()? {
-                (_, Some(suspect)) => {
-                    let violation = self.confirm(&suspect).ok().filter(|_| is_refutable)?;
+            let (is_exercised, suspect) = self.follow(check, &mut finding).ok()?;
+            exercised += usize::from(is_exercised);
+            let Some(suspect) = suspect else { continue };
+            match self.confirm(&suspect) {
+                Ok(violation) if is_refutable => {
+                    suspect.gap.iter().for_each(|gap| finding.note(gap, true));
                     return Some(Finding { violation: Some(violation), ..finding });
                 }
-                (is_exercised, None) => exercised += usize::from(is_exercised),
+                // It held for as long as floats could follow it.
+                Err(Fault::Unresolved) => {}
+                _ => return None,
             }
         }
         (exercised == checks.len()).then_some(finding)
@@ -94,7 +99,6 @@ impl<'a> Trial<'a> {
                     finding.note(&gap, false);
                 }
                 Ok(_) | Err(Fault::Undefined) if is_certain => {
-                    gap.iter().for_each(|gap| finding.note(gap, true));
                     suspect = Some(Suspect::here(machine, check, gap.ok()));
                     return Ok(Flow::Stop);
                 }
@@ -111,10 +115,12 @@ impl<'a> Trial<'a> {
 
     /// A suspect becomes a violation if it survives shaking, and the instance a harder check of its assumptions.
     fn confirm(&mut self, suspect: &Suspect) -> Outcome<Violation> {
-        let require = |holds: bool| if holds { Ok(()) } else { Err(Fault::Invalid) };
-        require(self.standing == Standing::Sound)?;
+        let require = |holds: bool| if holds { Ok(()) } else { Err(Fault::Unresolved) };
+        if self.standing == Standing::InDoubt {
+            return Err(Fault::Invalid);
+        }
         let is_sampled = suspect.gap.is_some_and(|gap| gap.slack.is_sampled());
-        let allowance = 8 * self.budget.hard + 100 * self.budget.admission;
+        let allowance = 8 * self.budget.hard + 3 * self.budget.admission;
         let (mut furthest, mut visited) = (0, Vec::new());
         for shake in 1..=if is_sampled { 1 } else { 3 } {
             let mut shaken = Machine::new(Recipe { shake, ..self.machine.recipe });
@@ -132,16 +138,16 @@ impl<'a> Trial<'a> {
             })?;
             (furthest, visited) = (shaken.furthest.into_iter().max().unwrap_or(0), shaken.visited.unwrap_or_default());
         }
-        self.machine.allow(allowance);
         if self.confirmed.is_none_or(|confirmed| confirmed < furthest) {
             self.standing = Standing::InDoubt;
-            let confirmed = self.machine.confirm_sequences(furthest);
+            let confirmed = self.machine.confirm_sequences(furthest, allowance);
             self.machine.follow_path(0);
             confirmed?;
             (self.standing, self.confirmed) = (Standing::Sound, Some(furthest.max(16)));
         }
         let landmarks = visited.iter().map(|point| self.machine.point(&point.coordinates, 0.0)).collect::<Outcome<_>>();
         self.machine.landmarks = landmarks?;
+        self.machine.allow(allowance);
         let confirmed = self.machine.confirm_points();
         self.machine.landmarks.clear();
         confirmed?;

@@ -126,7 +126,17 @@ impl Range {
                 _ => None,
             }
         };
-        Range(self.0.iter().flat_map(|one| other.0.iter().filter_map(move |other| meet(one, other))).collect())
+        let mut joined: SmallVec<[Interval; 2]> = SmallVec::new();
+        for next in self.0.iter().flat_map(|one| other.0.iter().filter_map(move |other| meet(one, other))) {
+            let touches = |last: &&mut Interval| {
+                last.high.compare(next.low).is_eq() && (last.high.is_included || next.low.is_included)
+            };
+            match joined.last_mut().filter(touches) {
+                Some(last) => last.high = next.high,
+                None => joined.push(next),
+            }
+        }
+        Range(joined)
     }
 
     pub fn is_empty(&self) -> bool {
