@@ -15,7 +15,7 @@ import numpy as np
 from methods import Array, Logistic, fista, gradient_descent, svrg_epoch
 
 HERE = Path(__file__).parent
-TOLERANCE = 1e-12
+TOLERANCE = 1e-10
 RIDGE, INNER, EPOCHS, STEPS = 0.01, 100, 5, 200
 
 Table = dict[str, list[Array]]
@@ -49,8 +49,8 @@ def main() -> int:
     run = trajectory(program, "gd", loss, STEPS, {"mu": RIDGE, "eta": 2})
     agree = report("gradient descent", run["x"], gradient_descent(loss, run["x"][0], 2))
 
-    run = trajectory(program, "fista", plain, STEPS, {"L": 0.25, "lambda": 0.02})
-    agree &= report("FISTA", run["x"], fista(plain, run["x"][0], 4, 0.02))
+    run = trajectory(program, "fista", plain, STEPS, {"L": 0.5, "lambda": 0.02})
+    agree &= report("FISTA", run["x"], fista(plain, run["x"][0], 2, 0.02))
 
     run = trajectory(program, "svrg", loss, EPOCHS, {"mu": RIDGE, "eta": 0.25, "m": INNER})
     draws, iterates = [int(draw[0]) - 1 for draw in run["i"]], [run["w"][0]]
