@@ -6,6 +6,7 @@ mod context;
 mod holes;
 mod memo;
 mod outcome;
+pub mod repair;
 mod rounds;
 mod runs;
 mod scope;

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
+use super::fix;
 use super::inputs::{self, Reading};
 use super::output::{self, Format, Outcome, Presentation};
 use super::progress::Bar;
@@ -35,6 +36,7 @@ impl Arguments {
     pub fn execute(&self) -> Outcome {
         let runs = self.runs();
         let (mut status, mut printed) = (Status::Passed, 0);
+        let mut failed = Vec::new();
         // A few files at a time keep all cores busy, while results still appear as they come.
         for files in inputs::files(&self.files)?.chunks(2 * rayon::current_num_threads()) {
             let bar = Bar::new("solving");
@@ -50,8 +52,11 @@ impl Arguments {
                 output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
                 status = status.max(checked.status());
                 printed += 1;
+                failed.extend(self.presentation.shows_repairs().then_some(checked).filter(fix::has_refuted));
             }
         }
+        // Repairs are looked for only once every verdict is out.
+        output::print(&fix::after_check(&failed, &self.reading.options()))?;
         Ok(status)
     }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod files;
+mod fix;
 mod init;
 mod inputs;
 mod new;
@@ -38,6 +39,8 @@ const EXIT_STATUS: &str = "Exit status: 0 every step is proved, 1 a step is refu
 enum Command {
     /// Run the declared algorithm against each step, without the prover
     Run(run::Arguments),
+    /// List proved repairs for refuted steps, and apply those that you choose
+    Fix(fix::Arguments),
     /// Write the proof, its verdicts and its plots as one web page
     Report(report::Arguments),
     /// Fill holes over a range of one parameter, as a table and a plot
@@ -80,6 +83,7 @@ impl Command {
     fn execute(self) -> Outcome {
         match self {
             Command::Run(command) => command.execute(),
+            Command::Fix(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Watch(arguments) => watch::execute(&arguments),

@@ -87,6 +87,11 @@ impl Presentation {
         }
     }
 
+    /// Whether repairs follow the verdicts.
+    pub fn shows_repairs(&self) -> bool {
+        self.format() == Format::Text && !self.quiet
+    }
+
     /// What stands before the results of the file at this position.
     pub fn separator(&self, position: usize) -> &'static str {
         if position > 0 && self.format() == Format::Text && !self.quiet { "\n" } else { "" }

@@ -48,8 +48,15 @@ pub fn read_text_with(path: &str, text: &str, options: &Options) -> Theory {
     if let Err(error) = source::check(text) {
         return refusal(path, format!("cannot read this file: {error}"));
     }
+    read_unsaved(vec![(path.to_owned(), text.to_owned())], options)
+}
+
+/// Reads the first of these paths. Each has this text, whatever is saved there.
+pub fn read_unsaved(files: Vec<(String, String)>, options: &Options) -> Theory {
     let mut theory = Theory::default();
-    let file = theory.sources.add(path.to_owned(), text.to_owned());
+    let (path, text) = files.first().cloned().unwrap_or_default();
+    let file = theory.sources.add(path, text);
+    theory.sources.unsaved = files;
     let script = document::read(file, options, &mut theory.sources, &mut theory.diagnostics);
     Elaborator::new(theory).run(&script)
 }

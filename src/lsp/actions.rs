@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 
 use super::document::Revision;
 use super::hover::step_at;
-use crate::check::{Checked, CheckedStep};
-use crate::report::wording;
+use crate::check::repair::{Reach, Repair, Repairer};
+use crate::check::{Cache, Checked, CheckedStep};
+use crate::elaborate::Options;
+use crate::report::{repairs, wording};
 use crate::source::Span;
 use crate::term::Style;
 
@@ -15,8 +17,21 @@ type Fix = (String, Vec<(Span, String)>);
 pub fn quick_fixes(revision: &Revision, params: &Value) -> Option<Value> {
     let (_, offset) = revision.locate(&params["range"]["start"])?;
     let checked = revision.checked()?;
-    let fixes = step_at(&checked, offset).and_then(|step| filled_holes(&checked, step));
-    Some(fixes.into_iter().map(|fix| action(revision, fix)).collect())
+    let step = step_at(&checked, offset);
+    let fixes = step
+        .into_iter()
+        .flat_map(|step| filled_holes(&checked, step).into_iter().chain(repaired(revision, &checked, step)));
+    Some(fixes.map(|fix| action(revision, fix)).collect())
+}
+
+fn repaired(revision: &Revision, checked: &Checked, step: &CheckedStep) -> Vec<Fix> {
+    let (options, cache) = (Options::default(), Cache::default());
+    let found = Repairer::new(checked, &options, &cache, &revision.stale).repairs(&[step], Reach::Several);
+    let fix = |repair: Repair| {
+        let title = [vec![format!("Repair: {}", repair.title)], repairs::effects(&checked.theory, &repair)].concat();
+        (title.join("; "), repair.edits)
+    };
+    found.into_iter().filter(|repair| repair.is_writable(&checked.theory)).map(fix).collect()
 }
 
 fn action(revision: &Revision, (title, edits): Fix) -> Value {

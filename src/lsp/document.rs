@@ -25,7 +25,7 @@ pub struct Revision {
     pub uri: String,
     pub text: String,
     pub version: Option<i64>,
-    stale: AtomicBool,
+    pub stale: AtomicBool,
     theory: OnceLock<Theory>,
     first_check_ended: OnceLock<()>,
     checked: Mutex<Option<Arc<Checked>>>,

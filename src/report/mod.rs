@@ -4,6 +4,7 @@ pub mod findings;
 pub mod github;
 pub mod html;
 pub mod json;
+pub mod repairs;
 pub mod sweep;
 pub mod terminal;
 pub mod understood;

@@ -71,11 +71,14 @@ impl SourceFile {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub files: Vec<SourceFile>,
+    /// Paths, each with a text that is taken in place of what is saved there.
+    pub unsaved: Vec<(String, String)>,
 }
 
 impl Sources {
     /// Adds a file and returns its number.
     pub fn add(&mut self, path: String, text: String) -> usize {
+        let text = self.unsaved.iter().find(|(other, _)| *other == path).map_or(text, |(_, text)| text.clone());
         self.files.push(SourceFile::new(path, text));
         self.files.len() - 1
     }

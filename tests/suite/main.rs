@@ -8,4 +8,5 @@ mod printing;
 mod program;
 mod reading;
 mod real_documents;
+mod repairs;
 mod witnesses;

@@ -1,0 +1,123 @@
+//! Edits of the source that may spell a change of a formula. Reading them back decides which one does.
+
+use super::Edit;
+use super::change::{Change, Kind, differences};
+use super::rewrites::{Names, averaged};
+use crate::check::scope::step_at;
+use crate::elaborate::{self, EntryId, Options, Theory};
+use crate::source::{Sources, Span};
+use crate::term::{Op, Relation, Style, Term};
+
+/// The edits within a side that are tried before the side is written anew.
+const MOST_SMALL_EDITS: usize = 16;
+
+/// The text of a file after those of the edits that are in it; `None` if two of them overlap.
+pub fn edited(sources: &Sources, file: usize, edits: &[Edit]) -> Option<String> {
+    let mut edits: Vec<&Edit> = edits.iter().filter(|(span, _)| span.file == file).collect();
+    edits.sort_by_key(|(span, _)| *span);
+    let (old, mut new, mut done) = (&sources.files[file].text, String::new(), 0);
+    for (span, text) in edits {
+        new.extend([old.get(done..span.start)?, text]);
+        done = span.end;
+    }
+    Some(new + old.get(done..)?)
+}
+
+/// The theory as it would be read after the edits. No file is written.
+pub fn read_edited(theory: &Theory, edits: &[Edit], options: &Options) -> Option<Theory> {
+    let files = theory.sources.files.iter().enumerate();
+    let texts = files.map(|(at, file)| Some((file.path.clone(), edited(&theory.sources, at, edits)?)));
+    Some(elaborate::read_unsaved(texts.collect::<Option<_>>()?, options))
+}
+
+/// Ways to write the changed fact, the least intrusive first.
+pub(super) fn of_fact(theory: &Theory, id: EntryId, change: &Change) -> Vec<Vec<Edit>> {
+    let (entry, Some(step)) = (&theory.entries[id], step_at(theory, id)) else { return Vec::new() };
+    let (old, new) = (step.formula.fact, change.fact);
+    let is_document = theory.displays.is_some() && (entry.span.file != 0 || super::placing::format(theory).is_some());
+    let style =
+        if is_document || theory.sources.text(entry.statement).contains('\\') { Style::Latex } else { Style::Ascii };
+    let places = differences(old, new);
+    match (&change.expectation, new.op(), step.sides) {
+        _ if old == new => vec![Vec::new()],
+        (Some(given), ..) => vec![expectation(theory, id, given, style)],
+        (_, Op::Relation(relation), _) if old.op() != new.op() => {
+            vec![vec![(entry.span, relation_like(theory.sources.text(entry.span), *relation, style))]]
+        }
+        (.., sides) => {
+            let at = usize::from(old.args()[0] == new.args()[0]);
+            let side = sides.map(|(left, right)| [left, right][at]);
+            let within = side.unwrap_or(entry.statement);
+            let mut edits =
+                if change.kinds.contains(&Kind::Sign) { signs(&theory.sources, within) } else { Vec::new() };
+            for (old, new) in places.iter().rev().filter(|(old, new)| old.is_closed() && new.is_closed()) {
+                edits.extend(replacements(&theory.sources, within, *old, *new, style));
+            }
+            edits.truncate(MOST_SMALL_EDITS);
+            edits.extend(side.map(|side| (side, new.args()[at].show(style))));
+            edits.into_iter().map(|edit| vec![edit]).collect()
+        }
+    }
+}
+
+fn relation_like(written: &str, relation: Relation, style: Style) -> String {
+    match (written.is_ascii(), relation) {
+        (false, Relation::LessEqual) => "≤".into(),
+        (false, Relation::GreaterEqual) => "≥".into(),
+        _ => relation.show(style).to_string(),
+    }
+}
+
+fn signs(sources: &Sources, within: Span) -> Vec<Edit> {
+    let flip = |(at, sign): (usize, &str)| {
+        let span = Span { start: within.start + at, end: within.start + at + sign.len(), ..within };
+        (span, if sign != "+" { "+" } else { "-" }.to_owned())
+    };
+    let flips = sources.text(within).match_indices(['+', '-', '−']).map(flip);
+    let mut edits: Vec<Edit> = flips.collect();
+    edits
+        .iter_mut()
+        .filter(|(span, sign)| span.start == within.start && sign == "+")
+        .for_each(|(_, sign)| sign.clear());
+    edits
+}
+
+/// Each place where `old` is written as the printer would, but for spaces, with `new` in its place.
+fn replacements(sources: &Sources, within: Span, old: Term, new: Term, style: Style) -> Vec<Edit> {
+    let letters: Vec<(usize, char)> =
+        sources.text(within).char_indices().filter(|(_, next)| !next.is_whitespace()).collect();
+    let sought: Vec<char> = old.show(style).chars().filter(|next| !next.is_whitespace()).collect();
+    let (mut edits, new) = (Vec::new(), new.show(style));
+    for found in letters.windows(sought.len().max(1)).filter(|found| found.iter().map(|(_, next)| next).eq(&sought)) {
+        let ((start, _), (last, letter)) = (found[0], found[found.len() - 1]);
+        let span = Span { start: within.start + start, end: within.start + last + letter.len_utf8(), ..within };
+        let is_script = sources.files[span.file].text[..span.start].ends_with(['_', '^']) && new.len() > 1;
+        edits.push((span, if is_script { format!("{{{new}}}") } else { new.clone() }));
+    }
+    edits
+}
+
+/// Averages each side of the step's whole chain, so that its other links stay true.
+fn expectation(theory: &Theory, id: EntryId, given: &[Term], style: Style) -> Vec<Edit> {
+    let continues = |id: &EntryId| step_at(theory, *id).is_some_and(|step| step.continues_chain);
+    let first = (0..=id).rfind(|id| !continues(id)).unwrap_or(id);
+    let indexes: Vec<String> = given.iter().map(|index| index.show(style)).collect();
+    let subscript = match &indexes[..] {
+        [] => String::new(),
+        [index] if index.len() == 1 => format!("_{index}"),
+        _ => format!("_{{{}}}", indexes.join(",")),
+    };
+    let opening = format!("{}{subscript}[", if style == Style::Latex { r"\mathbb{E}" } else { "E" });
+    let (names, mut edits) = (Names::at(theory, id), Vec::new());
+    let links = [first].into_iter().chain((first + 1..theory.entries.len()).take_while(continues));
+    for step in links.filter_map(|id| step_at(theory, id)) {
+        let spans = step.sides.into_iter().flat_map(|(left, right)| [left, right]);
+        for (span, side) in spans.zip(step.formula.fact.args()).skip(usize::from(step.continues_chain)) {
+            if averaged(*side, given, &names) != *side {
+                edits.push((Span { end: span.start, ..span }, opening.clone()));
+                edits.push((Span { start: span.end, ..span }, "]".into()));
+            }
+        }
+    }
+    edits
+}

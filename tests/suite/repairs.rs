@@ -1,0 +1,103 @@
+//! Repairs, as `verify` and `verify fix` offer and apply them.
+
+use serde_json::Value;
+
+use crate::program::Folder;
+
+const DESCENT: &str = "real L, eta\nfunction f: smooth(L)\nassume 0 < eta <= 1/L\nindex k, j\nvector x_k, u, v\n\
+                       assume x_{k+1} = x_k - eta grad f(x_k)\n";
+const LONGEST_STEP: &str = "lemma: f(x_{k+1}) <= f(x_k) - 1/(2 L) ||grad f(x_k)||^2\n";
+
+fn repairs(text: &str) -> Vec<Value> {
+    let ended = Folder::with(&[("a.txt", text)]).verify(&["fix", "--json", "a.txt"]);
+    serde_json::from_str::<Value>(&ended.out).unwrap()["repairs"].as_array().unwrap().clone()
+}
+
+/// The file after `verify fix --all`, which must leave every step proved.
+fn fixed(name: &str, text: &str) -> String {
+    let folder = Folder::with(&[(name, text)]);
+    let ended = folder.verify(&["fix", "--all", name]);
+    assert_eq!(ended.code, 0, "{ended:?}");
+    assert_eq!(folder.verify(&["--no-run", name]).code, 0);
+    assert_eq!(folder.names(), [name]);
+    folder.read(name)
+}
+
+#[test]
+fn each_kind_of_slip_gets_its_smallest_repair() {
+    let family = "random i\nvector g_i, w\ndefine m = E[g_i]\n";
+    let cases = [
+        (DESCENT, LONGEST_STEP, "lemma: if eta = 1/L then f(x_{k+1}) <= f(x_k) - 1/(2 L) ||grad f(x_k)||^2\n"),
+        (
+            DESCENT,
+            "lemma: f(u) >= f(v) + <grad f(v), u - v>\n",
+            "assume f is convex\nlemma: f(u) >= f(v) + <grad f(v), u - v>\n",
+        ),
+        (DESCENT, "lemma: 2 <u, v> = ||u||^2 + ||v||^2\n", "lemma: 2 <u, v> <= ||u||^2 + ||v||^2\n"),
+        (DESCENT, "lemma: ‖u − v‖² = ‖u‖² + 2⟨u, v⟩ + ‖v‖²\n", "lemma: ‖u − v‖² = ‖u‖² - 2⟨u, v⟩ + ‖v‖²\n"),
+        (
+            DESCENT,
+            "lemma: sum_{j=0}^k (f(x_j) - f(x_{j+1})) = f(x_0) - f(x_k)\n",
+            "lemma: sum_{j=0}^k (f(x_j) - f(x_{j+1})) = f(x_0) - f(x_{k+1})\n",
+        ),
+        (DESCENT, "lemma: ||u + v||^2 <= 2 ||u||^2 + ||v||^2\n", "lemma: ||u + v||^2 <= 2 ||u||^2 + 2 ||v||^2\n"),
+        (DESCENT, "lemma: 1/(k + 1) <= 1/k\n", "lemma: if k >= 1 then 1/(k + 1) <= 1/k\n"),
+        (family, "lemma: <g_i, w> = <m, w>\n", "lemma: E[<g_i, w>] = <m, w>\n"),
+    ];
+    for (setting, wrong, right) in cases {
+        assert_eq!(fixed("a.txt", &format!("{setting}{wrong}")), format!("{setting}{right}"));
+    }
+}
+
+#[test]
+fn a_root_cause_counts_the_findings_that_it_clears() {
+    let text = format!("{DESCENT}{LONGEST_STEP}lemma: 2 L (f(x_k) - f(x_{{k+1}})) >= ||grad f(x_k)||^2\n");
+    let first = &repairs(&text)[0];
+    assert_eq!((&first["title"], &first["clears"][0]["line"]), (&"holds if eta = 1/L".into(), &8.into()));
+    assert_eq!(fixed("a.txt", &text).matches("eta = 1/L").count(), 1);
+}
+
+#[test]
+fn no_repair_is_contradictory_or_trivial() {
+    let short = DESCENT.replace("eta <= 1/L", "eta < 1/L") + LONGEST_STEP;
+    assert!(repairs(&short).iter().all(|repair| repair["title"] != "holds if eta = 1/L"));
+    assert_eq!(repairs("index k\nreal a_k\nlemma: a_{k+1} <= a_k\n"), Vec::<Value>::new());
+    assert_eq!(repairs("vector u, v\nlemma: ||u||^2 + 1 <= ||v||^4\n"), Vec::<Value>::new());
+}
+
+#[test]
+fn an_assumption_is_not_added_where_it_contradicts_a_later_one() {
+    let later = "lemma: 2 L (f(x_k) - f(x_{k+1})) >= ||grad f(x_k)||^2\nassume eta = 1/(2 L)\nlemma: 2 eta L = 1\n";
+    assert!(!fixed("a.txt", &format!("{DESCENT}{LONGEST_STEP}{later}")).contains("assume eta = 1/L"));
+}
+
+#[test]
+fn documents_keep_their_spelling_and_line_endings() {
+    let paper = "\u{feff}% verify: index k\r\n\\[\r\n \\frac{1}{k+1} \\le \\frac{1}{k}\r\n\\]\r\n";
+    let repaired = fixed("a.tex", paper);
+    assert!(repaired.contains("index k\r\n% verify: if k \\ge"), "{repaired}");
+    assert_eq!(repaired.split_inclusive('\n').filter(|line| !line.contains("verify: if")).collect::<String>(), paper);
+    let notes = "<!-- verify: vector u, v -->\n\n$$ \\|u - v\\|^2 = \\|u\\|^2 + 2 u^\\top v + \\|v\\|^2 $$\n";
+    assert_eq!(fixed("a.md", notes), notes.replace("+ 2", "- 2"));
+}
+
+#[test]
+fn nothing_is_written_unless_it_is_asked_for_and_possible() {
+    let (text, notes) = (format!("{DESCENT}{LONGEST_STEP}"), "$$ 2 a b = a^2 + b^2 $$\n");
+    let pointer = "document \"notes.md\"\nreal a, b\ncheck lines 1\n";
+    let folder = Folder::with(&[("a.txt", &text), ("notes.md", notes), ("notes.txt", pointer)]);
+    let checked = folder.verify(&["--no-run", "a.txt"]).out;
+    assert!(checked.find("1 refuted").unwrap() < checked.find("holds if eta = 1/L").unwrap(), "{checked}");
+    assert_eq!(folder.verify(&["fix", "a.txt"]).code, 1);
+    for wrong in [
+        &["fix", "a.txt", "--apply", "1,99"][..],
+        &["fix", "a.txt:2"],
+        &["fix", "missing.txt"],
+        &["fix", "notes.txt", "--apply", "1"],
+    ] {
+        assert_eq!(folder.verify(wrong).code, 2, "{wrong:?}");
+    }
+    assert!(folder.verify(&["fix", "notes.txt"]).out.contains("+ $$ 2 a b \\le"));
+    assert_eq!((folder.read("a.txt"), folder.read("notes.md")), (text, notes.to_owned()));
+    assert_eq!(folder.verify(&["fix", "a.txt:7", "--apply", "1"]).code, 0);
+}
