@@ -77,7 +77,8 @@ fn relations(fact: Term) -> Vec<Change> {
     use Relation::{Equal, Greater, GreaterEqual, Less, LessEqual};
     let (Op::Relation(relation), &[left, right]) = fact.view() else { return Vec::new() };
     let others: &[(u32, Relation)] = match relation {
-        Equal => &[(10, LessEqual), (11, GreaterEqual)],
+        // A sign or an index that keeps the equation is the likelier slip.
+        Equal => &[(38, LessEqual), (39, GreaterEqual)],
         Less => &[(10, LessEqual), (LAST_RESORT, Greater), (LAST_RESORT, GreaterEqual)],
         Greater => &[(10, GreaterEqual), (LAST_RESORT, Less), (LAST_RESORT, LessEqual)],
         LessEqual => &[(LAST_RESORT, GreaterEqual)],
