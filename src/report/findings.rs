@@ -2,7 +2,7 @@
 
 use super::wording::{self, counted, lines};
 use crate::check::{Checked, CheckedStep, Counterexample, Ran, Unknown, Verdict};
-use crate::elaborate::{EntryId, Item, Theory};
+use crate::elaborate::{EntryId, Theory};
 use crate::kernel::witness::Failure;
 use crate::numeric::{StepRuns, Violation};
 use crate::source::{Diagnostic, Severity, Span};
@@ -100,7 +100,25 @@ pub fn of_check(checked: &Checked) -> Vec<Finding> {
         step.inherits.iter().for_each(|root| heirs.entry(*root).or_default().push(step.id));
     }
     let of_step = |step: &CheckedStep| of_step(checked, step, heirs.get(&step.id).map_or(&[], Vec::as_slice));
-    in_order(&checked.diagnostics, checked.steps.iter().filter_map(of_step))
+    let mut findings = in_order(&checked.diagnostics, checked.steps.iter().filter_map(of_step));
+    fold_caveats(&checked.theory, &mut findings);
+    findings
+}
+
+/// Steps that are unknown for one reason, such as a document without declarations, are one problem.
+fn fold_caveats(theory: &Theory, findings: &mut [Finding]) {
+    let mut sharing: Map<&str, Vec<usize>> = Map::default();
+    for (at, finding) in findings.iter().enumerate().filter(|(_, found)| found.kind == Kind::Unknown && !found.is_echo)
+    {
+        if let Some(caveat) = finding.step.and_then(|id| wording::caveat(theory, id)) {
+            sharing.entry(caveat).or_default().push(at);
+        }
+    }
+    for (first, others) in sharing.values().filter_map(|all| all.split_first()).filter(|(_, others)| !others.is_empty())
+    {
+        findings[*first].notes.push(("note", format!("the same goes for {}", counted(others.len(), "later step"))));
+        others.iter().for_each(|at| findings[*at].is_echo = true);
+    }
 }
 
 /// The diagnostics and the violations. `command` is what was run, so that it can be repeated.
@@ -201,8 +219,7 @@ fn unknown(checked: &Checked, id: EntryId, why: &Unknown) -> Finding {
     }
     let held = runs.filter(|runs| runs.instances > 0);
     notes.extend(held.map(|runs| ("runs", format!("it held on {}", counted(runs.instances, "instance")))));
-    let caveat = if let Item::Step(step) = &theory.entries[id].item { step.caveat.clone() } else { None };
-    let help = || "split it into smaller steps, or name the facts that it needs with `by`".into();
-    notes.push(("help", caveat.unwrap_or_else(help)));
+    let help = "split it into smaller steps, or name the facts that it needs with `by`";
+    notes.push(("help", wording::caveat(theory, id).unwrap_or(help).into()));
     Finding { notes, ..titled("this step was neither proved nor refuted") }
 }

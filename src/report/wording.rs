@@ -51,6 +51,15 @@ pub fn citations(theory: &Theory, step: &CheckedStep) -> Vec<String> {
     step.uses.iter().map(cite).filter(|citation| seen.insert(citation.clone())).collect()
 }
 
+/// What about its reading keeps a step from being checked or refuted, if anything does.
+pub fn caveat(theory: &Theory, id: EntryId) -> Option<&str> {
+    match &theory.entries[id].item {
+        Item::Step(step) => step.caveat.as_deref(),
+        Item::Unchecked { reason } => Some(reason),
+        _ => None,
+    }
+}
+
 /// A few words on how a step came to its verdict.
 pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
     let lines = |ids: &[EntryId]| lines(theory, ids, theory.entries[step.id].span);
@@ -63,8 +72,13 @@ pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
         Verdict::Unknown(_) if !step.inherits.is_empty() => format!("would follow from {}", lines(&step.inherits)),
         Verdict::Refuted(example) => example.condition.iter().map(|when| format!("false when {when}")).collect(),
         Verdict::Unknown(Unknown::Contradiction(id)) => format!("below the contradiction at {}", lines(&[*id])),
-        Verdict::Unknown(Unknown::NotUnderstood(_)) => "not checked".into(),
+        Verdict::Unknown(Unknown::NotUnderstood(reason)) => {
+            format!("not checked: {}", reason.split_once("; ").map_or(&reason[..], |(cause, _)| cause))
+        }
         Verdict::Unknown(Unknown::Pending) => "still being checked".into(),
+        Verdict::Unknown(Unknown::Stopped(_)) if caveat(theory, step.id).is_some() => {
+            "may need more declarations".into()
+        }
         Verdict::Unknown(Unknown::Stopped(_)) => String::new(),
     }
 }

@@ -144,6 +144,13 @@ fn init_drafts_a_proof_file_once() {
 }
 
 #[test]
+fn a_document_without_declarations_is_one_problem() {
+    let ended = Folder::with(&[("a.tex", "\\[ a \\le b \\] \\[ c \\le d \\] \\[ p \\le q \\]")]).verify(&["a.tex"]);
+    assert_eq!((ended.code, ended.out.matches("\nunknown: ").count()), (3, 1), "{}", ended.out);
+    assert!(ended.out.contains("the same goes for 2 later steps"));
+}
+
+#[test]
 fn a_folder_stands_for_its_proofs_and_annotated_documents() {
     let folder =
         Folder::with(&[TRUE, OPEN, ("README.md", "Run verify: it is quick.\n$$ 1 = 2 $$"), (".hidden.txt", "")]);

@@ -88,6 +88,11 @@ fn line_at(theory: &Theory, span: Span) -> &str {
     file.text[file.line(file.position(span.start).line)].trim()
 }
 
+/// Keeps each value on the line of its name.
+fn unbroken(text: &str) -> String {
+    text.replace(" = ", "\u{a0}=\u{a0}")
+}
+
 fn badge(word: &str) -> Markup {
     html! { span.badge.(word) { (word) } }
 }
@@ -109,7 +114,7 @@ fn rates(checked: &Checked) -> Markup {
                                 @if let Some(name) = &entry.name { (name) ", " }
                                 "line " (checked.theory.sources.position(entry.span).line)
                             }
-                            ": " (rate) "." br; span.aside { (rate.setting) }
+                            ": " (rate) "." br; span.aside { (unbroken(&rate.setting.to_string())) }
                         }
                     }
                 }

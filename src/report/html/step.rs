@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::math::typeset;
-use super::{badge, plot};
+use super::{badge, plot, unbroken};
 use crate::check::{Checked, CheckedStep, Verdict};
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::report::findings::Finding;
@@ -55,7 +55,7 @@ fn problem(theory: &Theory, finding: &Finding) -> Markup {
     html! {
         p.title { (finding.title) }
         dl {
-            @for (word, text) in &finding.notes { dt { (word) } dd { (text) } }
+            @for (word, text) in &finding.notes { dt { (word) } dd { (unbroken(text)) } }
             @if let Some(label) = &finding.label { dt { "values" } dd { (label) } }
             @for (span, label) in &finding.related { dt { "line " (theory.sources.position(*span).line) } dd { (label) } }
         }
