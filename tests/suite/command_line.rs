@@ -102,6 +102,11 @@ fn a_violation_comes_with_the_command_that_repeats_it() {
 }
 
 #[test]
+fn run_does_not_pass_a_step_whose_assumptions_are_unknown() {
+    assert_eq!(Folder::with(&[("a.tex", "\\[ a \\le b \\]")]).verify(&["run", "a.tex"]).code, 3);
+}
+
+#[test]
 fn run_refuses_a_parameter_that_the_file_lacks() {
     let ended = Folder::with(&[DESCENT]).verify(&["run", "descent.txt", "--set", "mu=1"]);
     assert!(ended.code == 2 && ended.err.contains("`mu`"), "{ended:?}");
