@@ -102,6 +102,8 @@ impl Context {
         });
         let mut stated: Vec<Stated> = Vec::new();
         let (mut opening, mut previous) = (Formula::default(), Ok(Vec::<Chain>::new()));
+        // The formulas since the last ones that were given conditions of their own.
+        let mut open = 0..0;
         for piece in rows::pieces(paired?)? {
             let chains = self.chains(&piece, math.setting);
             let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
@@ -112,8 +114,18 @@ impl Context {
                     Lead::ForAll => formula.variables.extend(chains),
                     _ => formula.conditions.extend(chains),
                 };
-                // A quantifier at the end covers the whole display; a condition covers its own formula.
-                let covered = if piece.lead == Lead::If { stated.len().saturating_sub(1) } else { 0 };
+                if open.end < stated.len() {
+                    open = open.end..stated.len();
+                }
+                // An `if` covers its own formula; the others cover the rows above as well.
+                let covered =
+                    if piece.lead == Lead::If { stated.len().saturating_sub(1) } else { open.start.min(stated.len()) };
+                if restricts
+                    && stated.len() > covered + 1
+                    && !chains.as_ref().is_ok_and(|chains| chains.iter().all(starts_at_zero))
+                {
+                    doubt = Some("this formula has two readings: the condition may cover only the last row".to_owned());
+                }
                 for earlier in &mut stated[covered..] {
                     earlier.doubt = earlier.doubt.take().or(doubt.clone());
                     match (&mut earlier.formula, chains.clone()) {
@@ -200,6 +212,11 @@ fn dangles(piece: &Piece) -> bool {
     piece.tokens.windows(2).any(lacks)
         || piece.tokens.iter().any(is_damaged)
         || piece.tokens.last().is_some_and(|last| matches!(last.kind, Plus | Minus))
+}
+
+fn starts_at_zero(chain: &Chain) -> bool {
+    let is_zero = |side: &Sum| side.factor().is_some_and(|zero| zero.is_number("0"));
+    matches!(&chain.links[..], [link] if link.sign == Sign::Compare(Relation::GreaterEqual) && is_zero(&link.right))
 }
 
 fn may_be_condition(chains: &[Chain]) -> bool {

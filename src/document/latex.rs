@@ -126,7 +126,10 @@ impl Scanner<'_> {
                     },
                     name => self.command(name, token.span, &mut input, &mut spent, for_macros),
                 },
-                _ => continue,
+                _ => {
+                    input.skip_words();
+                    continue;
+                }
             };
             if input.ran_out {
                 let fault =

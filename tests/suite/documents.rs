@@ -73,6 +73,8 @@ fn rows_become_chains() {
         (r"a \mathop{=}\limits^{(b)} b \leq_{(1)} c", &["a = b", "b <= c"]),
         (r"t_k > 0 \quad \text{for all $k \ge 1$.}", &["if k >= 1 then t_k > 0"]),
         (r"d \stackrel{\text{def}}{=} \langle x | y \rangle \le d", &["<x, y> <= d"]),
+        (r"t_k > a, \quad k \ge 1 \\ t_k > b, \quad k \ge 2", &["if k >= 1 then t_k > a", "if k >= 2 then t_k > b"]),
+        (r"t_k > a \\ t_k > b, \quad k \ge 2", &["if k >= 2 then t_k > a ?", "if k >= 2 then t_k > b ?"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),

@@ -122,6 +122,16 @@ impl Input {
         }
     }
 
+    /// Moves on to the next character of the text that can start a command, a comment or a formula.
+    pub fn skip_words(&mut self) {
+        if let Some(Frame::Text { excerpt, rest }) = self.frames.last_mut() {
+            rest.start += excerpt.text().as_bytes()[rest.clone()]
+                .iter()
+                .take_while(|byte| !matches!(byte, b'\\' | b'%' | b'$'))
+                .count();
+        }
+    }
+
     /// Takes the next token if it passes the test.
     pub fn next_if(&mut self, test: impl Fn(&Tex) -> bool) -> Option<Tex> {
         let next = self.next()?;
