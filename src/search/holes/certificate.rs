@@ -1,7 +1,7 @@
 //! From numeric certificates to theorems.
 
 use super::constant::optimize;
-use super::model::{Model, Quantity, Units, powers, roots};
+use super::model::{Model, Quantity, Units, apply, powers, roots};
 use super::program::{Certificate, Solver};
 use super::sample::{Pick, Sample, Setting};
 use crate::algebra::Rat;
@@ -98,10 +98,17 @@ pub fn replay(
     for (weight, vector) in certificate.squares.iter().filter(|(weight, vector)| !weight.is_zero() && !vector.is_zero())
     {
         let own = unit_of(vector.terms()[0].0);
-        let term = sample.vector(vector, |other| {
+        let (term, lifts) = sample.vector(vector, |other| {
             Some(monomial(units, &between(&own, &unit_of(other)))).filter(|unit| *unit != 1.into())
         });
-        let square = Sign::Square(Box::new(Sign::Term(term)));
+        let mut square = Sign::Square(Box::new(Sign::Term(term)));
+        if !lifts.is_empty() {
+            let mut known = model.known.clone();
+            let each = known.combine(term.norm_squared().at_least(0), square, &[])?;
+let each = known.close(each)?;
+            facts.push(lifts.iter().rev().try_fold(each, |theorem, lift| apply(Rule::Lift(lift.clone()), &theorem))?);
+            square = Sign::Fact(facts.len() - 1);
+        }
         parts.push(weighted(&mut facts, weight, between(&between(&whole, &own), &own), Some(square))?);
     }
     if !certificate.constant.is_zero() {

@@ -3,7 +3,7 @@
 use super::model::{Model, is_hole};
 use super::program::{Fact, Instance, Problem, Quadratic, Slot, Vector};
 use crate::algebra::{Poly, Rat};
-use crate::kernel::{Form, render, render_monomial};
+use crate::kernel::{Form, Lift, render, render_monomial};
 use crate::term::{Map, Op, Sort, Symbol, Term};
 
 /// A value for each parameter.
@@ -244,17 +244,20 @@ impl<'a> Sample<'a> {
         }
     }
 
-    pub fn vector(&self, vector: &Vector, scale: impl Fn(usize) -> Option<Term>) -> Term {
+    /// A combination of the vectors as a term, and the averages under which its square is taken.
+    pub fn vector(&self, vector: &Vector, scale: impl Fn(usize) -> Option<Term>) -> (Term, &[Lift]) {
+        let centred = |a: usize| self.model.centred.iter().find(|part| part.name == self.vectors[a]);
         let part = |(a, by): &(usize, Rat)| {
             let factors: Vec<Term> = (!by.is_one())
                 .then(|| by.clone().into())
                 .into_iter()
                 .chain(scale(*a))
-                .chain([self.vectors[*a]])
+                .chain([centred(*a).map_or(self.vectors[*a], |part| part.vector)])
                 .collect();
             Term::product(&factors)
         };
-        Term::total(Sort::Vector, &vector.terms().iter().map(part).collect::<Vec<_>>())
+        let lifts = vector.keys().next().and_then(centred).map_or(&[][..], |part| &part.lifts);
+(Term::total(Sort::Vector, &vector.terms().iter().map(part).collect::<Vec<_>>()), lifts)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::averages::opened;
 use super::enclosure::Enclosures;
 use super::known::axiom;
 use super::{Known, is_hole};
 use crate::algebra::Poly;
 use crate::kernel::{Form, Rejection, Schema, Sign, Theorem, coordinates, render};
-use crate::term::{Class, Op, Relation, Set, Sort, Term};
+use crate::term::{Class, Op, Relation, Role, Set, Sort, Term};
 
 /// Whether an atom is a number that depends on no vector, function or hole.
 pub fn is_parameter(atom: Term) -> bool {
@@ -61,7 +62,9 @@ impl Atoms {
         if !self.seen.insert(atom) {
             return Ok(());
         }
-        if atom.op().binds().is_none() && *atom.op() != Op::Expect {
+        if let Some((_, inner)) = opened(atom, 0) {
+            known.form(inner)?.variables().into_iter().try_for_each(|inner| self.note(known, inner, true))?;
+        } else if atom.op().binds().is_none() {
             for arg in
                 atom.args().iter().filter(|arg| arg.is(Sort::Vector) || arg.is(Sort::Real) && atom.head().is_none())
             {
@@ -122,6 +125,8 @@ impl Atoms {
     fn pivot(&self, known: &mut Known, form: &Form, left: Term) -> Option<Term> {
         let subject = known.form(left).ok()?.as_variable();
         let parts = coordinates(form);
+        // An expectation can average over a draw only where it sees the draw.
+        let is_drawn = parts.iter().any(|(atom, _)| atom.symbols().iter().any(|name| name.role() == Role::Drawn));
         let divisible =
             |(atom, coefficient): &&(Term, Poly<Term>)| !self.nested.contains(atom) && coefficient.terms().len() == 1;
         let rank = |atom: &Term| {
@@ -129,9 +134,7 @@ impl Atoms {
                 .head()
                 .is_some_and(|name| parts.iter().filter(|(other, _)| other.head() == Some(name)).count() > 1);
             let moves = atom.mentions_process();
-            (
-                moves,
-                atom.head().is_none(),
+                        (is_drawn && subject == Some(*atom), moves, atom.head().is_none(),
                 !recurs,
                 subject == Some(*atom),
                 self.list.iter().rposition(|other| other == atom),

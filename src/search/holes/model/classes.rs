@@ -18,6 +18,11 @@ fn vector(number: usize) -> Term {
     variable(Sort::Vector, number).into()
 }
 
+/// A function, or any member of a family.
+fn any_member(name: Symbol) -> Term {
+    Term::new(Op::Symbol(name), &name.subscripts().iter().map(|sort| variable(*sort, 0).into()).collect::<Vec<_>>())
+}
+
 fn subgradient(g: Term, function: Term, point: Term) -> Term {
     Term::new(Op::InSubdifferential, &[g, function, point])
 }
@@ -42,7 +47,7 @@ fn convexity(known: &Known, function: Term) -> Option<Term> {
 fn differentiate(known: &mut Known, function: Term) -> bool {
     if function.head().is_none() {
         let parts = function.symbols().iter().filter(|name| name.sort() == Sort::Function);
-        let smooth = parts.into_iter().all(|name| known.is((*name).into(), Class::Differentiable));
+        let smooth = parts.into_iter().all(|name| known.is(any_member(*name), Class::Differentiable));
         if let (true, Ok(differentiable), Ok(formula)) =
             (smooth, axiom(Schema::Differentiable, &[function]), axiom(Schema::GradientFormula, &[function]))
         {

@@ -18,7 +18,7 @@ pub fn variable(sort: Sort, number: usize) -> Symbol {
 
 /// The template variables that stand for vectors in a term.
 pub fn variables(term: Term) -> Vec<Symbol> {
-    term.symbols().iter().copied().filter(|name| name.serial() >= FIRST_SERIAL && name.sort() == Sort::Vector).collect()
+    term.symbols().iter().copied().filter(|name| name.serial() >= FIRST_SERIAL && name.sort() == Sort::Vector && name.role() == Role::Variable).collect()
 }
 
 /// Values for variables that go together, such as a point and a subgradient there.

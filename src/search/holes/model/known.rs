@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::family::variable;
 use crate::kernel::{Form, Normalizer, Rejection, Rule, Schema, Sign, Theorem, consequences};
 use crate::term::{Class, Formula, Map, Op, Relation, Sort, Term};
 
+#[derive(Clone)]
 pub struct Known {
     pub assumptions: Vec<Formula>,
     pub conditions: Vec<Term>,
@@ -88,6 +90,13 @@ impl Known {
     fn show(&mut self, fact: Term) -> Option<Theorem> {
         if let Some(&at) = self.by_conclusion.get(&fact) {
             return Some(self.facts[at].clone());
+        }
+        if let (Op::ForAll(sort @ Sort::Draw(_)), &[body]) = fact.view() {
+            let draw = variable(*sort, 0);
+            let member = self.show(body.instantiate(draw.into())).and_then(|theorem| self.close(theorem).ok());
+            if let Some(theorem) = member.and_then(|member| apply(Rule::Generalize(draw), &member).ok()) {
+                return Some(theorem);
+            }
         }
         if let Some((difference, relation)) = fact.as_difference().filter(|(difference, _)| difference.is(Sort::Real)) {
             if let Some(value) = self.form(difference).ok()?.as_constant() {

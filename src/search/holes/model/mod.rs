@@ -4,6 +4,7 @@
 //! variables may take, and only the inequalities that a certificate uses ever become terms.
 
 mod atoms;
+mod averages;
 mod classes;
 mod enclosure;
 mod family;
@@ -16,12 +17,13 @@ use std::rc::Rc;
 pub use atoms::is_parameter;
 pub use classes::curvatures;
 pub use family::{Family, roots};
-pub use known::{Known, powers};
+pub use known::{Known, apply, powers};
 pub use units::{Quantity, Units};
 
 use crate::kernel::{Form, Rejection};
-use crate::term::{Formula, Relation, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Symbol, Term};
 use atoms::Atoms;
+use averages::{Averages, Centred};
 
 pub struct Model {
     pub known: Known,
@@ -37,6 +39,8 @@ pub struct Model {
     pub oracles: Vec<classes::Oracle>,
     /// The named vectors that no equation gives.
     pub inputs: Vec<Term>,
+    /// The vectors that stand for centred parts.
+    pub centred: Vec<Centred>,
     /// Each vector whose update was rounded, with the error of that.
     pub errors: Vec<(Term, Rc<Form>)>,
 }
@@ -54,14 +58,21 @@ impl Model {
             let difference = goal.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
             forms.push(atoms.read(&mut known, difference)?);
         }
-        let (families, region, oracles) = classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        let (mut families, region, oracles) = classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        let mut centred = Vec::new();
+        if atoms.list().iter().any(|atom| matches!(atom.op(), Op::Mean(_) | Op::Expect)) {
+            let mut averages = Averages { known: &mut known, atoms: &mut atoms, centred };
+            families = averages.families(&families, goals[0])?;
+            forms = forms.iter().map(|form| averages.split(form)).collect::<Result<_, _>>()?;
+            centred = averages.centred;
+        }
         let (inputs, errors) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
         let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
             atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
         atoms.sort_by_key(|atom| atom.mentions_process());
         parameters.sort_by_key(|atom| atom.to_string());
-        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, errors })
+        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, centred, errors })
     }
 }
 

@@ -49,18 +49,26 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
     let general = known.assumptions.iter().filter(|formula| !formula.variables.is_empty() && relevant(formula.fact));
     let (numbers, others): (Vec<Formula>, Vec<Formula>) =
         general.cloned().partition(|formula| is_about_numbers(formula.fact));
+    let own = goals.iter().flat_map(|goal| goal.symbols()).filter(|name| name.role() == Role::Variable).copied();
+    let any = others.iter().flat_map(|formula| &formula.variables).map(|name| variable(name.sort(), 0));
+    let mut draws: Vec<Term> = own.chain(any).filter(|name| matches!(name.sort(), Sort::Draw(_))).map(Term::from).collect();
+    draws.sort_unstable();
+    draws.dedup();
     // Step sizes may be read a little ahead of the iterates.
     let ahead: Vec<Stretch> =
         stretches.iter().map(|stretch| Stretch { last: stretch.last + 1, ..stretch.clone() }).collect();
     for (formulas, stretches) in [(numbers, ahead), (others, stretches)] {
         let mut found = Vec::new();
         for formula in &formulas {
-            found.extend(instances(known, formula, &stretches)?);
+            found.extend(instances(known, formula, &stretches, &draws)?);
         }
         found.sort_by_key(|(step, index, _)| (*step, *index));
         facts.extend(found.into_iter().filter(|(_, _, theorem)| !define_number(known, theorem)));
     }
     facts.sort_by_key(|(step, index, _)| (*step, *index));
+    for (_, _, class) in facts.iter().filter(|(_, _, theorem)| matches!(theorem.conclusion().op(), Op::Is(_))) {
+        known.learn(class.clone())?;
+    }
     Ok(Unrolled { symbols, facts: facts.into_iter().map(|(_, _, theorem)| theorem).collect() })
 }
 
@@ -75,7 +83,7 @@ fn is_about_numbers(fact: Term) -> bool {
 /// The names that assumptions tie to those of the goals. An update counts only if what it updates does.
 fn connected(known: &Known, goals: &[Term]) -> Set<Symbol> {
     let names = |term: &Term| {
-        term.symbols().iter().copied().filter(|name| name.role() != Role::Variable || name.sort() != Sort::Natural)
+        term.symbols().iter().copied().filter(|name| name.role() != Role::Variable || name.sort() == Sort::Vector)
     };
     let mut symbols: Set<Symbol> = goals.iter().chain(&known.conditions).flat_map(names).collect();
     loop {
@@ -148,7 +156,7 @@ fn widen(stretches: &mut Vec<Stretch>, subscripts: Vec<(Form, i64)>) {
 fn instances(
     known: &mut Known,
     formula: &Formula,
-    stretches: &[Stretch],
+    stretches: &[Stretch], draws: &[Term],
 ) -> Result<Vec<(i64, i64, Theorem)>, Rejection> {
     let mut indexes = Vec::new();
     for stretch in stretches {
@@ -169,8 +177,8 @@ fn instances(
     for (at, name) in formula.variables.iter().enumerate() {
         let options = match name.sort() {
             Sort::Natural => indexes.clone(),
-            sort @ (Sort::Vector | Sort::Draw(_)) => vec![(0, variable(sort, at).into())],
-            _ => Vec::new(),
+            Sort::Vector => vec![(0, variable(Sort::Vector, at).into())],
+            sort => draws.iter().copied().filter(|draw| draw.is(sort) && sort != Sort::Real).map(|draw| (0, draw)).collect(),
         };
         let extended = |(sum, values): &(i64, Vec<Term>)| {
             options.iter().map(|(offset, value)| (sum + offset, [&values[..], &[*value]].concat())).collect::<Vec<_>>()
@@ -188,7 +196,7 @@ fn instances(
         let within = |(base, offset): &(Form, i64)| {
             stretches.iter().any(|stretch| stretch.base == *base && (stretch.first..=stretch.last).contains(offset))
         };
-        let open = |fact: &Term| values.iter().any(|value| !value.is(Sort::Real) && fact.mentions(value.symbols()[0]));
+        let open = |fact: &Term| values.iter().any(|value| value.is(Sort::Vector) && fact.mentions(value.symbols()[0]));
         if places.iter().all(within) && theorem.hypotheses().iter().all(|fact| open(fact) || known.holds(*fact)) {
             found.push((step.unwrap_or(-REACH), sum, theorem));
         }
