@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use super::averages::opened;
 use super::enclosure::Enclosures;
-use super::known::axiom;
+use super::known::{apply, axiom};
 use super::{Known, is_hole};
 use crate::algebra::Poly;
-use crate::kernel::{Form, Rejection, Schema, Sign, Theorem, coordinates, render};
+use crate::kernel::{Form, Lift, Normalizer, Rejection, Rule, Schema, Sign, Theorem, coordinates, render};
 use crate::term::{Class, Op, Relation, Role, Set, Sort, Term};
 
 /// Whether an atom is a number that depends on no vector, function or hole.
@@ -89,6 +89,12 @@ impl Atoms {
                 }
                 (Op::Relation(Relation::Equal), &[left, right]) if left.is(Sort::Vector) => {
                     let before = self.list.len();
+                    // The normalizer does not see on its own that an equation for `E_k[g]` is one for `E[g]`.
+                    if let (Op::Expect, &[inner, _, ..]) = left.view() {
+                        let overall = apply(Rule::Lift(Lift::Expect(Vec::new())), &theorem);
+                        let goal = inner.expect(&[]).equals(right.expect(&[]));
+                        pending.extend(overall.and_then(|lifted| Theorem::combine(goal, Sign::Fact(0), &[lifted], &Normalizer::default())));
+                    }
                     if let Some(name) = left.head() {
                         let subscripts = left.args().iter().map(|subscript| known.normalizer.canonical(*subscript));
                         self.updated.insert(Term::new(Op::Symbol(name), &subscripts.collect::<Result<Vec<_>, _>>()?));
@@ -152,6 +158,8 @@ impl Atoms {
         let value = Form::variable(pivot) - form * &factor;
         let sign = Sign::Product(vec![Sign::Term(render(&factor, Sort::Real)), Sign::Fact(0)]);
         let solved = known.combine(pivot.equals(render(&value, Sort::Vector)), sign, std::slice::from_ref(equation))?;
+        // Under an expectation an equation serves only if it supposes nothing random.
+        let solved = if solved.hypotheses().iter().any(|fact| fact.mentions_process()) { known.close(solved)? } else { solved };
         self.solved.insert(pivot);
         known.normalizer.add_equation(&solved)
     }

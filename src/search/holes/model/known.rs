@@ -98,6 +98,14 @@ impl Known {
                 return Some(theorem);
             }
         }
+        if let (Op::Is(_), [member, ..]) = fact.view()
+            && let &[drawn] = member.args()
+            && let Some(sort @ Sort::Draw(_)) = drawn.checked_sort().filter(|_| drawn.mentions_process())
+        {
+            let any = variable(sort, 0);
+            let all = self.show(fact.transform(|term, _| (term == drawn).then(|| any.into())).for_all(&[any]))?;
+            return instance(&all, &[drawn]).ok();
+        }
         if let Some((difference, relation)) = fact.as_difference().filter(|(difference, _)| difference.is(Sort::Real)) {
             if let Some(value) = self.form(difference).ok()?.as_constant() {
                 return self.combine(fact, Sign::Term(value.into()), &[]).ok();
