@@ -3,6 +3,7 @@
 mod command_line;
 mod documents;
 mod driver;
+mod holes;
 mod language_server;
 mod printing;
 mod program;

@@ -105,7 +105,7 @@ pub fn replay(
         if !lifts.is_empty() {
             let mut known = model.known.clone();
             let each = known.combine(term.norm_squared().at_least(0), square, &[])?;
-let each = known.close(each)?;
+            let each = known.close(each)?;
             facts.push(lifts.iter().rev().try_fold(each, |theorem, lift| apply(Rule::Lift(lift.clone()), &theorem))?);
             square = Sign::Fact(facts.len() - 1);
         }

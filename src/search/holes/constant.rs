@@ -12,7 +12,7 @@ use super::{Answer, Question, Unfilled, claims, filled, formula, general_proof, 
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection};
 use crate::search::solver::{Failure, Real, simplest_between};
-use crate::term::{Formula, Sort, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Sort, Symbol, Term};
 
 pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     let by_general_search = |value: Term, remark: &str| {
@@ -28,15 +28,19 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
             tight: false,
         })
     };
-    if let Some(value) = identity(question.goal.fact, hole) {
+    if *question.goal.fact.op() == Op::Relation(Relation::Equal)
+        && let Ok(model) = Model::new(question.assumptions, &question.goal.conditions, &[question.goal.fact])
+        && let Some(value) = identity(&model.goals[0], hole)
+    {
         return by_general_search(tidy(&value, &Setting::default()), "no other value makes the two sides the same");
     }
     let shape = Shape::of(question.goal.fact, hole)?;
-    let mut model = Model::new(question.assumptions, &question.goal.conditions, &[shape.fact])?;
+    let mut model =
+        Model::new(question.assumptions, &[&question.goal.conditions[..], &shape.lengths].concat(), &[shape.fact])?;
     model.check_region()?;
     let solver = Solver { tick: question.progress };
     let units = Units::of(&model, &[]);
-    if units.scales.len() == model.parameters.len() {
+    if units.scales.len() == model.parameters.len() && shape.lengths.is_empty() {
         let answer = certified(question, &shape, &mut model, &units, solver);
         if model.parameters.is_empty() || answer.is_ok() {
             return answer;
@@ -44,7 +48,16 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     }
     let (value, setting) = formula::find(solver, &model, &units, hole)?;
     let value = shape.constant(value, &setting).ok_or_else(unsolvable)?;
+    let is_length = |name: &Symbol| shape.lengths.iter().any(|fact| fact.args()[0] == (*name).into());
+    if value.symbols().iter().any(is_length) {
+        return Err(Unfilled(format!(
+            "the best factor seems to be {value}, which depends on the vectors; square the norms"
+        )));
+    }
     let answer = by_general_search(value, tightness::NOT_SHOWN)?;
+    if !shape.lengths.is_empty() {
+        return Ok(answer);
+    }
     let solved = Sample::new(&model, &setting)
         .and_then(|mut sample| Some((optimize(solver, &mut sample, hole, true).ok()?, sample)));
     let Some(((_, maximize, worst), sample)) = solved else { return Ok(answer) };

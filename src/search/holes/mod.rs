@@ -16,6 +16,7 @@ mod shape;
 mod tightness;
 mod worst;
 
+use super::{Effort, Premise, Task};
 use crate::algebra::Rat;
 use crate::kernel::witness::Refuted;
 use crate::kernel::{Proof, Rejection};
@@ -107,6 +108,17 @@ fn filled(goal: &Formula, values: &[(Symbol, Term)]) -> Formula {
 }
 
 /// The search that any claim gets.
-fn general_proof(_assumptions: &[&Formula], _goal: &Formula, _thorough: bool) -> Result<Proof, String> {
-    Err("no prover".into())
+fn general_proof(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> Result<Proof, String> {
+    let premise = |formula: &&Formula| Premise {
+        formula: (*formula).clone(),
+        assumed: true,
+        hinted: false,
+        continues_chain: false,
+    };
+    let premises: Vec<Premise> = assumptions.iter().map(premise).collect();
+    let task = Task { premises: &premises, goal, class_hints: &[], induction: false };
+    let found = super::prove(&task, Effort::Quick);
+    found
+        .or_else(|stop| if thorough { super::prove(&task, Effort::Full) } else { Err(stop) })
+        .map_err(|stop| stop.to_string())
 }

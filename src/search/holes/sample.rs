@@ -257,7 +257,7 @@ impl<'a> Sample<'a> {
             Term::product(&factors)
         };
         let lifts = vector.keys().next().and_then(centred).map_or(&[][..], |part| &part.lifts);
-(Term::total(Sort::Vector, &vector.terms().iter().map(part).collect::<Vec<_>>()), lifts)
+        (Term::total(Sort::Vector, &vector.terms().iter().map(part).collect::<Vec<_>>()), lifts)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Restates a claim so that its hole is a coefficient of a quadratic inequality.
 
 use super::Unfilled;
-use super::model::{is_hole, roots};
+use super::model::{is_hole, is_parameter, roots};
 use super::numbers::{evaluate, tidy, tidy_root};
 use super::sample::Setting;
 use crate::algebra::{Poly, Rat};
-use crate::kernel::{Form, Normalizer, Schema};
+use crate::kernel::{Form, Normalizer, Schema, render};
 use crate::term::{Class, Op, Relation, Role, Sort, Symbol, Term};
 
 pub struct Shape {
@@ -14,6 +14,8 @@ pub struct Shape {
     pub hole: Symbol,
     /// The terms in the claim's own hole that stand in the place of the hole in `fact`, innermost first.
     layers: Vec<Term>,
+    /// Facts that name the norms which squaring would not remove; `fact` has those names in their place.
+    pub lengths: Vec<Term>,
 }
 
 /// Whether a form is `a + b · hole`, for all the holes together.
@@ -26,6 +28,12 @@ pub fn is_affine(form: &Form) -> bool {
         && form.denominator().iter().all(|(factor, _)| !factor.variables().into_iter().any(open))
 }
 
+/// Whether no term of a form has a root, or two factors that depend on vectors.
+fn is_quadratic(form: &Form) -> bool {
+    let groups = form.numerator().collect(|atom| !is_parameter(atom) && !atom.head().is_some_and(is_hole));
+    roots(form).is_empty() && groups.iter().all(|(monomial, _)| monomial.degree() <= 1)
+}
+
 fn difference(fact: Term) -> Result<Form, Unfilled> {
     let (difference, _) =
         fact.as_difference().ok_or_else(|| Unfilled("a hole must stand in a relation or a class".into()))?;
@@ -33,18 +41,18 @@ fn difference(fact: Term) -> Result<Form, Unfilled> {
 }
 
 /// The value that makes an equation an identity, if one does.
-pub fn identity(fact: Term, hole: Symbol) -> Option<Form> {
-    let form = difference(fact).ok().filter(|form| is_affine(form) && *fact.op() == Op::Relation(Relation::Equal))?;
+pub fn identity(difference: &Form, hole: Symbol) -> Option<Form> {
+    let form = Some(difference).filter(|form| is_affine(form))?;
     let [constant, slope] = &form.numerator().coefficients_in(hole.into())[..] else { return None };
     let value = -&Form::from(constant.clone()) * Form::from(slope.clone()).recip()?;
-    value.variables().into_iter().all(super::model::is_parameter).then_some(value)
+    value.variables().into_iter().all(is_parameter).then_some(value)
 }
 
 impl Shape {
     pub fn of(claim: Term, hole: Symbol) -> Result<Shape, Unfilled> {
         let open = Term::from(hole);
         let fact = inequality(claim.substitute(&[(hole, open)]))?;
-        let mut shape = Shape { fact, hole, layers: Vec::new() };
+        let mut shape = Shape { fact, hole, layers: Vec::new(), lengths: Vec::new() };
         if !is_affine(&difference(fact)?) {
             let is_number = |term: &Term| {
                 term.is(Sort::Real)
@@ -63,9 +71,15 @@ impl Shape {
         if difference(shape.fact)?.denominator().iter().any(|(factor, _)| factor.degree_in(open) > 0) {
             shape.replace(Term::from(1) / open, Term::from(1) / open);
         }
-        if !roots(&difference(shape.fact)?).is_empty() {
-            shape.fact = shape.fact.with_args(&[0, 1].map(|side| shape.fact.args()[side].pow(2)));
-            shape.replace(open.under(Op::Sqrt), open.pow(2));
+        let linear = difference(shape.fact)?;
+        if !roots(&linear).is_empty() {
+            let squared = shape.fact.with_args(&[0, 1].map(|side| shape.fact.args()[side].pow(2)));
+            if is_quadratic(&difference(squared)?) {
+                shape.fact = squared;
+                shape.replace(open.under(Op::Sqrt), open.pow(2));
+            } else {
+                shape.name_lengths(&linear);
+            }
         }
         let form = difference(shape.fact)?;
         if !is_affine(&form) || !roots(&form).is_empty() {
@@ -78,9 +92,19 @@ impl Shape {
         }
         // Without the roots and quotients of the hole, the fact is defined for all its values.
         if !shape.layers.is_empty() {
-            shape.fact = crate::kernel::render(&form, Sort::Real).at_least(0);
+            shape.fact = render(&form, Sort::Real).at_least(0);
         }
         Ok(shape)
+    }
+
+    /// Makes each norm or root a parameter. That serves if the best constant turns out not to depend on them.
+    fn name_lengths(&mut self, form: &Form) {
+        self.fact = render(form, Sort::Real).at_least(0);
+        for (serial, root) in (u32::MAX / 8..).zip(roots(form)) {
+            let length = Term::from(Symbol::new(&root.to_string(), serial, Sort::Real, Role::Fixed, &[]));
+            self.fact = self.fact.transform(|term, _| (term == root).then_some(length));
+            self.lengths.extend([length.exceeds(0), root.pow(2).equals(length.pow(2))]);
+        }
     }
 
     /// Writes the hole as `by`, so that the new hole means `meaning`.
@@ -153,7 +177,9 @@ fn inequality(claim: Term) -> Result<Term, Unfilled> {
             refusal("a strict inequality has no best constant; write `<=` or `>=`")
         }
         (Op::Relation(Relation::Equal), &[left, right]) if left.is(Sort::Real) => Ok(left.at_most(right)),
-        (Op::Relation(Relation::Equal), _) => refusal("no constant makes the two vectors the same by algebra alone"),
+        (Op::Relation(Relation::Equal), _) => {
+            refusal("no constant makes the two vectors the same by algebra and the updates alone")
+        }
         (Op::Is(Class::StronglyConvex), &[f, mu]) => {
             Ok((f.gradient_at(u) - f.gradient_at(v)).dot(u - v).at_least(mu * (u - v).norm_squared()))
         }

@@ -97,7 +97,13 @@ fn instance(
         simplest_between(&moved(3), &moved(4))
     };
     let direction = if rises { 1 } else { -1 };
-    let given = worst.rounds.last()?.estimate.instances().filter(|_| sample.model.centred.is_empty()).and_then(|instances| line::cases(sample, &instances, null));
+    let given = worst
+        .rounds
+        .last()?
+        .estimate
+        .instances()
+        .filter(|_| sample.model.centred.is_empty())
+        .and_then(|instances| line::cases(sample, &instances, null));
     let built = |goal: &Formula| witness::complete(question.assumptions, goal, 1, given.as_ref()?);
     let searched = |goal: &Formula| {
         (sample.model.atoms.len() <= FEW_ATOMS).then(|| witness::refute(question.assumptions, goal, Effort::Quick))?

@@ -93,7 +93,9 @@ impl Atoms {
                     if let (Op::Expect, &[inner, _, ..]) = left.view() {
                         let overall = apply(Rule::Lift(Lift::Expect(Vec::new())), &theorem);
                         let goal = inner.expect(&[]).equals(right.expect(&[]));
-                        pending.extend(overall.and_then(|lifted| Theorem::combine(goal, Sign::Fact(0), &[lifted], &Normalizer::default())));
+                        pending.extend(overall.and_then(|lifted| {
+                            Theorem::combine(goal, Sign::Fact(0), &[lifted], &Normalizer::default())
+                        }));
                     }
                     if let Some(name) = left.head() {
                         let subscripts = left.args().iter().map(|subscript| known.normalizer.canonical(*subscript));
@@ -140,7 +142,10 @@ impl Atoms {
                 .head()
                 .is_some_and(|name| parts.iter().filter(|(other, _)| other.head() == Some(name)).count() > 1);
             let moves = atom.mentions_process();
-                        (is_drawn && subject == Some(*atom), moves, atom.head().is_none(),
+            (
+                is_drawn && subject == Some(*atom),
+                moves,
+                atom.head().is_none(),
                 !recurs,
                 subject == Some(*atom),
                 self.list.iter().rposition(|other| other == atom),
@@ -158,8 +163,16 @@ impl Atoms {
         let value = Form::variable(pivot) - form * &factor;
         let sign = Sign::Product(vec![Sign::Term(render(&factor, Sort::Real)), Sign::Fact(0)]);
         let solved = known.combine(pivot.equals(render(&value, Sort::Vector)), sign, std::slice::from_ref(equation))?;
-        // Under an expectation an equation serves only if it supposes nothing random.
-        let solved = if solved.hypotheses().iter().any(|fact| fact.mentions_process()) { known.close(solved)? } else { solved };
+        // Under an expectation an equation serves only if it supposes nothing of a draw.
+        let solved = if solved
+            .hypotheses()
+            .iter()
+            .any(|fact| fact.symbols().iter().any(|name| matches!(name.sort(), Sort::Draw(_))))
+        {
+            known.close(solved)?
+        } else {
+            solved
+        };
         self.solved.insert(pivot);
         known.normalizer.add_equation(&solved)
     }

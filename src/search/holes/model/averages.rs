@@ -57,11 +57,13 @@ impl Averages<'_> {
             }
             for members in (0..first).flat_map(|i| (0..second).map(move |j| [i, j])) {
                 let mut theorem = self.known.close(family.theorem(members)?)?;
-                let is_draw = |name: &&Symbol| matches!(name.sort(), Sort::Draw(_)) && **name == variable(name.sort(), 0);
+                let is_draw =
+                    |name: &&Symbol| matches!(name.sort(), Sort::Draw(_)) && **name == variable(name.sort(), 0);
                 for draw in theorem.conclusion().symbols().iter().filter(is_draw) {
                     theorem = apply(Rule::Lift(Lift::Mean(*draw)), &theorem)?;
                 }
-                let given = steps.iter().filter_map(|step| apply(Rule::Lift(Lift::Expect(step.to_vec())), &theorem).ok());
+                let given =
+                    steps.iter().filter_map(|step| apply(Rule::Lift(Lift::Expect(step.to_vec())), &theorem).ok());
                 for theorem in if steps.is_empty() { vec![theorem.clone()] } else { given.collect() } {
                     let Some(mut single) = Family::new(self.known, self.atoms, theorem, Vec::new())? else { continue };
                     single.template = self.split(&single.template)?;
@@ -77,7 +79,9 @@ impl Averages<'_> {
         let mut result = form.clone();
         for atom in form.variables() {
             let (mut lifts, mut inner) = (Vec::new(), atom);
-            while let Some((lift, body)) = opened(inner, lifts.iter().filter(|lift| matches!(lift, Lift::Mean(_))).count()) {
+            while let Some((lift, body)) =
+                opened(inner, lifts.iter().filter(|lift| matches!(lift, Lift::Mean(_))).count())
+            {
                 lifts.push(lift);
                 inner = body;
             }

@@ -13,12 +13,20 @@ const FIRST_SERIAL: u32 = u32::MAX / 2;
 
 /// The n-th variable of a template.
 pub fn variable(sort: Sort, number: usize) -> Symbol {
+    if let Sort::Draw(_) = sort {
+        // The normalizer opens means with these, so an equation about one applies under a mean too.
+        return Symbol::local(sort, number as u32);
+    }
     Symbol::new("u", FIRST_SERIAL + number as u32, sort, Role::Variable, &[])
 }
 
 /// The template variables that stand for vectors in a term.
 pub fn variables(term: Term) -> Vec<Symbol> {
-    term.symbols().iter().copied().filter(|name| name.serial() >= FIRST_SERIAL && name.sort() == Sort::Vector && name.role() == Role::Variable).collect()
+    term.symbols()
+        .iter()
+        .copied()
+        .filter(|name| name.serial() >= FIRST_SERIAL && name.sort() == Sort::Vector && name.role() == Role::Variable)
+        .collect()
 }
 
 /// Values for variables that go together, such as a point and a subgradient there.

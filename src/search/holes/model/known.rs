@@ -145,7 +145,11 @@ impl Known {
 
     /// The goal, from a lemma that restates it.
     pub fn conclude(&self, goal: Term, lemma: Theorem) -> Option<Theorem> {
-        if lemma.conclusion() == goal { Some(lemma) } else { self.search(goal, &[lemma], true) }
+        if lemma.conclusion() == goal {
+            Some(lemma)
+        } else {
+            [false, true].into_iter().find_map(|thorough| self.search(goal, std::slice::from_ref(&lemma), thorough))
+        }
     }
 
     /// The theorem with no hypotheses but the conditions.

@@ -51,7 +51,8 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
         general.cloned().partition(|formula| is_about_numbers(formula.fact));
     let own = goals.iter().flat_map(|goal| goal.symbols()).filter(|name| name.role() == Role::Variable).copied();
     let any = others.iter().flat_map(|formula| &formula.variables).map(|name| variable(name.sort(), 0));
-    let mut draws: Vec<Term> = own.chain(any).filter(|name| matches!(name.sort(), Sort::Draw(_))).map(Term::from).collect();
+    let mut draws: Vec<Term> =
+        own.chain(any).filter(|name| matches!(name.sort(), Sort::Draw(_))).map(Term::from).collect();
     draws.sort_unstable();
     draws.dedup();
     // Step sizes may be read a little ahead of the iterates.
@@ -156,7 +157,8 @@ fn widen(stretches: &mut Vec<Stretch>, subscripts: Vec<(Form, i64)>) {
 fn instances(
     known: &mut Known,
     formula: &Formula,
-    stretches: &[Stretch], draws: &[Term],
+    stretches: &[Stretch],
+    draws: &[Term],
 ) -> Result<Vec<(i64, i64, Theorem)>, Rejection> {
     let mut indexes = Vec::new();
     for stretch in stretches {
@@ -178,7 +180,9 @@ fn instances(
         let options = match name.sort() {
             Sort::Natural => indexes.clone(),
             Sort::Vector => vec![(0, variable(Sort::Vector, at).into())],
-            sort => draws.iter().copied().filter(|draw| draw.is(sort) && sort != Sort::Real).map(|draw| (0, draw)).collect(),
+            sort => {
+                draws.iter().copied().filter(|draw| draw.is(sort) && sort != Sort::Real).map(|draw| (0, draw)).collect()
+            }
         };
         let extended = |(sum, values): &(i64, Vec<Term>)| {
             options.iter().map(|(offset, value)| (sum + offset, [&values[..], &[*value]].concat())).collect::<Vec<_>>()
