@@ -35,7 +35,7 @@ pub struct Sample<'a> {
     pub vectors: Vec<Term>,
     pub scalars: Vec<Term>,
     positions: Map<Term, usize>,
-    /// The atoms that gave their place among the vectors to the error of their update.
+    /// The atoms that gave their place among the vectors to a stand-in, in terms of the vectors.
     replaced: Map<Term, Vector>,
     families: Vec<Family>,
 }
@@ -48,13 +48,12 @@ impl<'a> Sample<'a> {
         for atom in &model.atoms {
             sample.position(*atom);
         }
-        // A tiny difference of vectors would be lost in the solver's rounding, so it becomes a vector itself.
-        for (subject, error) in &model.errors {
-            let (at, sum) = (sample.position(*subject), sample.evaluate(error)?);
+        for (subject, stand_in) in &model.stand_ins {
+            let (at, sum) = (sample.position(*subject), sample.evaluate(stand_in)?);
             let factor = sum.get(Slot::Scalar(at))?.recip();
             let image = coordinates(&sum).map(|(a, by)| (a, if a == at { factor.clone() } else { -(by * &factor) }));
             sample.replaced.insert(*subject, image.collect());
-            sample.vectors[at] = render(error, Sort::Vector);
+            sample.vectors[at] = render(stand_in, Sort::Vector);
         }
         sample.families = model.families.iter().map(|family| sample.family(family)).collect::<Option<_>>()?;
         Some(sample)

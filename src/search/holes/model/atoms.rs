@@ -27,7 +27,7 @@ pub struct Atoms {
     solved: Set<Term>,
     /// Those that stand alone on the left of an equation.
     updated: Set<Term>,
-    /// See [`super::Model::errors`].
+    /// Each vector whose update was rounded, with the error of that.
     pub errors: Vec<(Term, Rc<Form>)>,
 }
 

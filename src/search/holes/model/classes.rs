@@ -39,6 +39,11 @@ pub fn curvatures(known: &Known, function: Term) -> [Option<Term>; 2] {
         .map(|classes| strongest(known, function, classes))
 }
 
+/// The constant that says how large the gradients of a function, or the values of an operator, tend to be.
+pub fn steepness(known: &Known, map: Term) -> Option<Term> {
+    strongest(known, map, &[Class::UpperSmooth, Class::Lipschitz]).map(|class| class.args()[1])
+}
+
 fn convexity(known: &Known, function: Term) -> Option<Term> {
     strongest(known, function, &[Class::StronglyConvex, Class::Convex])
 }

@@ -41,8 +41,9 @@ pub struct Model {
     pub inputs: Vec<Term>,
     /// The vectors that stand for centred parts.
     pub centred: Vec<Centred>,
-    /// Each vector whose update was rounded, with the error of that.
-    pub errors: Vec<(Term, Rc<Form>)>,
+    /// Atoms, each with a better vector to work with in its place: the tiny error of its rounded update, which
+    /// the solver would lose as a difference, or a gradient in units of its class's constant.
+    pub stand_ins: Vec<(Term, Rc<Form>)>,
 }
 
 impl Model {
@@ -66,13 +67,23 @@ impl Model {
             forms = forms.iter().map(|form| averages.split(form)).collect::<Result<_, _>>()?;
             centred = averages.centred;
         }
-        let (inputs, errors) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
+        let (inputs, mut stand_ins) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
+        for &[map, _, slope] in &oracles {
+            let unit = classes::steepness(&known, map).filter(|unit| *unit != 1.into());
+            if let (Some(unit), Some(atom)) = (unit, known.form(slope)?.as_variable())
+                && known.form(unit)?.as_constant().is_some()
+                && stand_ins.iter().all(|(other, _)| *other != atom)
+                && (atom.head().is_none() || *slope.op() != Op::Apply)
+            {
+                stand_ins.insert(0, (atom, known.form(atom / unit)?));
+            }
+        }
         let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
             atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
         atoms.sort_by_key(|atom| atom.mentions_process());
         parameters.sort_by_key(|atom| atom.to_string());
-        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, centred, errors })
+        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, centred, stand_ins })
     }
 }
 
