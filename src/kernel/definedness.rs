@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::normal::steps_averaging;
 use crate::algebra::Rat;
-use crate::term::{Class, Fold, Map, Op, Relation, Sort, Term};
+use crate::term::{Class, Fold, Map, Op, Relation, Role, Sort, Symbol, Term};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Condition {
@@ -101,7 +101,13 @@ fn inherited_conditions(term: Term) -> Vec<Condition> {
         // Facts are about one outcome, and an expectation needs its term defined on all of them.
         ((Op::Expect, args), _) => of(args)
             .into_iter()
-            .map(|condition| if condition.fact.mentions_process() { impossible } else { condition })
+            .map(|condition| {
+                if condition.fact.mentions_process() {
+                    Condition { fact: on_all_outcomes(condition.fact), necessary: false, ..condition }
+                } else {
+                    condition
+                }
+            })
             .collect(),
         ((Op::Fold(_), &[lower, upper, body]), Some((offset, _))) => {
             let index = if lower == 0.into() { offset.into() } else { lower + offset };
@@ -127,4 +133,20 @@ fn inherited_conditions(term: Term) -> Vec<Condition> {
         ((Op::Implies | Op::ForAll(_), _), _) => Vec::new(),
         ((_, args), _) => of(&[args, term.unfold().as_slice()].concat()),
     }
+}
+
+/// A fact that is not random and implies this one: the same for all values of its random names, or falsehood.
+fn on_all_outcomes(fact: Term) -> Term {
+    let is_random = |term: &Term| {
+        term.is_closed() && term.head().is_some_and(|name| matches!(name.role(), Role::Adapted | Role::Drawn))
+    };
+    let (mut general, mut variables) = (fact, Vec::new());
+    for name in fact.subterms().into_iter().filter(is_random) {
+        let variable = Symbol::fresh(name.checked_sort().unwrap_or(Sort::Vector), &[general]);
+        general = general.transform(|term, _| (term == name).then(|| variable.into()));
+        variables.push(variable);
+    }
+    let held =
+        !general.mentions_process() && variables.iter().all(|variable| steps_averaging(general, *variable).is_empty());
+    if held { general.for_all(&variables) } else { Term::falsehood() }
 }

@@ -99,7 +99,7 @@ impl Normalizer {
             }
             parts.push(self.multiply(&piece.outside, &value)?);
         }
-        Ok(Form::sum(&parts))
+        self.without_squared_roots(Form::sum(&parts))
     }
 
     pub(super) fn mean(&mut self, mean: Term) -> Outcome<Form> {

@@ -118,7 +118,7 @@ impl Normalizer {
             (Op::ZeroVector, _) => Form::zero(),
             (Op::Add, parts) => {
                 let parts = parts.iter().map(|part| self.form(*part)).collect::<Outcome<Vec<_>>>()?;
-                Form::sum(parts.iter().map(|part| &**part))
+                self.without_squared_roots(Form::sum(parts.iter().map(|part| &**part)))?
             }
             (Op::Neg, &[inner]) => -&*self.form(inner)?,
             (Op::Mul, factors) => factors.iter().try_fold(Form::one(), |product, factor| {

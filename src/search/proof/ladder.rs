@@ -79,6 +79,7 @@ impl Workspace<'_> {
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
         for rung in RUNGS.iter().filter(|rung| rung.depth <= depth) {
+            self.context.spend(100).ok_or_else(Obstacle::default)?;
             self.gather(rung, &mut own_terms);
             if let Some(identity) = self.as_identity() {
                 return Ok(identity);

@@ -2,11 +2,14 @@
 
 macro_rules! trace {
     ($($arguments:tt)*) => {
-        if cfg!(debug_assertions) && std::env::var_os("VERIFY_TRACE").is_some() {
-            eprintln!($($arguments)*);
+        if let Some(start) = *$crate::search::proof::TRACE {
+            eprintln!("{:8.2} {}", start.elapsed().as_secs_f64() * 1e3, format!($($arguments)*));
         }
     };
 }
+
+static TRACE: std::sync::LazyLock<Option<std::time::Instant>> =
+    std::sync::LazyLock::new(|| std::env::var_os("VERIFY_TRACE").map(|_| std::time::Instant::now()));
 
 mod context;
 mod facts;

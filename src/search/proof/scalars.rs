@@ -29,6 +29,7 @@ impl Context {
             return known;
         }
         self.scalars.0.borrow_mut().insert(atoms.clone(), None);
+        self.spend(100);
         let mut workspace = Workspace::new(self, Term::from(0).at_least(0), &atoms, true, false);
         workspace.add_class_constants();
         workspace.add_instances(Selection::Numbers, usize::MAX);
@@ -67,7 +68,7 @@ impl Context {
                 .then(|| conclude(fact, crate::kernel::Sign::Term(value.into()), &[], &Normalizer::default(), self))
                 .flatten();
         }
-        self.spend(10)?;
+        self.spend(30)?;
         let is_plain =
             |atom: &Term| atom.head().is_some_and(|name| name.sort() == Sort::Real && name.subscripts().is_empty());
         let numbers = self.numbers(form.variables().into_iter().filter(|atom| !is_plain(atom)).collect());

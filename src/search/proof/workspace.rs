@@ -151,7 +151,7 @@ impl<'a> Workspace<'a> {
     /// Adds a theorem whose hypotheses may still have to be shown.
     pub fn add(&mut self, theorem: Theorem, cost: f64) {
         let fact = theorem.conclusion();
-        if self.context.spend(6).is_none() || !self.is_new(Once::Fact, &[fact]) {
+        if self.context.spend(40).is_none() || !self.is_new(Once::Fact, &[fact]) {
             return;
         }
         match fact.op() {
@@ -294,7 +294,13 @@ impl<'a> Workspace<'a> {
             ),
             None => (None, false),
         };
+        self.context.spend(150 + 8 * self.facts.len()).ok_or_else(Obstacle::default)?;
         let (rows, costs) = self.rows();
+        if std::env::var_os("ROWS").is_some() {
+            for row in &rows {
+                trace!("   row {} {:?}", crate::kernel::render(&row.form, Sort::Real), row.relation);
+            }
+        } // TRACE
         let inequality = Inequality { goal, strict, rows: &rows, costs: &costs, nonlinear, retries };
         let certificate = linear::certify(&inequality, self.facts.len(), &mut self.normalizer, self.context)?;
         let theorems: Vec<Theorem> =
@@ -351,9 +357,8 @@ pub fn conclude(
     renumber(&mut sign, &mut used);
     let facts: Vec<Theorem> = used.into_iter().map(|at| theorems.get(at).cloned()).collect::<Option<_>>()?;
     let combined = Theorem::combine(goal, sign, &facts, normalizer);
-    trace!(
-        "kernel: {:?}",
-        combined.as_ref().map(|theorem| theorem.hypotheses().iter().map(Term::to_string).collect::<Vec<_>>())
-    );
+    if let Err(why) = &combined {
+        trace!("kernel: {why}: {goal}");
+    }
     context.settle(combined.ok()?)
 }

@@ -4,6 +4,7 @@ use crate::algebra::Poly;
 use crate::kernel::{Form, Schema, Theorem, coordinates, lower_curvature, render, upper_curvature};
 use crate::rewrite::reachable;
 use crate::search::proof::context::unify;
+use crate::search::proof::law::Standing;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Class, Fold, Op, Sort, Symbol, Term};
 
@@ -174,6 +175,20 @@ impl Workspace<'_> {
         uses.extend(geometry.iter().filter_map(|fact| application(fact.conclusion())));
         for subgradient in geometry.iter().filter(|fact| *fact.conclusion().op() == Op::InSubdifferential) {
             self.add_subgradient_facts(subgradient, &uses, sharpness);
+        }
+        // A class of a defined function speaks of its parts, wherever those are used.
+        let subjects = self.context.laws.iter().filter(|known| {
+            matches!(known.law.formula.fact.op(), Op::Is(_))
+                && known.law.formula.variables.is_empty()
+                && known.standing <= Standing::Assumed
+        });
+        for function in
+            subjects.map(|known| known.law.formula.fact.args()[0]).filter(|function| function.head().is_none())
+        {
+            if uses.iter().all(|(used, _)| *used != function) || sharpness > Sharpness::Textbook {
+                let points = self.points_of(&parts(function), &uses, sharpness);
+                uses.extend(points.into_iter().map(|point| (function, point)));
+            }
         }
         let anchors: Vec<Term> = anchors.into_iter().map(|anchor| self.canonical(anchor)).collect();
         let mut families: Vec<Term> = Vec::new();

@@ -1,10 +1,13 @@
 //! Facts about unsquared norms: squares of facts, Cauchy–Schwarz and the triangle inequality.
 
 use crate::kernel::{Form, Schema, Sign, Theorem, coordinates, render};
+use crate::search::proof::scalar::scaled;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
-const MOST_NORMS: usize = 6;
+const MOST_NORMS: usize = 5;
+/// Facts that cost this much are not squared.
+const DERIVED_COST: f64 = 1.1;
 
 /// A relation's larger and smaller side.
 pub fn sides(fact: Term) -> Option<(Term, Term)> {
@@ -18,19 +21,42 @@ pub fn sides(fact: Term) -> Option<(Term, Term)> {
 }
 
 impl Workspace<'_> {
+    /// ⟨u, v⟩² ≤ ‖u‖² ‖v‖², for the inner products that are squared.
+    fn add_squared_products(&mut self) {
+        let squared =
+            self.graph.terms().iter().filter(|term| *term.op() == Op::Pow && *term.args()[0].op() == Op::Inner);
+        for product in squared.map(|term| term.args()[0]).collect::<Vec<_>>() {
+            let (u, v) = (product.args()[0], product.args()[1]);
+            let both = [v, -v]
+                .into_iter()
+                .map(|v| self.context.axiom(Schema::CauchySchwarz, &[u, v]))
+                .collect::<Option<Vec<_>>>();
+            let bound = (product * product).at_most(u.dot(u) * v.dot(v));
+            let theorem = both.and_then(|both| {
+                Theorem::combine(bound, Sign::Product(vec![Sign::Fact(0), Sign::Fact(1)]), &both, &self.normalizer).ok()
+            });
+            theorem.into_iter().for_each(|theorem| self.add(theorem, 1.0));
+        }
+    }
+
     pub fn add_norm_facts(&mut self) {
+        self.add_squared_products();
         let mut norms = self.atoms();
         let has_extremes = norms.iter().any(|atom| matches!(atom.op(), Op::Fold(Fold::Min | Fold::Max)));
         norms.retain(|atom| *atom.op() == Op::Norm);
         if norms.is_empty() && !has_extremes {
             return;
         }
-        let goal_has_norms = self.goal_atoms().iter().any(|atom| *atom.op() == Op::Norm);
+        let goal_has_norms =
+            self.goal == Term::falsehood() || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Norm);
         for at in 0..self.facts.len() {
             let (theorem, cost) = (self.facts[at].theorem.clone(), self.facts[at].cost);
-            if self.is_new(Once::Atom, &[theorem.conclusion()]) {
+            if self.is_new(Once::Atom, &[theorem.conclusion()]) && cost < DERIVED_COST {
                 let rooted = goal_has_norms.then(|| self.rooted(&theorem)).flatten();
-                [self.squared(&theorem), rooted].into_iter().flatten().for_each(|derived| self.add(derived, cost));
+                [self.squared(&theorem), rooted]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|derived| self.add(derived, DERIVED_COST));
             }
         }
         let mut norms = self.atoms();
@@ -82,7 +108,9 @@ impl Workspace<'_> {
         let fact = theorem.conclusion();
         let ((large, small), (difference, relation)) = (sides(fact)?, fact.as_difference()?);
         let is_root = |atom: &Term| matches!(atom.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max));
-        if small == 0.into() || !self.atoms_of(small).iter().chain(&self.atoms_of(large)).any(is_root) {
+        if (small == 0.into() && relation != Relation::Greater)
+            || !self.atoms_of(small).iter().chain(&self.atoms_of(large)).any(is_root)
+        {
             return None;
         }
         let goal = (large * large).relate(relation, small * small);
@@ -103,6 +131,8 @@ impl Workspace<'_> {
     /// From `||v||^2 <= b^2`, as written: `||v|| <= b`.
     fn rooted(&mut self, theorem: &Theorem) -> Option<Theorem> {
         let (large, small) = sides(theorem.conclusion())?;
+        let flipped = *theorem.conclusion().op() == Op::Relation(Relation::Equal) && *large.op() == Op::Pow;
+        let (large, small) = if flipped { (small, large) } else { (large, small) };
         let norm = small.args().first().copied().filter(|norm| *norm.op() == Op::Norm && norm.pow(2) == small)?;
         let bound = self.canonical(large.under(Op::Sqrt));
         let bound = match large.view() {
@@ -113,7 +143,10 @@ impl Workspace<'_> {
             }
             _ => Some(bound).filter(|bound| !bound.subterms().iter().any(|part| part.is(Sort::Vector)))?,
         };
-        let sign = Sign::Dominates(Box::new([Sign::Fact(0), Sign::Fact(1)]), norm);
+        let sign = Sign::Dominates(
+            Box::new([Sign::Fact(0), scaled(if flipped { -1 } else { 1 }.into(), Sign::Fact(1))]),
+            norm,
+        );
         Theorem::combine(
             norm.at_most(bound),
             sign,

@@ -77,11 +77,14 @@ impl Workspace<'_> {
                 .into_iter()
                 .for_each(|schema| self.add_axiom(schema, &[value], &[], 1.0)),
             (Op::Pow, &[base, exponent])
-                if exponent
-                    .as_number()
-                    .is_some_and(|power| power.to_i64().is_some_and(|power| power > 0 && power % 2 == 0)) =>
+                if *base.op() != Op::Norm
+                    && (atom.mentions_process() || atom.symbols().iter().any(|name| name.is_local()))
+                    && exponent
+                        .as_number()
+                        .is_some_and(|power| power.to_i64().is_some_and(|power| power > 0 && power % 2 == 0)) =>
             {
-                self.add_square(base.pow(exponent / 2));
+                let half = self.canonical(exponent / 2);
+                self.add_square(base.pow(half));
             }
             (Op::Fold(Fold::Min | Fold::Max), &[_, last, _]) => {
                 self.ranges.extend((!self.ranges.contains(&last)).then_some(last));

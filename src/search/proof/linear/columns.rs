@@ -148,6 +148,15 @@ impl Setting {
             let linear = self.region.roots.apply(&gap).and_then(|gap| self.linear(&gap));
             facts.extend(linear.map(|linear| Fact { linear, relation: Relation::Equal, sign: None, cost: 1.0 }));
         }
+        let mut products: Vec<Term> = self.parameters.iter().copied().filter(|atom| *atom.op() == Op::Inner).collect();
+        products.sort_unstable();
+        for product in products {
+            let linear = Linear::from([
+                (Column::Free(Monomial::power(product, 1)), Form::one()),
+                (CONSTANT, -&Form::variable(product)),
+            ]);
+            facts.push(Fact { linear, relation: Relation::Equal, sign: None, cost: 1.0 });
+        }
         let seeks_contradiction = inequality.goal.is_none();
         drop_unusable(&goal, &mut facts, self.region.samples().get(..1)?, self.region.samples(), seeks_contradiction)?;
         let mut blocks = Blocks::new(facts.iter().map(|fact| &fact.linear).chain([&goal]));
@@ -273,7 +282,11 @@ fn parameters(goal: &Form, rows: &[(Row, f64)], roots: &Roots, nonlinear: Nonlin
                 && (monomial.degree_in(atom) > 1 || monomial.powers().iter().any(|(other, _)| rival(*other)))
         };
         let is_unknown = match rank(atom) {
-            0 => true,
+            0 => {
+                nonlinear == Nonlinear::InGoal
+                    || *atom.op() != Op::Inner
+                    || !products.iter().any(|(monomial, in_goal)| *in_goal && monomial.degree_in(atom) > 1)
+            }
             _ if is_norm(atom) => nonlinear == Nonlinear::InGoal,
             _ => !products.iter().any(clashes),
         };

@@ -61,6 +61,12 @@ pub fn certify(
     let samples = setting.region.samples();
     let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
     let mut obstacle = Obstacle::default();
+    trace!(
+        "  problem: {} facts, blocks {:?}, {} samples",
+        problem.facts.len(),
+        problem.blocks.iter().map(|b| b.vectors.len()).collect::<Vec<_>>(),
+        samples.len()
+    );
     for _ in 0..=inequality.retries {
         let multipliers = match pin::multipliers(&problem, &active, &setting.region, context) {
             Ok(multipliers) => multipliers,
@@ -78,6 +84,7 @@ pub fn certify(
             Ok(certificate) => return Ok(certificate),
             Err(unsigned) => unsigned,
         };
+        trace!("  unsigned {}", crate::kernel::render(&unsigned.0, crate::term::Sort::Real));
         obstacle.undecided = obstacle.undecided.or(unsigned.obstacle(&setting.region).undecided);
         let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
         let failing =
