@@ -206,12 +206,3 @@ fn watch_checks_again_after_a_save() {
 fn completions_know_the_commands() {
     assert!(Folder::with(&[]).verify(&["completions", "fish"]).out.contains("-l trajectory"));
 }
-
-#[test]
-fn the_readme_shows_what_the_program_prints() {
-    let blocks: Vec<&str> = include_str!("../../README.md").split("```").collect();
-    let session = blocks.iter().position(|block| block.starts_with("console\n")).unwrap();
-    let (command, output) = blocks[session].strip_prefix("console\n$ verify ").unwrap().split_once('\n').unwrap();
-    let folder = Folder::with(&[("descent.txt", blocks[session - 2].trim_start())]);
-    assert_eq!(folder.verify(&command.split(' ').collect::<Vec<_>>()).out, output);
-}

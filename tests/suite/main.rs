@@ -9,5 +9,6 @@ mod printing;
 mod program;
 mod reading;
 mod real_documents;
+mod recorded_output;
 mod repairs;
 mod witnesses;
