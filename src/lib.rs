@@ -28,6 +28,7 @@
 //! if your program links a real BLAS.
 
 pub mod algebra;
+pub mod certificate;
 pub mod check;
 pub mod cli;
 pub mod document;

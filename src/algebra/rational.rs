@@ -221,6 +221,24 @@ impl std::str::FromStr for Rat {
     }
 }
 
+/// A string such as `-3/4`, since readers of JSON round long numbers.
+impl serde::Serialize for Rat {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Rat {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Rat, D::Error> {
+        const LONGEST: usize = 100_000;
+        match String::deserialize(deserializer)? {
+            text if text.len() > LONGEST => Err(format!("a number is past the limit of {LONGEST} digits")),
+            text => text.parse().map_err(|why| format!("a number is malformed: {why}")),
+        }
+        .map_err(serde::de::Error::custom)
+    }
+}
+
 impl Add for &Rat {
     type Output = Rat;
     fn add(self, other: &Rat) -> Rat {

@@ -1,6 +1,6 @@
 //! `verify FILE…`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
@@ -33,12 +33,16 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self, certificates: Option<&Path>) -> Outcome {
+        let files = inputs::files(&self.files)?;
+        if certificates.is_some() && files.len() > 1 {
+            return Err("--certificates takes one file at a time".to_owned().into());
+        }
         let runs = self.runs();
         let (mut status, mut printed) = (Status::Passed, 0);
         let mut failed = Vec::new();
         // A few files at a time keep all cores busy, while results still appear as they come.
-        for files in inputs::files(&self.files)?.chunks(2 * rayon::current_num_threads()) {
+        for files in files.chunks(2 * rayon::current_num_threads()) {
             let bar = Bar::new("solving");
             let check = |path: &PathBuf| {
                 let (cache, cancel) = (&Cache::default(), &AtomicBool::new(false));
@@ -50,6 +54,7 @@ impl Arguments {
             drop(bar);
             for checked in results {
                 output::print(&(self.presentation.separator(printed).to_owned() + &self.render(&checked)))?;
+                certificates.map(|out| super::certificates::save(out, &checked)).transpose()?;
                 status = status.max(checked.status());
                 printed += 1;
                 failed.extend(self.presentation.shows_repairs().then_some(checked).filter(fix::has_refuted));

@@ -1,5 +1,6 @@
 //! The command line. Each command has its arguments and its work in a file of its own.
 
+mod certificates;
 mod check;
 mod files;
 mod fix;
@@ -15,6 +16,7 @@ mod show;
 mod sweep;
 mod watch;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -31,6 +33,9 @@ struct Arguments {
     command: Option<Command>,
     #[command(flatten)]
     check: check::Arguments,
+    /// Save the proofs and counterexamples of one file, for `verify recheck`
+    #[arg(long, value_name = "OUT")]
+    certificates: Option<PathBuf>,
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 every step is proved, 1 a step is refuted, 2 bad input, 3 steps are unknown.";
@@ -41,6 +46,8 @@ enum Command {
     Run(run::Arguments),
     /// List proved repairs for refuted steps, and apply those that you choose
     Fix(fix::Arguments),
+    /// Check saved certificates against their file, with the kernel alone
+    Recheck(certificates::Arguments),
     /// Write the proof, its verdicts and its plots as one web page
     Report(report::Arguments),
     /// Fill holes over a range of one parameter, as a table and a plot
@@ -73,7 +80,7 @@ pub fn main() -> ExitCode {
         }
     }));
     let outcome = match arguments.command {
-        None => on_workers(|| arguments.check.execute()),
+        None => on_workers(|| arguments.check.execute(arguments.certificates.as_deref())),
         Some(command) => on_workers(|| command.execute()),
     };
     ExitCode::from(outcome.map_or_else(Failure::report, Status::exit_code))
@@ -84,6 +91,7 @@ impl Command {
         match self {
             Command::Run(command) => command.execute(),
             Command::Fix(command) => command.execute(),
+            Command::Recheck(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Watch(arguments) => watch::execute(&arguments),

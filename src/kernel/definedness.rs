@@ -81,7 +81,8 @@ fn own_conditions(term: Term) -> Vec<Condition> {
         }
         (Op::Fold(kind), &[lower, upper, _]) => {
             let nonempty = matches!(kind, Fold::Min | Fold::Max).then(|| exact(lower.at_most(upper)));
-            [whole(&lower), whole(&upper), nonempty].into_iter().flatten().collect()
+            let random = lower.mentions_process().then(|| enough(Term::falsehood()));
+            [whole(&lower), whole(&upper), nonempty, random].into_iter().flatten().collect()
         }
         _ => Vec::new(),
     }
@@ -95,20 +96,19 @@ fn inherited_conditions(term: Term) -> Vec<Condition> {
         // A defined function needs to be defined only at the point where it is applied.
         ((Op::Apply, &[function, point]), _) if term.unfold().is_some() => {
             let mut found = of(&[point, term.unfold().unwrap_or(point)]);
-            found.extend(own_conditions(function).into_iter().filter(|condition| condition.necessary));
+            if let (Op::Call(_), subscripts) = function.view() {
+                found.extend(own_conditions(function).into_iter().chain(of(subscripts)));
+            }
             found
         }
         // Facts are about one outcome, and an expectation needs its term defined on all of them.
-        ((Op::Expect, args), _) => of(args)
-            .into_iter()
-            .map(|condition| {
-                if condition.fact.mentions_process() {
-                    Condition { fact: on_all_outcomes(condition.fact), necessary: false, ..condition }
-                } else {
-                    condition
-                }
-            })
-            .collect(),
+        ((Op::Expect, args), _) => {
+            let everywhere = |condition: Condition| match condition.fact.mentions_process() {
+                true => Condition { fact: on_every_outcome(condition.fact), necessary: false, ..condition },
+                false => condition,
+            };
+            of(args).into_iter().map(everywhere).collect()
+        }
         ((Op::Fold(_), &[lower, upper, body]), Some((offset, _))) => {
             let index = if lower == 0.into() { offset.into() } else { lower + offset };
             let mut found = of(&[lower, upper]);
@@ -135,18 +135,25 @@ fn inherited_conditions(term: Term) -> Vec<Condition> {
     }
 }
 
-/// A fact that is not random and implies this one: the same for all values of its random names, or falsehood.
-fn on_all_outcomes(fact: Term) -> Term {
+/// A fact that is not random and implies this one on every outcome: it holds whatever values the random terms take.
+fn on_every_outcome(fact: Term) -> Term {
+    if let (Op::ForAll(_), Some((variable, body))) = (fact.op(), fact.open(&[])) {
+        return on_every_outcome(body).for_all(&[variable]);
+    }
+    let hides_process = |term: &Term| matches!(term.op(), Op::Call(definition) if definition.body().mentions_process());
     let is_random = |term: &Term| {
-        term.is_closed() && term.head().is_some_and(|name| matches!(name.role(), Role::Adapted | Role::Drawn))
+        let drawn = term.head().is_some_and(|name| matches!(name.role(), Role::Adapted | Role::Drawn));
+        term.is_closed() && (drawn || (*term.op() == Op::Expect && term.mentions_process()))
     };
     let (mut general, mut variables) = (fact, Vec::new());
-    for name in fact.subterms().into_iter().filter(is_random) {
-        let variable = Symbol::fresh(name.checked_sort().unwrap_or(Sort::Vector), &[general]);
-        general = general.transform(|term, _| (term == name).then(|| variable.into()));
-        variables.push(variable);
+    while let Some(term) = general.subterms().into_iter().find(|term| hides_process(term) || is_random(term)) {
+        let value = term.unfold().unwrap_or_else(|| {
+            let variable = Symbol::fresh(term.checked_sort().unwrap_or(Sort::Real), &[general]);
+            variables.push(variable);
+            variable.into()
+        });
+        general = general.transform(|other, _| (other == term).then_some(value));
     }
-    let held =
-        !general.mentions_process() && variables.iter().all(|variable| steps_averaging(general, *variable).is_empty());
-    if held { general.for_all(&variables) } else { Term::falsehood() }
+    let held = variables.iter().all(|variable| steps_averaging(general, *variable).is_empty());
+    if held && !general.mentions_process() { general.for_all(&variables) } else { Term::falsehood() }
 }

@@ -92,10 +92,6 @@ fn is_closed(term: Term, sort: Sort) -> bool {
     term.is_closed() && term.is(sort)
 }
 
-fn is_variable(symbol: Symbol) -> bool {
-    symbol.role() == Role::Variable && symbol.subscripts().is_empty()
-}
-
 impl Theorem {
     /// Applies a rule.
     pub fn new(rule: Rule, inputs: &[Theorem]) -> Result<Theorem, Rejection> {
@@ -103,7 +99,7 @@ impl Theorem {
         let conclusions: Vec<Term> = inputs.iter().map(Theorem::conclusion).collect();
         let unconstrained = |hypotheses: &[Term], variable: Symbol| {
             require(
-                is_variable(variable) && !hypotheses.iter().any(|fact| fact.mentions(variable)),
+                variable.is_variable() && !hypotheses.iter().any(|fact| fact.mentions(variable)),
                 "a hypothesis constrains the variable",
             )
         };
@@ -173,7 +169,8 @@ impl Theorem {
                 if *equation.op() == Op::Relation(Relation::Equal) =>
             {
                 let [before, after] = [0, 1].map(|side| context.substitute(&[(*variable, equation.args()[side])]));
-                require(is_variable(*variable) && before == fact, "the fact is not the one to rewrite")?;
+                require(is_closed(*context, Sort::Fact), "the fact to rewrite is malformed")?;
+                require(variable.is_variable() && before == fact, "the fact is not the one to rewrite")?;
                 let on_all_outcomes = inputs[0].hypotheses().iter().all(|hypothesis| is_known_at(*hypothesis, &[]));
                 require(
                     on_all_outcomes || steps_averaging(*context, *variable).is_empty(),
@@ -190,6 +187,7 @@ impl Theorem {
                 hypotheses.retain(|hypothesis| Some(*hypothesis) != lift.range());
                 match lift {
                     Lift::Expect(step) => {
+                        require(step.iter().all(|index| is_closed(*index, Sort::Real)), "the step is malformed")?;
                         require(
                             hypotheses.iter().all(|hypothesis| is_known_at(*hypothesis, step)),
                             "a hypothesis is random",
@@ -200,7 +198,10 @@ impl Theorem {
                     Lift::Sum(index, last) => {
                         unconstrained(&hypotheses, *index)?;
                         require(
-                            index.sort() == Sort::Natural && last.is_whole() && !last.mentions(*index),
+                            index.sort() == Sort::Natural
+                                && is_closed(*last, Sort::Real)
+                                && last.is_whole()
+                                && !last.mentions(*index),
                             "the range is malformed",
                         )?;
                         hypotheses.extend(obligations(*last));

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Map, Op, Symbol, Term};
+use super::{Definition, Map, Op, Sort, Symbol, Term};
 
 /// Given a subterm and the number of binders above it: its replacement, or `None` to look inside it.
 type Visitor<'a> = dyn FnMut(Term, u32) -> Option<Term> + 'a;
@@ -46,28 +46,48 @@ impl Term {
         })
     }
 
-    /// Replaces names without subscripts, all at once. A call whose definition mentions one is unfolded.
+    /// Replaces names without subscripts, all at once. A call whose definition mentions one is opened up.
     pub fn substitute(self, values: &[(Symbol, Term)]) -> Term {
         self.substitute_under(0, values)
     }
 
     fn substitute_under(self, binders: u32, values: &[(Symbol, Term)]) -> Term {
-        let hidden = |term: Term| match term.op() {
-            Op::Call(definition) => values
-                .iter()
-                .any(|(name, _)| definition.body().mentions(*name) && !definition.parameters().contains(name)),
-            _ => false,
-        };
         self.transform(|term, depth| {
             if !values.iter().any(|(name, _)| term.mentions(*name)) {
                 return Some(term);
             }
-            if hidden(term) {
-                return term.unfold().map(|body| body.substitute_under(binders + depth, values));
+            if let Some(exposed) = values.iter().find_map(|(name, _)| term.exposing(*name)) {
+                return Some(exposed.substitute_under(binders + depth, values));
             }
             let name = term.head().filter(|_| term.args().is_empty())?;
             values.iter().find(|(other, _)| *other == name).map(|(_, value)| value.shifted(binders + depth))
         })
+    }
+
+    /// For a call whose definition mentions `name`: the same value, with that name in sight.
+    fn exposing(self, name: Symbol) -> Option<Term> {
+        let (Op::Call(definition), args) = self.view() else { return None };
+        if !definition.body().mentions(name) || definition.parameters().contains(&name) {
+            return None;
+        }
+        // Unfolding forgets that the arguments must be defined, so it serves only where they plainly are.
+        if !name.is_variable() || args.iter().all(|arg| arg.is_plainly_defined()) {
+            return self.unfold();
+        }
+        let parameters = [definition.parameters(), &[name]].concat();
+        let wider = Definition::new(definition.name(), &parameters, definition.subscripts(), definition.body());
+        Some(Term::new(Op::Call(wider), &[args, &[name.into()]].concat()))
+    }
+
+    /// Whether the term is defined everywhere, and is no negative or fractional index.
+    fn is_plainly_defined(self) -> bool {
+        match self.view() {
+            (Op::Symbol(_) | Op::Add, args) if !self.is(Sort::Real) => args.iter().all(|arg| arg.is_plainly_defined()),
+            (Op::Symbol(_) | Op::Number(_) | Op::Add, args) => {
+                self.is_natural() && args.iter().all(|arg| arg.is_plainly_defined())
+            }
+            _ => false,
+        }
     }
 
     /// A binder's body with `value` for its bound variable.

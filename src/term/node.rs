@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::intern::{Interned, Table};
 use super::{Definition, Population, Role, Sort, Symbol};
 use crate::algebra::Rat;
@@ -14,24 +16,26 @@ struct Node {
     op: Op,
     args: Box<[Term]>,
     sort: Option<Sort>,
-    /// How many binders must enclose the term before it is closed.
-    loose: u32,
+    /// The bound variables whose binders are outside of the term, in ascending order.
+    loose: Box<[(u32, Sort)]>,
     /// The free symbols, those reached through definitions included, in ascending order.
     symbols: Box<[Symbol]>,
 }
 
 /// Each variant's comment lists its arguments. A `body` sees one more bound variable.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Op {
     Number(Rat),
     ZeroVector,
     /// Some fixed vector of length 1; one exists because d ≥ 1.
     UnitVector,
     /// The subscripts.
+    #[serde(skip)]
     Symbol(Symbol),
     /// The variable of the n-th enclosing binder, counting from 0.
     Bound(u32, Sort),
     /// One argument for each of the definition's parameters.
+    #[serde(skip)]
     Call(Definition),
     /// Numbers, or vectors.
     Add,
@@ -89,7 +93,7 @@ pub enum Op {
     False,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Fold {
     Sum,
     Product,
@@ -97,7 +101,7 @@ pub enum Fold {
     Max,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Relation {
     Equal,
     /// Only side conditions use this; files cannot state it.
@@ -108,7 +112,7 @@ pub enum Relation {
     Greater,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Class {
     Differentiable,
     Convex,
@@ -195,7 +199,7 @@ impl Op {
             (Op::Symbol(symbol), _) if fit(&mut symbol.subscripts().iter().copied()) => symbol.sort().of_terms(),
             (Op::Bound(_, sort), []) => sort.of_terms(),
             (Op::Call(definition), _) if fit(&mut definition.parameters().iter().map(|name| name.sort())) => {
-                definition.body().checked_sort()?
+                definition.checked_sort()?
             }
             (Op::Add, [sort @ (Real | Vector), rest @ ..]) if rest.iter().all(|other| other == sort) => *sort,
             (Op::Mul, [_, ..]) => match sorts.iter().filter(|sort| **sort != Real).collect::<Vec<_>>()[..] {
@@ -229,11 +233,18 @@ impl Node {
     fn new(op: Op, args: &[Term]) -> Node {
         let mut symbols: Vec<Symbol> = args.iter().flat_map(|arg| arg.symbols()).copied().collect();
         let body = op.binds().and(args.len().checked_sub(1));
-        let depths = args.iter().enumerate().map(|(at, arg)| arg.loose().saturating_sub(u32::from(Some(at) == body)));
-        let mut loose = depths.max().unwrap_or(0);
+        let (mut loose, mut sort) = (Vec::new(), op.result(args));
+        for (at, arg) in args.iter().enumerate() {
+            for &(index, own) in &arg.0.get().loose {
+                match index.checked_sub(u32::from(Some(at) == body)) {
+                    Some(index) => loose.push((index, own)),
+                    None => sort = sort.filter(|_| op.binds() == Some(own)),
+                }
+            }
+        }
         match &op {
             Op::Symbol(symbol) => symbols.push(*symbol),
-            Op::Bound(index, _) => loose = index.saturating_add(1),
+            Op::Bound(index, own) => loose.push((*index, *own)),
             Op::Call(definition) => {
                 symbols
                     .extend(definition.body().symbols().iter().filter(|name| !definition.parameters().contains(name)));
@@ -242,7 +253,9 @@ impl Node {
         }
         symbols.sort_unstable();
         symbols.dedup();
-        Node { sort: op.result(args), op, args: args.into(), loose, symbols: symbols.into() }
+        loose.sort_unstable();
+        loose.dedup();
+        Node { sort, op, args: args.into(), loose: loose.into(), symbols: symbols.into() }
     }
 }
 
@@ -279,8 +292,9 @@ impl Term {
         self.checked_sort() == Some(sort)
     }
 
+    /// How many binders must enclose the term before it is closed.
     pub(super) fn loose(self) -> u32 {
-        self.0.get().loose
+        self.0.get().loose.last().map_or(0, |(index, _)| index.saturating_add(1))
     }
 
     /// Whether every bound variable in the term has its binder there too.

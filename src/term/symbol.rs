@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Term;
 use super::intern::{Interned, Table};
 
 /// What a name or a term ranges over.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Sort {
     Real,
     /// 0, 1, 2, …. Only names and binders have this sort; as terms they are `Real`.
@@ -31,7 +33,8 @@ impl Sort {
 }
 
 /// The finite set, with positive probabilities, from which `i` and every `i_k` are drawn.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "(String, u32)", into = "(String, u32)")]
 pub struct Population(Interned<(String, u32)>);
 
 impl Population {
@@ -50,8 +53,20 @@ impl Population {
     }
 }
 
+impl From<(String, u32)> for Population {
+    fn from((name, serial): (String, u32)) -> Population {
+        Population::new(&name, serial)
+    }
+}
+
+impl From<Population> for (String, u32) {
+    fn from(population: Population) -> (String, u32) {
+        population.0.get().clone()
+    }
+}
+
 /// How a name gets its value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Role {
     /// Chosen by the model, and not random: `L`, `N`, `t_k`, `x^*`, `f`, `f_i`.
     Fixed,
@@ -101,6 +116,11 @@ impl Symbol {
     pub fn fresh(sort: Sort, terms: &[Term]) -> Symbol {
         let unused = |local: &Symbol| !terms.iter().any(|term| term.mentions(*local));
         (0..).map(|serial| Symbol::local(sort, serial)).find(unused).expect("terms are finite")
+    }
+
+    /// Whether the name can be quantified over, or be a parameter.
+    pub fn is_variable(self) -> bool {
+        self.role() == Role::Variable && self.subscripts().is_empty()
     }
 
     pub fn is_local(self) -> bool {
@@ -170,6 +190,16 @@ impl Definition {
 
     pub fn body(self) -> Term {
         self.0.get().body
+    }
+
+    /// The sort of its calls; `None` unless the body is closed and the parameters are distinct variables.
+    pub(super) fn checked_sort(self) -> Option<Sort> {
+        let parameters = self.parameters();
+        let proper =
+            parameters.iter().enumerate().all(|(at, name)| name.is_variable() && !parameters[..at].contains(name));
+        self.body()
+            .checked_sort()
+            .filter(|_| proper && self.body().is_closed() && self.subscripts() <= parameters.len())
     }
 }
 

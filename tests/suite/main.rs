@@ -1,10 +1,14 @@
 //! The integration tests, in one binary to save link time.
 
+mod certificates;
 mod command_line;
 mod documents;
 mod driver;
+mod fuzz;
 mod holes;
+mod kernel;
 mod language_server;
+mod mutants;
 mod printing;
 mod program;
 mod reading;

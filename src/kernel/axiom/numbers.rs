@@ -99,7 +99,7 @@ fn range_statement(schema: Schema, fold: Term, rest: &[Term]) -> Option<Statemen
         (Schema::ExtremeBound, &[index]) if index.is_whole() && !index.mentions_process() => {
             (vec![lower.at_most(index), index.at_most(upper)], fold.relate(bound?, body.instantiate(index)))
         }
-        (Schema::ExtremeAttained, &[goal]) if bound.is_some() => {
+        (Schema::ExtremeAttained, &[goal]) if bound.is_some() && !lower.mentions_process() => {
             let offset = Symbol::fresh(Sort::Natural, &[fold, goal]);
             let index = if lower == 0.into() { offset.into() } else { lower + offset };
             (vec![goal.given(&[index.at_most(upper), fold.equals(body.instantiate(index))]).for_all(&[offset])], goal)

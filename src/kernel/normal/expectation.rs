@@ -113,7 +113,7 @@ impl Normalizer {
     fn by_independence(&mut self, inside: Term, step: &[Term]) -> Option<Term> {
         let is_draw = |term: &Term| {
             term.is_closed()
-                && term.head().is_some_and(|name| name.role() == Role::Drawn && name.sort() != Sort::Vector)
+                && term.head().is_some_and(|name| name.role() == Role::Drawn && matches!(name.sort(), Sort::Draw(_)))
         };
         let draws: Vec<Term> = inside.subterms().into_iter().filter(is_draw).collect();
         draws.iter().find_map(|last| {

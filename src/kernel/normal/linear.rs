@@ -126,6 +126,10 @@ impl Normalizer {
         let offset = self.open(fold)?.0;
         let value_at = |offset: Term| body.instantiate(if lower == 0.into() { offset } else { lower + offset });
         let count = self.form(upper - lower + 1)?;
+        // An index that is written out must not be random, or an expectation in the body would average over it.
+        if lower.mentions_process() || count.variables().iter().any(|atom| atom.mentions_process()) {
+            return Err(Rejection("a range has a random limit"));
+        }
         let constant = count.numerator().constant_term();
         let rest = &*count - Form::constant(constant.clone());
         let extremal = matches!(kind, Fold::Min | Fold::Max);

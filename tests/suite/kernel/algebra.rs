@@ -1,0 +1,121 @@
+//! Exact arithmetic against an independent reference, on seeded random values.
+
+use fastrand::Rng;
+use num_rational::BigRational;
+use optverify::algebra::{Monomial, Poly, Rat, RatFn};
+
+/// Mostly near the edges of the machine-word path.
+fn rational(rng: &mut Rng) -> BigRational {
+    let mut whole = || match rng.u8(..5) {
+        0 => i128::from(rng.i64(-6..7)),
+        1 => i128::from(i64::MIN) + rng.i128(-2..3),
+        2 => i128::from(i64::MAX) + rng.i128(-2..3),
+        3 => rng.i128(..) >> rng.u8(..127),
+        _ => 1,
+    };
+    let (top, bottom) = (whole(), whole());
+    BigRational::new(top.into(), if bottom == 0 { 1 } else { bottom }.into())
+}
+
+#[test]
+fn rationals_agree_with_big_rationals() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..5000 {
+        let (x, y) = (rational(&mut rng), rational(&mut rng));
+        let (a, b) = (Rat::from(x.clone()), Rat::from(y.clone()));
+        let ours = [&a + &b, &a - &b, &a * &b, -&a, a.floor(), a.ceil(), a.pow(3)];
+        assert_eq!(ours, [&x + &y, &x - &y, &x * &y, -&x, x.floor(), x.ceil(), x.pow(3)].map(Rat::from), "{a} {b}");
+        assert_eq!((a.cmp(&b), a.is_integer(), a.is_positive()), (x.cmp(&y), x.is_integer(), *x.numer() > 0.into()));
+        assert_eq!((a.to_string().parse(), (&a * &a).sqrt()), (Ok(a.clone()), Some(a.abs())));
+        if !b.is_zero() {
+            assert_eq!([&a / &b, b.recip()], [&x / &y, y.recip()].map(Rat::from));
+            assert_eq!((&b * &b * Rat::from(2)).sqrt(), None);
+            let common = a.gcd(&b);
+            assert!((&a / &common).is_integer() && (&b / &common).is_integer() && common.is_positive());
+        }
+    }
+}
+
+fn polynomial(rng: &mut Rng) -> Poly<u8> {
+    let term = |rng: &mut Rng| {
+        let monomial = (0..3).fold(Monomial::one(), |product, v| product.times(&Monomial::power(v, rng.u32(..5) / 2)));
+        (monomial, Rat::new(rng.i64(-4..5), rng.i64(1..4)))
+    };
+    Poly::from_terms((0..rng.u8(..4)).map(|_| term(rng)).collect())
+}
+
+fn point(rng: &mut Rng) -> [Rat; 3] {
+    [(); 3].map(|()| Rat::new(rng.i64(-50..50), rng.i64(1..8)))
+}
+
+fn value(poly: &Poly<u8>, point: &[Rat; 3]) -> Rat {
+    poly.evaluate(|variable| point[usize::from(variable)].clone())
+}
+
+#[test]
+fn polynomials_compute_as_their_values_do() {
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..500 {
+        let (p, q, at) = (polynomial(&mut rng), polynomial(&mut rng), point(&mut rng));
+        let (a, b) = (value(&p, &at), value(&q, &at));
+        let substituted = value(&p, &[b.clone(), at[1].clone(), at[2].clone()]);
+        let results = [&p + &q, &p - &q, &p * &q, p.pow(3), p.substitute(0, &q)];
+        assert_eq!(results.each_ref().map(|poly| value(poly, &at)), [&a + &b, &a - &b, &a * &b, a.pow(3), substituted]);
+        let parts = results[2].collect(|variable| variable == 1);
+        for poly in results.iter().chain(parts.iter().map(|(_, part)| part)).chain([&results[2].derivative(1)]) {
+            assert_eq!(*poly, Poly::from_terms(poly.terms().to_vec()), "terms are sorted, distinct and nonzero");
+        }
+        let joined =
+            parts.iter().fold(Poly::zero(), |sum, (monomial, part)| sum + part.times_term(monomial, &Rat::ONE));
+        assert_eq!(joined, results[2]);
+    }
+}
+
+#[test]
+fn quotients_and_factors_multiply_back() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..300 {
+        let [p, q, r] = [(); 3].map(|()| polynomial(&mut rng));
+        let product = &p * &q * &q;
+        if product.is_zero() {
+            continue;
+        }
+        assert_eq!(product.divide(&p), Some(&q * &q));
+        assert!(r.divide(&q).is_none_or(|quotient| quotient * &q == r));
+        let (content, factors) = product.factors();
+        assert_eq!(
+            factors.iter().fold(Poly::constant(content), |all, (factor, power)| all * factor.pow(*power)),
+            product
+        );
+        let common = product.gcd(&(&q * &r));
+        assert!(product.divide(&common).is_some() && (&q * &r).divide(&common).is_some());
+    }
+}
+
+#[test]
+fn rational_functions_compute_as_their_values_do() {
+    let mut rng = Rng::with_seed(4);
+    let mut compared = 0;
+    for _ in 0..300 {
+        let ([p, q, r, s], at) = ([(); 4].map(|()| polynomial(&mut rng)), point(&mut rng));
+        let below = &q * &s;
+        if value(&below, &at).is_zero() {
+            continue;
+        }
+        let quotient =
+            |top: &Poly<u8>, bottom: &Poly<u8>| RatFn::from(top.clone()) * RatFn::from(bottom.clone()).recip().unwrap();
+        let at_point = |function: RatFn<u8>| {
+            let factors = function.denominator().iter().map(|(factor, power)| value(factor, &at).pow(*power));
+            factors.fold(value(function.numerator(), &at), |top, factor| top / factor)
+        };
+        let (f, g) = (quotient(&p, &q), quotient(&r, &below));
+        let (a, b) = (value(&p, &at) / value(&q, &at), value(&r, &at) / value(&below, &at));
+        assert_eq!(
+            [&f + &g, &f - &g, &f * &g, RatFn::sum([&f, &g, &f])].map(at_point),
+            [&a + &b, &a - &b, &a * &b, &a + &b + &a]
+        );
+        assert!((&f + &g - &f - &g).is_zero());
+        compared += 1;
+    }
+    assert!(compared > 100);
+}

@@ -1,0 +1,53 @@
+//! Terms that no proof file gives, but that a certificate could.
+
+use optverify::kernel::{Normalizer, Rule, Schema, Theorem, obligations};
+use optverify::term::{Definition, Fold, Op, Role, Sort, Symbol, Term};
+
+use super::{alike, name, read};
+
+fn call(parameters: &[Symbol], body: Term, args: &[Term]) -> Term {
+    Term::new(Op::Call(Definition::new("g", parameters, 0, body)), args)
+}
+
+#[test]
+fn a_bound_variable_has_the_sort_of_its_binder() {
+    let bound = |sort| Term::new(Op::Bound(0, sort), &[]);
+    let sum = |body| Term::new(Op::Fold(Fold::Sum), &[0.into(), read("N"), body]);
+    assert!(sum(bound(Sort::Natural)).is(Sort::Real));
+    assert_eq!(sum(bound(Sort::Vector)).checked_sort(), None);
+    assert_eq!(bound(Sort::Real).under(Op::Lambda).checked_sort(), None);
+    assert_eq!(bound(Sort::Natural).at_least(0).under(Op::ForAll(Sort::Real)).checked_sort(), None);
+}
+
+#[test]
+fn a_definition_hides_nothing_that_it_depends_on() {
+    let (k, index) = (name("k"), read("k"));
+    assert!(call(&[k], index, &[index]).is(Sort::Real));
+    assert_eq!(call(&[k, k], index, &[index, index]).checked_sort(), None);
+    assert_eq!(call(&[name("x_k")], read("x_k"), &[read("u")]).checked_sort(), None);
+    assert_eq!(call(&[], Term::new(Op::Bound(0, Sort::Real), &[]), &[]).checked_sort(), None);
+}
+
+#[test]
+fn substitution_into_a_definition_keeps_the_conditions_of_its_arguments() {
+    let hiding_j = call(&[name("k")], read("j"), &[read("N - 1")]);
+    let substituted = hiding_j.substitute(&[(name("j"), 5.into())]);
+    assert!(alike(substituted, 5.into()));
+    assert_eq!(obligations(substituted), [read("N - 1 >= 0")]);
+}
+
+#[test]
+fn only_a_draw_is_averaged_as_one() {
+    let noise = Term::new(Op::Symbol(Symbol::new("e", 0, Sort::Real, Role::Drawn, &[Sort::Natural])), &[read("k")]);
+    let mean = noise.expect(&[]);
+    assert_eq!(Normalizer::default().canonical(mean), Ok(mean));
+}
+
+#[test]
+fn a_random_limit_is_not_put_under_an_expectation() {
+    let (limit, k) = (read("abs(ceil(f(x_1)))"), name("k"));
+    let body = (read("t_k") * read("f(x_2)")).expect(&[]);
+    let fold = |kind| Term::fold(kind, k, limit, limit, body);
+    assert!(Normalizer::default().form(fold(Fold::Sum)).is_err());
+    assert!(Theorem::new(Rule::Axiom(Schema::ExtremeAttained.at(&[fold(Fold::Min), read("a > 0")])), &[]).is_err());
+}
