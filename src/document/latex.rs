@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::tex::{Input, Tex, Unit};
 use super::{Math, Part, Scanner, Setting, is_display, statement_start};
 use crate::source::{self, Diagnostic, Excerpt, Severity, Span, limits};
-use crate::syntax::{Fault, Reading};
+use crate::syntax::{Fault, Reading, too_long};
 
 /// Environments whose contents are not LaTeX, or are not printed.
 const VERBATIM: [&str; 6] = ["verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents"];
@@ -104,7 +104,7 @@ impl Scanner<'_> {
         let length = self.sources.files[file].text.len();
         let mut input = Input::of_text(Rc::new(self.whole(file)), 0..length);
         let (mut reached, mut spent) = (0, 0);
-        while let Some(token) = input.next() {
+        while let Some(token) = input.next().filter(|_| !self.is_full()) {
             // What a macro produces stands where the macro does, so this is new text.
             if token.span.start >= reached {
                 (reached, spent) = (token.span.end, 0);
@@ -156,7 +156,8 @@ impl Scanner<'_> {
         let mut excerpt = Excerpt::default();
         excerpt.copy(&text[start..], Span { start: (token.span.start + 1 + start).min(token.span.end), ..token.span });
         let input = Input::of_text(Rc::new(excerpt), 0..text.len() - start);
-        self.parts.push(Part::Comment(self.macros.expand(input)));
+        let statement = self.expand(input);
+        self.parts.push(Part::Comment(statement));
     }
 
     fn command(
@@ -251,6 +252,8 @@ impl Scanner<'_> {
             if matches!(closer, Closer::Dollar | Closer::Command(")")) { Setting::Inline } else { Setting::Display };
         let (mut tokens, mut depth, mut spent) = (Vec::new(), 0usize, 0);
         let close = loop {
+            // Past this length the formula is refused, and only its end is still wanted.
+            tokens.truncate(limits::STATEMENT_BYTES + 1);
             let Some(token) = input.next().filter(|next| next.unit != Unit::Paragraph) else { break None };
             match (&token.unit, &closer) {
                 (Unit::Char('$'), Closer::Dollar) if depth == 0 => break Some(token.span),
@@ -287,6 +290,9 @@ impl Scanner<'_> {
             }
         };
         match close {
+            Some(_) if tokens.len() > limits::STATEMENT_BYTES => {
+                self.parts.push(Part::Math(Math { span: open, text: Err(too_long(open)), setting }));
+            }
             Some(close) => self.math(Input::of(tokens), open.to(close), setting),
             None => {
                 let fault = Fault::malformed(open, "this formula is not closed before the end of its paragraph");

@@ -52,7 +52,9 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn run(&mut self) {
         let mut at = 0;
-        while let Some(skipped) = self.text[at..].find(['$', '\\', '`', '~', '<', '%']) {
+        while let Some(skipped) =
+            self.text[at..].find(['$', '\\', '`', '~', '<', '%']).filter(|_| self.found.len() <= limits::FORMULAS)
+        {
             at += skipped;
             let rest = &self.text[at..];
             at = match rest.as_bytes() {
@@ -253,12 +255,17 @@ impl Scanner<'_> {
         if text.contains("\\require{physics}") {
             self.macros.use_package("physics");
         }
+        if finder.found.len() > limits::FORMULAS {
+            self.math_bytes += limits::MATH_BYTES + 1;
+        }
         for found in finder.found {
+            if self.is_full() {
+                return;
+            }
             match found {
                 Found::Comment(range) => {
                     if let Some(start) = statement_start(&text[range.clone()]) {
-                        let statement =
-                            self.macros.expand(Input::of_text(page.clone(), range.start + start..range.end));
+                        let statement = self.expand(Input::of_text(page.clone(), range.start + start..range.end));
                         self.parts.push(Part::Comment(statement));
                     }
                 }

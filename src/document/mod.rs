@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 pub use draft::draft;
 pub use script::{Script, Treatment};
 
-use crate::source::{Diagnostic, Excerpt, Sources, Span};
+use crate::source::{Diagnostic, Excerpt, Sources, Span, limits};
 use crate::syntax::{self, Reading};
 
 /// How documents are read.
@@ -66,6 +66,8 @@ struct Scanner<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     macros: tex::Macros,
     parts: Vec<Part>,
+    /// The length of all formulas so far.
+    math_bytes: usize,
     /// The files being read, outermost first.
     reading: Vec<PathBuf>,
     /// Where `\input` looks first.
@@ -112,7 +114,15 @@ impl Format {
 impl<'a> Scanner<'a> {
     fn new(sources: &'a mut Sources, diagnostics: &'a mut Vec<Diagnostic>) -> Scanner<'a> {
         let macros = tex::Macros::new();
-        Scanner { sources, diagnostics, macros, parts: Vec::new(), reading: Vec::new(), folder: PathBuf::new() }
+        Scanner {
+            sources,
+            diagnostics,
+            macros,
+            parts: Vec::new(),
+            math_bytes: 0,
+            reading: Vec::new(),
+            folder: PathBuf::new(),
+        }
     }
 
     fn whole(&self, file: usize) -> Excerpt {
@@ -132,12 +142,25 @@ impl<'a> Scanner<'a> {
             Format::Markdown | Format::PlainText => self.markdown(self.whole(file), format),
             Format::Notebook => self.notebook(file),
         }
+        if self.is_full() {
+            let (count, size) = (limits::FORMULAS, limits::MATH_BYTES >> 20);
+            let message = format!("this document has more formulas than the limit of {count}, or of {size} MiB");
+            self.parts = vec![Part::Comment(Err(syntax::Fault::malformed(Span { file, start: 0, end: 0 }, message)))];
+        }
         std::mem::take(&mut self.parts)
+    }
+
+    fn is_full(&self) -> bool {
+        self.parts.len() > limits::FORMULAS || self.math_bytes > limits::MATH_BYTES
+    }
+
+    fn expand(&mut self, input: tex::Input) -> Reading<Excerpt> {
+        self.macros.expand(input).inspect(|excerpt| self.math_bytes += excerpt.text().len())
     }
 
     /// Adds a formula, unless it only defines macros.
     fn math(&mut self, input: tex::Input, span: Span, setting: Setting) {
-        let text = self.macros.expand(input);
+        let text = self.expand(input);
         if !text
             .as_ref()
             .is_ok_and(|text| text.text().trim_matches(|blank: char| blank.is_whitespace() || blank == '\\').is_empty())
@@ -151,6 +174,11 @@ impl<'a> Scanner<'a> {
 pub fn read(file: usize, options: &Options, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Script {
     let source = &sources.files[file];
     if Format::named(&source.path).is_none() {
+        if source.text.len() > limits::MATH_BYTES {
+            let message = format!("this file is larger than the limit of {} MiB", limits::MATH_BYTES >> 20);
+            diagnostics.push(Diagnostic::error(Span { file, start: 0, end: 0 }, message));
+            return Script::default();
+        }
         let mut slips = Vec::new();
         let passages = syntax::passages(&source.text, file, &mut slips);
         let points = passages.iter().any(|passage| passage.keyword == Some(syntax::Keyword::Document));

@@ -53,7 +53,11 @@ impl Excerpt {
 
     /// Where a range of the text came from.
     pub fn span(&self, range: Range<usize>) -> Span {
-        let piece = |offset| self.pieces[..self.pieces.partition_point(|piece| piece.start <= offset)].last();
+        let Some(first) = self.pieces.partition_point(|piece| piece.start <= range.start).checked_sub(1) else {
+            return Span::default();
+        };
+        // Most ranges lie within one piece.
+        let later = self.pieces[first + 1..].iter().take_while(|piece| piece.start < range.end).last();
         let within = |piece: &Piece| {
             let place = |offset: usize| (piece.origin.start + offset.saturating_sub(piece.start)).min(piece.origin.end);
             if piece.verbatim {
@@ -62,8 +66,8 @@ impl Excerpt {
                 piece.origin
             }
         };
-        let ends = piece(range.start).zip(piece(range.end.saturating_sub(1).max(range.start)));
-        ends.map(|(first, last)| within(first).to(within(last))).unwrap_or_default()
+        let start = within(&self.pieces[first]);
+        later.map_or(start, |last| start.to(within(last)))
     }
 
     /// Where the text came from, without the blanks around it.

@@ -2,6 +2,10 @@
 
 /// Bytes in one file.
 pub const FILE_BYTES: usize = 16 << 20;
+/// Bytes in a proof file or plain text, and in all the formulas of a document.
+pub const MATH_BYTES: usize = 2 << 20;
+/// Formulas and comments in one document.
+pub const FORMULAS: usize = 100_000;
 /// Bytes in one statement or display, after macro expansion.
 pub const STATEMENT_BYTES: usize = 100_000;
 /// Brackets within brackets, and blocks within blocks.

@@ -134,8 +134,8 @@ impl<'a> Builder<'a> {
 
     fn sum(self, pair: Option<Pair<Rule>>) -> Reading<Sum> {
         let pair = pair.expect("the grammar puts a sum on each side of a relation");
-        let mut sum = Sum { span: self.span(&pair), terms: Vec::new() };
-        let mut product = Product { negative: false, factors: Vec::new() };
+        let mut sum = Sum { span: self.span(&pair), terms: Vec::with_capacity(1) };
+        let mut product = Product { negative: false, factors: Vec::with_capacity(1) };
         let (mut joint, mut script, mut negative) = (Joint::Beside, None, false);
         for part in pair.into_inner() {
             let token = self.token(&part);
@@ -145,7 +145,7 @@ impl<'a> Builder<'a> {
                 }
                 Kind::Plus | Kind::Minus => {
                     if !product.factors.is_empty() {
-                        let next = Product { negative: false, factors: Vec::new() };
+                        let next = Product { negative: false, factors: Vec::with_capacity(1) };
                         sum.terms.push(std::mem::replace(&mut product, next));
                     }
                     product.negative ^= token.kind == Kind::Minus;
@@ -237,6 +237,7 @@ fn attach(product: &mut Product, script: Script, span: Span) -> Reading<()> {
     if matches!(script, Script::Sub(_)) && factor.subscript().is_some() {
         return Err(Fault::malformed(span, "this is a second subscript").help("write `x_{s,k}` or `f_{i_k}`"));
     }
+    factor.scripts.reserve_exact(1);
     factor.scripts.push(script);
     factor.span = factor.span.to(span);
     Ok(())

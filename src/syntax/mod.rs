@@ -13,7 +13,7 @@ mod tree;
 
 pub use brackets::pair;
 pub use fault::{Fault, FaultKind, Reading};
-pub use lexer::{Dialect, tokens};
+pub use lexer::{Dialect, tokens, too_long};
 pub use math::formula;
 pub use outline::{Keyword, Passage, passages};
 pub use spelling::{greek, is_foreign, is_operator_word};

@@ -167,6 +167,15 @@ fn a_slip_in_the_prose_hides_nothing() {
 }
 
 #[test]
+fn too_much_mathematics_is_refused() {
+    for read in [latex, markdown] {
+        fails(&read(&"$a$ ".repeat(100_001)), "limit of 100000");
+        fails(&read(&format!("$${}$$", "a".repeat(99_990)).repeat(22)), "2 MiB");
+    }
+    fails(&latex(&format!("$${}$$", "a".repeat(200_000))), "limit of 100000 bytes");
+}
+
+#[test]
 fn no_markdown_display_is_lost() {
     let forms = [
         "$$\na\n=\nb\n+ c\n$$",

@@ -293,6 +293,7 @@ fn input_past_a_limit_is_refused() {
         format!("lemma: {} = 1", "9".repeat(5000)),
         format!("define g0(u) = u + u\n{doubling}"),
         "section\n".repeat(1000),
+        " ".repeat((2 << 20) + 1),
         " ".repeat((16 << 20) + 1),
     ];
     for text in past {

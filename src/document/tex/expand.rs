@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Input, Tex, Unit};
 use crate::source::{Excerpt, Span, limits};
-use crate::syntax::{Fault, Reading};
+use crate::syntax::{self, Fault, Reading};
 use crate::term::Map;
 
 /// What common packages and web renderers define, in terms of what the lexer knows.
@@ -161,6 +161,9 @@ impl Macros {
                 && (self.define(name, token.span, &mut input) || self.step(name, token.span, &mut input, &mut spent)?)
             {
                 continue;
+            }
+            if done.len() >= limits::STATEMENT_BYTES {
+                return Err(syntax::too_long(token.span));
             }
             done.push(token);
         }

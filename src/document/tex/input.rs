@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::source::{Excerpt, Span};
+use crate::source::{Excerpt, Span, limits};
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Unit {
@@ -155,7 +155,7 @@ impl Input {
     /// The tokens before the first `end` outside braces, and where that ends.
     pub fn until(&mut self, end: &Unit) -> Option<(Vec<Tex>, Span)> {
         let (mut tokens, mut depth) = (Vec::new(), 0usize);
-        for token in self.by_ref() {
+        for token in self.by_ref().take(limits::EXPANSION) {
             if depth == 0 && token.unit == *end {
                 return Some((tokens, token.span));
             }

@@ -10,7 +10,7 @@ use pest::Parser;
 use super::math::{Math, Rule};
 use super::spelling::{self, Spelled};
 use super::{Fault, Kind, Reading, Sign, Token, scripts};
-use crate::source::{Excerpt, limits};
+use crate::source::{Excerpt, Span, limits};
 use crate::term::{Relation, Set};
 
 /// How a run of letters is read.
@@ -43,11 +43,14 @@ struct Lexer<'a> {
     scripts: usize,
 }
 
+pub fn too_long(span: Span) -> Fault {
+    Fault::malformed(span, format!("this formula is longer than the limit of {} bytes", limits::STATEMENT_BYTES))
+}
+
 /// The tokens of an excerpt from byte `from` on. Bars and angles are not paired yet.
 pub fn tokens(excerpt: &Excerpt, from: usize, dialect: Dialect) -> Reading<Vec<Token>> {
     if excerpt.text().len() > limits::STATEMENT_BYTES {
-        let message = format!("this formula is longer than the limit of {} bytes", limits::STATEMENT_BYTES);
-        return Err(Fault::malformed(excerpt.span(from..from), message));
+        return Err(too_long(excerpt.span(from..from)));
     }
     let pairs = Math::parse(Rule::lexemes, &excerpt.text()[from..]).into_iter().flatten();
     let lexeme = |pair: pest::iterators::Pair<Rule>| {
