@@ -141,6 +141,7 @@ impl Normalizer {
             (Op::Exp, Some((Op::Log, &[value]))) | (Op::Log, Some((Op::Exp, &[value]))) => {
                 Ok((*self.form(value)?).clone())
             }
+            (Op::Sqrt, _) if let Some(root) = exact_root(&form) => self.elementary(&Op::Abs, render(&root, sort)),
             (Op::Floor, _) => Ok(-&self.elementary(&Op::Ceil, -inner)?),
             (Op::Norm, _) if let Some((factor, rest)) = common_factor(&form) => Ok((*self
                 .form(render(&factor, Sort::Real).under(Op::Abs) * render(&rest, sort).under(Op::Norm))?)
@@ -185,4 +186,13 @@ fn common_factor(vector: &Form) -> Option<(Form, Form)> {
     let shared = coordinates(vector).iter().fold(Poly::zero(), |shared, (_, coordinate)| shared.gcd(coordinate));
     let (rest, factor) = (vector.numerator().divide(&shared)?, Form::over(shared, vector.denominator()));
     factor.as_constant().is_none().then(|| (factor, rest.into()))
+}
+
+/// A form whose square this is.
+fn exact_root(form: &Form) -> Option<Form> {
+    let halve = |(factor, power): &(Poly<Term>, u32)| (power % 2 == 0).then(|| (factor.clone(), power / 2));
+    Some(Form::over(
+        form.numerator().square_root()?,
+        &form.denominator().iter().map(halve).collect::<Option<Vec<_>>>()?,
+    ))
 }

@@ -60,8 +60,8 @@ impl Context {
     }
 
     /// Sums the one-step facts over the first `count` steps, plainly and weighted by the step.
-    pub fn by_summing(&self, goal: Term, count: Term, seeds: &[Term]) -> Option<Theorem> {
-        let mut workspace = Workspace::new(self, goal, seeds, false, false);
+    pub fn by_summing(&self, goal: Term, count: Term, seeds: &[Term], unfolds: bool) -> Option<Theorem> {
+        let mut workspace = Workspace::new(self, goal, seeds, false, unfolds);
         let last = workspace.canonical(count - 1);
         workspace.ranges.push(last);
         workspace.weights.push(summation_index().into());
@@ -75,7 +75,7 @@ impl Workspace<'_> {
         if let Some(identity) = self.as_identity() {
             return Ok(identity);
         }
-        let (mut own_terms, mut tried, mut obstacle) = (self.graph.terms().len(), usize::MAX, Obstacle::default());
+        let (mut own_terms, mut tried, mut obstacle) = (self.graph.terms().len(), None, Obstacle::default());
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
         for rung in RUNGS.iter().filter(|rung| rung.depth <= depth) {
@@ -85,7 +85,8 @@ impl Workspace<'_> {
                 return Ok(identity);
             }
             let skips = rung.laws == Selection::Numbers && has_hints && depth > Depth::Side;
-            if skips || std::mem::replace(&mut tried, self.facts.len()) == self.facts.len() {
+            let state = (self.facts.len(), rung.depth == Depth::Wide);
+            if skips || tried.replace(state) == Some(state) {
                 continue;
             }
             let has_norms =

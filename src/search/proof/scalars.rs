@@ -81,6 +81,7 @@ impl Context {
                 _ => numbers.region.nonnegative(&form, relation == Relation::Greater).map(|why| why.sign),
             }
         });
+        self.spend(numbers.region.work.take());
         match sign {
             Some(sign) => conclude(fact, sign, &numbers.theorems, &normalizer, self),
             None => {

@@ -2,7 +2,7 @@
 
 use super::context::{Context, axiom, cut};
 use super::linear::{self, Inequality, Nonlinear, Obstacle};
-use super::scalar::Row;
+use super::scalar::{Row, reduce_by_squares};
 use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_known_at, promises};
 use crate::rewrite::Graph;
 use crate::term::{Fold, Op, Relation, Set, Sort, Symbol, Term};
@@ -103,6 +103,11 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// Whether the goal is itself about one term of a sum, as a side condition there is.
+    pub fn is_inside_sum(&self) -> bool {
+        self.numbers_only || self.goal.mentions(summation_index())
+    }
+
     pub fn has_expectations(&self) -> bool {
         !self.steps.is_empty()
     }
@@ -159,7 +164,7 @@ impl<'a> Workspace<'a> {
             Op::Member | Op::InSubdifferential | Op::Minimizes => return self.geometry.push(theorem),
             _ => return,
         }
-        let in_sum = fact.mentions(summation_index());
+        let in_sum = fact.mentions(summation_index()) && !self.is_inside_sum();
         if in_sum && fact.args()[0].is(Sort::Real) {
             return self.summands.push(Fact { theorem, cost });
         }
@@ -295,7 +300,8 @@ impl<'a> Workspace<'a> {
             None => (None, false),
         };
         self.context.spend(150 + 8 * self.facts.len()).ok_or_else(Obstacle::default)?;
-        let (rows, costs) = self.rows();
+        let (mut rows, costs) = self.rows();
+        let (goal, mut corrections) = reduce_by_squares(goal, &mut rows);
         if std::env::var_os("ROWS").is_some() {
             for row in &rows {
                 trace!("   row {} {:?}", crate::kernel::render(&row.form, Sort::Real), row.relation);
@@ -303,11 +309,13 @@ impl<'a> Workspace<'a> {
         } // TRACE
         let inequality = Inequality { goal, strict, rows: &rows, costs: &costs, nonlinear, retries };
         let certificate = linear::certify(&inequality, self.facts.len(), &mut self.normalizer, self.context)?;
+        corrections.retain(|_| !certificate.absurd);
+        corrections.push(certificate.sign);
         let theorems: Vec<Theorem> =
             self.facts.iter().map(|fact| fact.theorem.clone()).chain(certificate.squares).collect();
         let proved = conclude(
             if certificate.absurd { Term::falsehood() } else { target },
-            certificate.sign,
+            Sign::Sum(corrections),
             &theorems,
             &self.normalizer,
             self.context,

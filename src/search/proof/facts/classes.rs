@@ -77,6 +77,9 @@ impl Workspace<'_> {
             })
         };
         let mut facts: Vec<Theorem> = stated(function).collect();
+        if function.head().is_none() && function.is(Sort::Function) && !facts.is_empty() {
+            facts.extend(self.context.show(function.has_class(Class::Differentiable, None)));
+        }
         // A mean whose own class bounds its curvature on one side may inherit the other from its members.
         let one_sided =
             [lower_curvature, upper_curvature].map(|side| facts.iter().any(|fact| side(fact.conclusion()).is_some()));

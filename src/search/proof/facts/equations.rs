@@ -4,7 +4,7 @@ use crate::algebra::Poly;
 use crate::kernel::{Form, Schema, Sign, Theorem, choices, is_natural, render};
 use crate::search::proof::law::{Known, Standing};
 use crate::search::proof::linear::is_quantity;
-use crate::search::proof::workspace::{Fact, Once, Workspace};
+use crate::search::proof::workspace::{Fact, Once, Workspace, summation_index};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 /// The most steps of a recurrence that are unfolded.
@@ -73,7 +73,10 @@ impl Workspace<'_> {
             match self.normalizer.form(*value) {
                 Ok(form) if is_natural(&form) => self.unfolds_fully || !(in_sum && steps_back),
                 _ => {
-                    (!steps_back || (self.unfolds_fully && round == 0))
+                    (!steps_back
+                        || (self.unfolds_fully
+                            && round == 0
+                            && !self.graph.terms().contains(&summation_index().into())))
                         && !in_sum
                         && self.context.check(value.at_least(0)).is_some()
                 }

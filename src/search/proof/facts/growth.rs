@@ -63,6 +63,12 @@ impl Workspace<'_> {
         for &exponent in &exponents {
             self.add_axiom(Schema::ExpTangent, &[exponent, 0.into()], &[], 1.0);
         }
+        for power in
+            powers.iter().filter(|power| !logarithms.is_empty() && self.holds(power[0].exceeds(0))).collect::<Vec<_>>()
+        {
+            let exponent = self.canonical(power[1] * power[0].under(Op::Log));
+            exponents.extend((!exponents.contains(&exponent)).then_some(exponent));
+        }
         if !exponents.is_empty() {
             exponents.extend(logarithms.iter().map(|args| args[0].under(Op::Log)));
         }

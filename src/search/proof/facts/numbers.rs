@@ -66,7 +66,7 @@ impl Workspace<'_> {
         if self.decide_choice(atom) {
             return;
         }
-        if atom != summation_index().into() {
+        if atom != summation_index().into() || self.is_inside_sum() {
             self.add_axiom(Schema::Nonnegative, &[atom], &[], 0.5);
         }
         for value in choices(atom).into_iter().flat_map(|(values, _)| values) {

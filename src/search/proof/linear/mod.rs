@@ -51,6 +51,18 @@ pub fn certify(
     context: &Context,
 ) -> Result<Certificate, Obstacle> {
     let setting = columns::Setting::new(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
+    let found = certify_in(&setting, inequality, theorems, normalizer, context);
+    context.spend(setting.region.work.take());
+    found
+}
+
+fn certify_in(
+    setting: &columns::Setting,
+    inequality: &Inequality,
+    theorems: usize,
+    normalizer: &mut Normalizer,
+    context: &Context,
+) -> Result<Certificate, Obstacle> {
     if let Some(sign) = setting.scalar_certificate(inequality) {
         return Ok(Certificate { sign, squares: Vec::new(), absurd: false });
     }
@@ -58,6 +70,7 @@ pub fn certify(
         return Ok(Certificate { sign, squares: Vec::new(), absurd: true });
     }
     let problem = setting.problem(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
+    context.spend(setting.region.work.take());
     let samples = setting.region.samples();
     let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
     let mut obstacle = Obstacle::default();

@@ -1,11 +1,13 @@
 //! Signs of rational functions of the parameters, on the region that the facts allow them.
 
 mod region;
+mod relations;
 mod roots;
 mod samples;
 mod signs;
 
 pub use region::Region;
+pub use relations::reduce_by_squares;
 pub use roots::Roots;
 pub use samples::Sample;
 

@@ -1,6 +1,6 @@
 //! The region of the parameters, as polynomial constraints with their reasons.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::samples::{Sample, Sampler, Spread};
 use super::signs::{Memo, Search};
@@ -9,7 +9,10 @@ use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Sign};
 use crate::term::{Relation, Term};
 
+const MOST_WORK: usize = 40_000;
 const MOST_DERIVED: usize = 40;
+/// Constraints with more terms than this are not combined with others.
+const LONGEST_COMBINED: usize = 8;
 
 /// A polynomial that is nonnegative on the region.
 #[derive(Clone, Debug)]
@@ -28,6 +31,9 @@ pub struct Region {
     /// What follows from eliminating one variable between two constraints.
     resolvents: OnceCell<Vec<Constraint>>,
     pub(super) memo: RefCell<Memo>,
+    hidden_contradiction: OnceCell<Option<Sign>>,
+    /// The work done since it was last charged to a budget.
+    pub work: Cell<usize>,
 }
 
 impl Region {
@@ -41,6 +47,8 @@ impl Region {
             samples: OnceCell::new(),
             resolvents: OnceCell::new(),
             memo: RefCell::default(),
+            hidden_contradiction: OnceCell::new(),
+            work: Cell::new(20 * rows.len()),
         };
         for (variable, square) in region.roots.eliminated_squares().collect::<Vec<_>>() {
             let why = Signed::square(&Poly::variable(variable));
@@ -168,9 +176,16 @@ impl Region {
         }
     }
 
+    /// Counts work; false once there has been too much for one question.
+    pub(super) fn charge(&self, work: usize) -> bool {
+        self.work.set(self.work.get() + work);
+        self.work.get() < MOST_WORK
+    }
+
     /// Points of the region, the least extreme first; none if it seems empty.
     pub fn samples(&self) -> &[Sample] {
         self.samples.get_or_init(|| {
+            self.charge(self.constraints.len().pow(2) * 4);
             let mut sampler = Sampler::new(&self.constraints, &self.roots.squares);
             let Some(first) = sampler.draw(Spread::Moderate).or_else(|| sampler.draw(Spread::Extreme)) else {
                 return Vec::new();
@@ -188,7 +203,12 @@ impl Region {
     fn resolve(&self, firsts: &[Constraint], seconds: &[Constraint]) -> Vec<Constraint> {
         let mut search = Search::blind(self);
         let mut found: Vec<Constraint> = Vec::new();
-        for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
+        let is_short = |constraint: &&Constraint| constraint.poly.terms().len() <= LONGEST_COMBINED;
+        let pairs = firsts
+            .iter()
+            .filter(is_short)
+            .flat_map(|first| seconds.iter().filter(is_short).map(move |second| (first, second)));
+        for (first, second) in pairs.take_while(|_| self.charge(2)) {
             for variable in first.poly.variables().into_iter().filter(|variable| second.poly.degree_in(*variable) == 1)
             {
                 let (Some(one), Some(other)) = (search.bound(first, variable), search.bound(second, variable)) else {
@@ -206,6 +226,7 @@ impl Region {
                         .chain(&self.constraints)
                         .any(|known| known.poly == next.poly && known.why.strict >= next.why.strict)
                 };
+                self.charge(4 * poly.terms().len());
                 let next = self.simplified(poly, Signed::sum(parts.into())).filter(new);
                 found.extend(next);
             }
@@ -220,6 +241,10 @@ impl Region {
         if self.contradiction.is_some() || !self.samples().is_empty() {
             return self.contradiction.clone();
         }
+        self.hidden_contradiction.get_or_init(|| self.search_contradiction()).clone()
+    }
+
+    fn search_contradiction(&self) -> Option<Sign> {
         let further = self.resolve(self.resolvents(), &[&self.constraints[..], self.resolvents()].concat());
         self.constraints.iter().chain(self.resolvents()).chain(&further).find_map(|constraint| {
             let opposite = Search::thorough(self).poly(&-&constraint.poly, !constraint.why.strict)?;

@@ -128,6 +128,7 @@ impl<'a> Search<'a> {
             return evident;
         }
         self.steps -= 1;
+        self.region.charge(poly.terms().len() * (4 + self.constraints.len())).then_some(())?;
         if self.region.roots.squares.iter().any(|(root, _)| poly.degree_in(*root) > 1) {
             return self.form(&self.region.roots.reduce(poly.clone().into()), strict);
         }

@@ -125,6 +125,6 @@ impl Context {
         });
         let seeds: Vec<Term> =
             named.flat_map(|term| [index, index + 1].map(|value| term.substitute(&[(counter, value)]))).collect();
-        self.by_summing(goal, count, &seeds)
+        [false, true].into_iter().find_map(|unfolds| self.by_summing(goal, count, &seeds, unfolds))
     }
 }
