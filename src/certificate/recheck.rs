@@ -122,7 +122,6 @@ fn confirm(
             Ok(Confirmed::Proved(proved.map_err(|why| why.to_string())?, holes))
         }
         Statement::Refuted { .. } if !step.refutable => Err("not all of its assumptions could be read".into()),
-        Statement::Refuted { .. } if has_holes(&step.formula) => Err("a step with a hole has no counterexample".into()),
         Statement::Refuted { witness, .. } => {
             match Refuted::new(reader.witness(witness)?, assumptions, &step.formula) {
                 Ok(refuted) => Ok(Confirmed::Refuted(refuted)),
@@ -136,10 +135,6 @@ fn confirm(
         }
         _ => Ok(Confirmed::Unknown),
     }
-}
-
-fn has_holes(formula: &Formula) -> bool {
-    formula.closed().symbols().iter().any(|name| name.role() == Role::Hole)
 }
 
 /// Only holes take values, each once; anything else would change the step.

@@ -8,6 +8,9 @@ mod rules;
 mod signs;
 mod terms;
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use optverify::elaborate::read_text;
 use optverify::kernel::{Normalizer, Rule, Theorem};
 use optverify::term::{Op, Relation, Sort, Symbol, Term};
@@ -27,6 +30,11 @@ define p_k(z) = ||z||^2
 ";
 
 fn claim(text: &str) -> Option<Term> {
+    static READ: Mutex<BTreeMap<String, Option<Term>>> = Mutex::new(BTreeMap::new());
+    *READ.lock().unwrap().entry(text.into()).or_insert_with(|| elaborate(text))
+}
+
+fn elaborate(text: &str) -> Option<Term> {
     let theory = read_text("names.txt", &format!("{NAMES}lemma: {text}\n"));
     let formula = &theory.steps().last()?.1.formula;
     Some(if text.starts_with("for all") { formula.closed() } else { formula.fact.given(&formula.conditions) })

@@ -180,7 +180,7 @@ fn equations_serve_the_normal_form_only_where_they_hold() {
     rejects(equal("sum_{n=0}^{N} t_n = 0"), &[suppose("t_k = 0")]);
     let local = read("t_k = 0").substitute(&[(name("k"), Symbol::local(Sort::Natural, 0).into())]);
     rejects(equal("sum_{n=0}^{N} t_n = 0"), &[apply(Rule::Suppose(local), &[])]);
-    rejects(equal("a = 0"), &[granted("a = a + a")]);
+    optverify::check::on_workers(|| rejects(equal("a = 0"), &[granted("a = a + a")]));
 }
 
 #[test]

@@ -45,10 +45,10 @@ fn only_a_constant_has_an_evident_sign() {
     assert_says(&theorem, &["b != 0"], "0 = 0");
 }
 
-/// Whatever the kernel concludes must hold for all values in -1, 0, 1 that meet the facts, and the converse.
+/// Whatever the kernel concludes must hold for the small values that meet the facts, and the converse.
 #[test]
 fn sums_and_products_have_exactly_the_signs_that_their_parts_force() {
-    let kinds: [(&str, &[i32]); 4] = [(">", &[1]), (">=", &[0, 1]), ("=", &[0]), ("!=", &[-1, 1])];
+    let kinds: [(&str, &[i32]); 4] = [(">", &[1]), (">=", &[0, 1]), ("=", &[0]), ("!=", &[-2, -1, 1])];
     for ((left, lefts), (right, rights)) in kinds.iter().flat_map(|left| kinds.map(|right| (*left, right))) {
         let facts = [format!("a {left} 0"), format!("b {right} 0")];
         let facts = [facts[0].as_str(), facts[1].as_str()];
