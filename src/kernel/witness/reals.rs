@@ -13,7 +13,8 @@ use crate::term::{Relation, Symbol, Term};
 const MAX_BITS: usize = 1 << 14;
 const MAX_DEGREE: u32 = 64;
 const MAX_TERMS: usize = 256;
-/// An irrational constant with more terms is replaced by an enclosure.
+/// A constant with more bits for each place of precision, or with more terms, is replaced by an enclosure.
+const BITS_PER_PLACE: u64 = 16;
 const MAX_CONSTANT_TERMS: usize = 8;
 
 /// What an unknown stands for. Equal kinds stand for one number, except `Free` and `Index`.
@@ -135,20 +136,33 @@ impl Reals {
 
     /// Pays for a result, and keeps it small.
     pub(super) fn settle(&mut self, value: Number) -> Checked<Number> {
-        let parts = match &value {
-            Number::Exact(exact) => return self.pay_for(exact, 0).map(|()| value),
-            Number::Formal(parts) => parts,
+        let longest = BITS_PER_PLACE * u64::from(self.precision);
+        let (value, is_long) = match &value {
+            Number::Exact(exact) => {
+                self.pay_for(exact, 0)?;
+                let is_long = exact.bits() > longest && !exact.is_integer();
+                (value, is_long)
+            }
+            Number::Formal(parts) => {
+                let terms = || parts.iter().flat_map(Poly::terms);
+                terms().try_for_each(|(monomial, value)| self.pay_for(value, monomial.degree() + 1))?;
+                self.pay_for_terms(terms().count())?;
+                let is_long =
+                    terms().count() > MAX_CONSTANT_TERMS || terms().any(|(_, value)| value.bits() > longest / 6);
+                let value = Number::quotient(self.reduce(parts[0].clone()), self.reduce(parts[1].clone()));
+                let is_long = is_long && value.exact().is_none() && self.is_constant(&value);
+                (value, is_long)
+            }
         };
-        let terms = || parts.iter().flat_map(Poly::terms);
-        terms().try_for_each(|(monomial, value)| self.pay_for(value, monomial.degree() + 1))?;
-        self.pay_for_terms(terms().count())?;
-        let value = Number::quotient(self.reduce(parts[0].clone()), self.reduce(parts[1].clone()));
-        if terms().count() > MAX_CONSTANT_TERMS && value.exact().is_none() && self.is_constant(&value) {
-            self.spend(terms().count() * 64)?;
-            let range = self.enclose(&value).image(End::Below, self.precision, interval::identity);
-            return Ok(self.unknown(Kind::Constant(value), range, [false; 2]));
+        if !is_long {
+            return Ok(value);
         }
-        Ok(value)
+        self.spend(128 * value.parts()[0].terms().len())?;
+        let range = self.enclose(&value);
+        let leading_zeros =
+            range.high.finite().map_or(0, |end| end.denominator().bits().saturating_sub(end.numerator().bits()));
+        let range = range.image(End::Below, self.precision + leading_zeros as u32, interval::identity);
+        Ok(self.unknown(Kind::Constant(value), range, [false; 2]))
     }
 
     /// Whether the value is positive, or if not `strict` at least zero, throughout the case.

@@ -20,7 +20,7 @@ impl Candidate<'_> {
             Err(rejection) => rejection,
         };
         if matches!(rejection, Rejection::Step | Rejection::Conditions) {
-            witness.precision = 256;
+            witness.precision = witness.precision.max(256);
             return self.ask(&witness, budget).ok();
         }
         let concerns_recurrences = |at: usize| {

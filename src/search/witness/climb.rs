@@ -103,9 +103,12 @@ impl<'p> Search<'p> {
         self.budget = Budget { left: share };
         let found = self.play(round, plans, bends);
         if !is_generous {
-            self.share =
-                if self.budget.left == 0 { self.share + self.share / 10 } else { self.share - self.share / 100 }
-                    .max(LEAST_SHARE);
+            self.share = if self.budget.left == 0 {
+                self.share + self.share / if self.elites.is_empty() { 4 } else { 10 }
+            } else {
+                self.share - self.share / 100
+            }
+            .max(LEAST_SHARE);
         }
         self.budget.left += total - share;
         found
@@ -115,6 +118,10 @@ impl<'p> Search<'p> {
     fn play(&mut self, round: u32, plans: &[&'p Plan], bends: bool) -> Option<Candidate<'p>> {
         let dice = &mut self.dice;
         dice.daring = if round < OPENING { 5 * round } else { dice.pick(&[10, 30, 60, 100]) };
+        dice.is_frugal = self.share > 16 * LEAST_SHARE;
+        if dice.is_frugal && self.elites.is_empty() {
+            dice.daring = 10;
+        }
         let has_slope = self.problem.relation.is_some_and(|relation| relation != Relation::Equal);
         let is_early = round < 6 || round < OPENING && round.is_multiple_of(2);
         if is_early || self.elites.is_empty() || dice.chance(if has_slope { 25 } else { 70 }) {

@@ -7,11 +7,13 @@ pub struct Dice {
     rng: fastrand::Rng,
     /// In percent, how often a choice departs from its plainest value.
     pub daring: u32,
+    /// Whether candidates are proving costly, so that most should have nothing random.
+    pub is_frugal: bool,
 }
 
 impl Dice {
     pub fn new(seed: u64) -> Dice {
-        Dice { rng: fastrand::Rng::with_seed(seed), daring: 0 }
+        Dice { rng: fastrand::Rng::with_seed(seed), daring: 0, is_frugal: false }
     }
 
     /// Drawn as a `u32`, so that it does not depend on the size of a word.

@@ -77,5 +77,6 @@ pub fn complete(
     let mut budget = Budget { left: WORK_LIMIT };
     let mut candidate = Candidate::sample(&problem, &plan, Some(dimension), &mut dice);
     candidate.pin(given);
+    candidate.witness.precision = 1024;
     candidate.repair(&mut budget).then(|| candidate.submit(&mut budget))?
 }

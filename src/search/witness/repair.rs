@@ -39,6 +39,11 @@ impl<'p> Candidate<'p> {
         if *visits > 1 && !stance.inset.is_zero() || *visits > 2 {
             stance.inset = Rat::new(1, 1000).pow(*visits - 1);
         }
+        let is_count = |owner: &Symbol| owner.sort() == Sort::Natural && requirement.formula.fact.mentions(*owner);
+        if let Some(count) = requirement.owners.iter().position(is_count).filter(|_| *visits > 0) {
+            // A count can always grow, where a constant may be held back by another requirement.
+            stance.owner = count;
+        }
         *visits += 1;
         for _ in 0..if requirement.formula.variables.is_empty() { 1 + self.witness.dimension } else { 5 } {
             let Some(worst) = self.worst(&requirement.formula, budget) else { break };

@@ -39,7 +39,9 @@ impl<'p> Candidate<'p> {
                 Rat::new(1, 2)
             };
             let chances = match () {
-                _ if dice.chance(if *problem.goal.fact.op() == Op::False { 80 } else { 25 }) => vec![Rat::ONE],
+                _ if dice.chance(if *problem.goal.fact.op() == Op::False || dice.is_frugal { 85 } else { 25 }) => {
+                    vec![Rat::ONE]
+                }
                 _ if population.serial() < 1 << 16 && dice.dares(8) => vec![Rat::new(1, 3); 3],
                 _ => vec![first.clone(), Rat::ONE - first],
             };

@@ -69,6 +69,15 @@ fn false_statements_about_irrationals_are_refuted() {
 }
 
 #[test]
+fn long_fractions_are_enclosed() {
+    assert_eq!(failure("(2/3)^{900} (3/2)^{900} <= 1"), Err(Rejection::Step));
+    assert_eq!(failure("(2/3)^{900} (3/2)^{900} >= 1"), Err(Rejection::Step));
+    let Ok(Failure::Sides(left, _)) = failure("(2/3)^{900} <= 0") else { panic!() };
+    let exact = Rat::new(2, 3).pow(900);
+    assert!(left[0].low.finite().unwrap() < &exact && &exact < left[0].high.finite().unwrap());
+}
+
+#[test]
 fn enclosures_contain_the_value_and_are_narrow() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..60 {
