@@ -4,13 +4,14 @@ usage: python3 benches/pepit/compare.py [PATH_OF_VERIFY]
 needs: pip install PEPit cvxpy clarabel
 
 The first line of each restatement names PEPit's example and its arguments. PEPit is timed after its imports and
-verify as a whole process; both get one thread, and the best of three runs.
+verify as a whole process; both get one thread, and the least CPU time of three runs counts.
 """
 
 import importlib
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -23,12 +24,17 @@ T = TypeVar("T")
 HEADER = re.compile(r"# PEPit: (\w+)\.(\w+)\((.*)\)")
 
 
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     runs = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = cpu_seconds()
         result = work()
-        runs.append(time.perf_counter() - start)
+        runs.append(cpu_seconds() - start)
     return result, min(runs)
 
 

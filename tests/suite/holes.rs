@@ -106,6 +106,14 @@ fn formulas_have_their_cases_and_roots() {
 }
 
 #[test]
+fn a_minimizer_that_plays_no_part_does_not_spoil_a_formula() {
+    let setting = SMOOTH.replace("smooth(1)", "smooth(L)");
+    let step =
+        "assume 0 < eta <= 1/L, x_{k+1} = x_k - eta grad f(x_k)\nlemma: f(x_{k+1}) <= f(x_k) - ?c ||grad f(x_k)||^2";
+    assert_eq!(values(&format!("real L, eta\n{setting}{step}")), ["eta (2 - L eta)/2!"]);
+}
+
+#[test]
 fn expectations_are_split_into_means_and_variances() {
     let text = "index k\nrandom i, i_k\nfunction f_i: strongly_convex(1/4), smooth(1)\nvector x^*, x_k
         assume grad f_i(x^*) = 0, x_{k+1} = x_k - grad f_{i_k}(x_k)

@@ -50,7 +50,7 @@ fn of_numbers(variable: Term, values: &[(Rat, Rat)]) -> Option<Term> {
 }
 
 fn rational(variable: Term, values: &[(Rat, Rat)]) -> Option<Form> {
-    let mut observations = values.iter().map(|(place, value)| (vec![place.clone()], Wide::near(value)));
+    let mut observations = values.iter().map(|(place, value)| (vec![place.clone()], Wide::near(value), 0.0));
     let equation = fit::equation(&[variable], SPARE, &mut || observations.next())?;
     let [(form, 0, _)] = &fit::solutions(&equation)[..] else { return None };
     let gives = |(place, value): &(Rat, Rat)| {

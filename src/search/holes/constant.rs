@@ -12,7 +12,7 @@ use super::{Answer, Question, Unfilled, claims, filled, formula, general_proof, 
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection};
 use crate::search::solver::{Failure, Real, simplest_between};
-use crate::term::{Formula, Op, Relation, Sort, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     let by_general_search = |value: Term, remark: &str| {
@@ -129,11 +129,12 @@ pub fn optimize(
 }
 
 pub fn explain(failure: Failure, model: &Model) -> Unfilled {
+    let has_start = model.atoms.iter().any(|atom| atom.head().is_some() && atom.args() == [0.into()]);
     let open_count = model
         .atoms
         .iter()
         .flat_map(|atom| atom.symbols())
-        .find(|name| name.sort() == Sort::Natural && name.role() == crate::term::Role::Fixed);
+        .find(|name| name.sort() == Sort::Natural && (name.role() == Role::Fixed || has_start));
     Unfilled(match (failure, open_count) {
         (Failure::Infeasible, Some(count)) => format!("no constant was found for all {count}; give it a value, as in `--set {count}=10`, or try `verify sweep`"),
         (Failure::Infeasible, None) => "no constant makes the claim follow from the class inequalities at its points; it may be false for every value".into(),

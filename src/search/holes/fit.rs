@@ -1,4 +1,4 @@
-//! Guesses a formula from values that are known to about twenty digits.
+//! Guesses a formula from values that are known to ten or twenty digits.
 
 use crate::algebra::{Monomial, Poly, Rat};
 use crate::kernel::Form;
@@ -8,8 +8,8 @@ use crate::term::Term;
 
 const MOST_COEFFICIENTS: usize = 64;
 
-/// Values of the variables, and of the function there.
-pub type Observation = (Vec<Rat>, Wide);
+/// Values of the variables, that of the function there, and its relative error.
+pub type Observation = (Vec<Rat>, Wide, f64);
 
 /// The coefficients of 1, `c` and `c²` in an equation for the function `c`.
 pub type Equation = [Poly<Term>; 3];
@@ -36,7 +36,7 @@ pub fn equation(
             observations.push(observe()?);
         }
         let column = |(monomial, power): &(Monomial<Term>, usize)| -> Vec<Wide> {
-            let entry = |(at, value): &Observation| {
+            let entry = |(at, value, _): &Observation| {
                 let factors = variables
                     .iter()
                     .zip(at)
@@ -45,7 +45,8 @@ pub fn equation(
             };
             observations.iter().map(entry).collect()
         };
-        if let Some(weights) = dependency(&shape.iter().map(column).collect::<Vec<_>>()) {
+        let negligible = observations.iter().fold(1e-15, |most, (_, _, error)| f64::max(most, 10.0 * error));
+        if let Some(weights) = dependency(&shape.iter().map(column).collect::<Vec<_>>(), negligible) {
             let part = |power: usize| {
                 let terms = shape.iter().zip(&weights).filter(|(term, _)| term.1 == power);
                 Poly::from_terms(terms.map(|(term, weight)| (term.0.clone(), weight.clone())).collect())
@@ -74,8 +75,7 @@ fn terms(variables: &[Term], degrees: [Option<u32>; 3]) -> Vec<(Monomial<Term>, 
 }
 
 /// Simple rational weights with which the first few columns sum to zero.
-fn dependency(columns: &[Vec<Wide>]) -> Option<Vec<Rat>> {
-    const NEGLIGIBLE: f64 = 1e-15;
+fn dependency(columns: &[Vec<Wide>], negligible: f64) -> Option<Vec<Rat>> {
     let length = |column: &[Wide]| dot(column, column).sqrt().narrow();
     // Each orthogonalized column, followed by the weights that make it from the given ones.
     let mut basis: Vec<Vec<Wide>> = Vec::new();
@@ -87,11 +87,11 @@ fn dependency(columns: &[Vec<Wide>]) -> Option<Vec<Rat>> {
             let share = dot(&rest[..rows], &earlier[..rows]) / dot(&earlier[..rows], &earlier[..rows]);
             add_scaled(&mut rest, -share, earlier);
         }
-        if length(&rest[..rows]) > NEGLIGIBLE * length(column) {
+        if length(&rest[..rows]) > negligible * length(column) {
             basis.push(rest);
             continue;
         }
-        return [1e-16, 1e-13, 1e-10, 1e-7].into_iter().find_map(|error| {
+        return [1e-16, 1e-13, 1e-10, 1e-7, 1e-5].into_iter().find_map(|error| {
             let simple = |(weight, other): (&Wide, &Vec<Wide>)| match weight.magnitude() * length(other)
                 <= error * length(column)
             {
@@ -101,7 +101,7 @@ fn dependency(columns: &[Vec<Wide>]) -> Option<Vec<Rat>> {
             let weights = rest[rows..].iter().zip(columns).map(simple).collect::<Option<Vec<Rat>>>()?;
             let mut sum = vec![Wide::ZERO; rows];
             weights.iter().zip(columns).for_each(|(weight, other)| add_scaled(&mut sum, Wide::near(weight), other));
-            (length(&sum) <= NEGLIGIBLE * length(column)).then_some(weights)
+            (length(&sum) <= negligible * length(column)).then_some(weights)
         });
     }
     None

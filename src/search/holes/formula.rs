@@ -47,14 +47,16 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
     let (mut observed, mut failures) = (Vec::new(), Vec::new());
     for setting in settings {
         match search.value(&setting, false) {
-            Ok(value) => observed.push((setting, value.narrow())),
+            Ok((value, _)) => observed.push((setting, value.narrow())),
             Err(Failure::Stalled) => {}
+            // Where every value would do, the setting is one that no instance has.
+            Err(Failure::Unbounded) if !observed.is_empty() => {}
             Err(failure) => failures.push((setting, failure)),
         }
     }
     match failures.first() {
         Some((_, failure)) if observed.is_empty() => return Err(explain(*failure, model)),
-        Some((setting, failure)) if failures.len() > SETTINGS / 10 => {
+        Some((setting, failure @ Failure::Infeasible)) if failures.len() > SETTINGS / 10 => {
             let at: Vec<String> = names.iter().map(|name| format!("{name} = {:.3}", setting[name].to_f64())).collect();
             return Err(Unfilled(format!("at {}, {}", at.join(", "), explain(*failure, model).0)));
         }
@@ -123,15 +125,15 @@ impl Search<'_> {
         atoms.chain(names.clone().into_iter().map(Some)).collect()
     }
 
-    fn value(&self, names: &Setting, wide: bool) -> Result<Wide, Failure> {
+    /// The best constant, and its relative error.
+    fn value(&self, names: &Setting, wide: bool) -> Result<(Wide, f64), Failure> {
         let setting = self.completed(names).ok_or(Failure::Stalled)?;
         let mut sample = Sample::new(self.model, &setting).ok_or(Failure::Stalled)?;
         let (_, _, worst) = optimize(self.solver, &mut sample, self.hole, wide)?;
         let estimate = &worst.rounds[0].estimate;
-        estimate
-            .limit()
-            .filter(|value| estimate.error < (if wide { 1e-16 } else { 1e-6 }) || *value == Wide::ZERO)
-            .ok_or(Failure::Stalled)
+        let value = estimate.limit().ok_or(Failure::Stalled)?;
+        let error = if value == Wide::ZERO { 0.0 } else { estimate.error };
+        if error < (if wide { 1e-10 } else { 1e-6 }) { Ok((value, error)) } else { Err(Failure::Stalled) }
     }
 
     /// Settings all over the region, half of them near its boundary, where pieces are narrow; or one `simple` one.
@@ -202,7 +204,7 @@ impl Search<'_> {
                 let at: Vec<Rat> = centre.iter().map(&mut near).collect();
                 let setting = rescaled(&at);
                 match bounds.iter().all(|bound| holds(bound, &setting)).then(|| self.value(&setting, true)) {
-                    Some(Ok(value)) => return Some((at, value)),
+                    Some(Ok((value, error))) => return Some((at, value, error)),
                     Some(Err(_)) => failures += 10,
                     None => failures += 1,
                 }

@@ -57,7 +57,7 @@ pub fn judge(question: &Question, bound: Bound, sample: &Sample, worst: &Worst) 
             let gap = evaluate(bound.value, sample.setting)
                 .map_or(f64::NAN, |value| (failing - &value).to_f64() / value.to_f64())
                 .abs();
-            let distance = if gap.is_finite() {
+            let distance = if gap < 1e-3 {
                 format!("within a relative {gap:.0e} of the best")
             } else {
                 "not shown to be tight".into()

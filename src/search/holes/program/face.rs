@@ -22,6 +22,8 @@ struct Residual {
     /// Which unknowns must be nonnegative.
     signed: Vec<bool>,
     constant: Row,
+    /// The coefficients of the numbers, which must cancel.
+    numbers: Vec<Row>,
     /// For each vector, its row of the symmetric matrix.
     matrix: Vec<Vec<(usize, Row)>>,
 }
@@ -59,7 +61,8 @@ impl Face {
         let mut signed = vec![false; 1 + problem.holes.len()];
         signed.extend(problem.facts.iter().map(|fact| !fact.is_equation));
         let matrix = vec![Vec::new(); problem.vectors];
-        let mut residual = Residual { holes: problem.holes.len(), signed, constant: Row::default(), matrix };
+        let mut residual =
+            Residual { holes: problem.holes.len(), signed, constant: Row::default(), numbers: Vec::new(), matrix };
         let mut numbers = Vec::new();
         for (slot, terms) in slots {
             let row: Row = terms.into_iter().collect();
@@ -74,6 +77,7 @@ impl Face {
                 }
             }
         }
+        residual.numbers = numbers.iter().map(|(_, row)| row.clone()).collect();
         let (equations, kept) = (Echelon::default(), vec![true; problem.vectors]);
         let mut face = Face { residual: Rc::new(residual), equations, sources: Vec::new(), kept, dropped: Vec::new() };
         numbers.iter().rev().try_for_each(|(slot, row)| face.impose(row, Some(*slot), &[]))?;
@@ -159,8 +163,16 @@ impl Face {
     pub fn simplify(&mut self) -> Result<(), Empty> {
         loop {
             let before = (self.equations.rank(), self.dropped.len());
-            for (_, row) in self.sign_rows().collect::<Vec<_>>() {
-                self.vanishes(&row)?;
+            let mut is_zero = vec![false; self.unknowns()];
+            for (unknown, row) in self.sign_rows().collect::<Vec<_>>() {
+                is_zero[unknown] = self.vanishes(&row)? && unknown > 0;
+            }
+            // Elimination can hide that the multipliers left on a number all pull one way.
+            for row in &self.residual.clone().numbers {
+                let left: Row = row.terms().iter().filter(|(key, _)| !is_zero[*key]).cloned().collect();
+                if !self.vanishes(&left)? {
+                    self.vanishes(&left.times(Rat::from(-1)).collect())?;
+                }
             }
             for a in self.coordinates() {
                 let diagonal = self.row_of(a).find(|(b, _)| *b == a).map(|(_, row)| self.equations.reduce(row));
@@ -180,7 +192,7 @@ impl Face {
         Ok(())
     }
 
-    /// For a reduced row that must be nonnegative: whether it cannot be positive. Its terms are then made zero.
+    /// For a row that must be nonnegative: whether it cannot be positive. Its terms are then made zero.
     fn vanishes(&mut self, row: &Row) -> Result<bool, Empty> {
         let never =
             row.terms().iter().all(|(key, value)| value.is_negative() && (*key == 0 || self.residual.signed[*key]));

@@ -73,7 +73,7 @@ impl Solver<'_> {
         let estimate = self.estimate_on(face, 1, maximize, wide);
         // A path that never gets inside may be on a face with no inside, which a smaller face then replaces.
         let outside = estimate.failure.is_none()
-            && estimate.error > ROOM / 4.0
+            && estimate.error > (if wide { 1e-15 } else { ROOM / 4.0 })
             && estimate.path.as_ref().is_some_and(|path| path.feasible.is_empty());
         let smaller = outside.then(|| self.settle(estimate.face.clone())).flatten().map(|(face, _)| face);
         let smaller = smaller.filter(|face| face.freedom() < estimate.face.freedom());
@@ -112,7 +112,10 @@ impl Solver<'_> {
         let looks_rational =
             recognize(estimate.value, estimate.value.magnitude() * estimate.error.max(1e-9) * 3.0).is_some();
         let refine = || self.certify(&self.estimate_on(estimate.face.clone(), 1, estimate.maximize, true));
-        if !estimate.wide && (looks_rational || estimate.reduced.coordinates.len() <= SMALL) {
+        if !estimate.wide
+            && (looks_rational
+                || estimate.reduced.coordinates.len() <= SMALL && estimate.reduced.unknowns.len() <= 4 * SMALL)
+        {
             return refine().or_else(|| Some((self.loose(estimate, path)?, false)));
         }
         self.loose(estimate, path).map(|loose| (loose, false)).or_else(|| if estimate.wide { None } else { refine() })
