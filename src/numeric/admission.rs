@@ -104,14 +104,14 @@ impl Machine<'_> {
     /// Whether an inequality may fail beyond the horizon: its room shrinks so steadily that it would be used up,
     /// or its smaller side falls at a pace that a positive number cannot keep up, and so may turn.
     fn is_running_out(&mut self, check: &Check, far: i64) -> bool {
-        let gaps = [far / 4, far / 2, far].map(|index| {
+        let gaps = [far / 4, far / 2, far - 2, far - 1, far].map(|index| {
             self.set_whole(check.over.indexes[0].1, index);
             self.gap(&check.comparison)
         });
-        let [Ok(first), Ok(second), Ok(third)] = gaps else { return false };
+        let [Ok(a), Ok(b), Ok(c), Ok(d), Ok(e)] = gaps else { return false };
         let smaller =
             |gap: Gap| gap.ordered().map(|(small, _)| small).filter(|small| small.value > 0.0).unwrap_or(Ball::ZERO);
-        let gaps = [first, second, third];
+        let gaps = [a, b, c, d, e];
         heads_below_zero(gaps.map(|gap| gap.slack)) || heads_below_zero(gaps.map(smaller))
     }
 
@@ -122,9 +122,11 @@ impl Machine<'_> {
             if gap.holds().is_none() && (check.distrusts_ties || gap.slack.is_sampled()) {
                 standing = Standing::InDoubt;
             }
-            if check.over.is_continuous() && gap.slack.value > 8.0 * gap.slack.error && gap.tightness() > record {
-                record = gap.tightness();
-                machine.climb(check, gap, effort.moves)?;
+            if check.over.is_continuous() && gap.slack.value > 8.0 * gap.slack.error {
+                // The most promising points get the longest searches.
+                let moves = if gap.tightness() > record { effort.moves } else { effort.moves / 16 };
+                record = record.max(gap.tightness());
+                machine.climb(check, gap, moves)?;
             }
             Ok(Flow::Continue)
         })?;
@@ -182,12 +184,15 @@ impl Machine<'_> {
     }
 }
 
-/// Extrapolates three values at doubling indexes, as if each fall were the same share of the one before.
-fn heads_below_zero([first, second, third]: [Ball; 3]) -> bool {
-    let (earlier, later) = (first - second, second - third);
+/// Extrapolates from a quarter and half of the horizon and its last three indexes, as if the fall from each index
+/// to its double were the same share of the one before.
+fn heads_below_zero([quarter, half, third_last, second_last, last]: [Ball; 5]) -> bool {
+    let (earlier, later) = (quarter - half, half - last);
+    let (fall, fall_before) = (second_last - last, third_last - second_last);
+    let is_steady = fall.value > 16.0 * fall.error && (fall.value - fall_before.value).abs() < 0.1 * fall.value;
     let still_to_lose = later.value * later.value / (earlier.value - later.value);
-    let is_falling = later.value > 16.0 * later.error && earlier.value > 0.0;
-    is_falling && !(0.0..=1.5 * third.value.max(0.0) + third.error).contains(&still_to_lose)
+    let levels_off = later.value > 0.0 && (0.0..=1.5 * last.value.max(0.0) + last.error).contains(&still_to_lose);
+    (is_steady || (later.value > 16.0 * later.error && earlier.value > 0.0)) && !levels_off
 }
 
 pub fn continuous_slots(over: &Quantifier) -> impl Iterator<Item = usize> {

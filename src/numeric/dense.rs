@@ -53,11 +53,7 @@ fn short_add(target: &mut [f64], factor: f64, vector: &[f64]) {
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx"))]
 fn long_add(target: &mut [f64], factor: f64, vector: &[f64]) {
-    let ((target, target_rest), (vector, rest)) = (target.as_chunks_mut::<LANES>(), vector.as_chunks::<LANES>());
-    for (target, vector) in target.iter_mut().zip(vector) {
-        *target = std::array::from_fn(|lane| target[lane] + factor * vector[lane]);
-    }
-    short_add(target_rest, factor, rest);
+    short_add(target, factor, vector);
 }
 
 pub fn norm(vector: &[f64]) -> f64 {

@@ -52,10 +52,11 @@ impl InstanceId {
 }
 
 impl Scope {
-    /// The scope of an entry, without steps.
+    /// The scope of an entry, or of the end of the theory, without steps.
     pub fn at(theory: &Theory, id: EntryId, expander: &mut Expander) -> Scope {
         let (mut declared, mut assumptions) = (Vec::new(), Vec::new());
-        for (_, entry) in theory.visible(id) {
+        for entry in theory.entries[..id].iter().filter(|entry| entry.visible_until > id.min(theory.entries.len() - 1))
+        {
             match &entry.item {
                 Item::Declaration(symbol) if symbol.role() != Role::Variable => declared.push(*symbol),
                 Item::Assumption(assumption) => assumptions.push(expanded(&assumption.formula, expander)),

@@ -15,4 +15,5 @@ mod reading;
 mod real_documents;
 mod recorded_output;
 mod repairs;
+mod running;
 mod witnesses;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::range::Range;
+use super::stride::LEAST_STEPS;
 use super::track::Outer;
 use super::{Machine, Value};
 use crate::numeric::ball::{Ball, EPSILON, Fault, Outcome};
@@ -18,6 +19,11 @@ pub const MAX_DEPTH: usize = 48;
 const ROUNDINGS: f64 = 64.0;
 /// How many times its error an iterate is moved when it is shaken.
 const SHAKE: f64 = 4096.0;
+
+/// The error with which an iterate is stored, if its terms had this size.
+pub fn stored_error(error: f64, size: f64) -> f64 {
+    error.min(ROUNDINGS * EPSILON * size + LEAST_ERROR)
+}
 
 /// Which element: its indexes, padded with zeros, and its member.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
@@ -121,12 +127,21 @@ impl Machine<'_> {
         if (position - start).max(0) as u64 > self.limit.saturating_sub(self.work) {
             return Err(Fault::Exhausted);
         }
-        for index in start..position {
+        let at = |index: i64| {
             let mut earlier = place;
             earlier.step[depth - 1] = index;
-            self.element(id, earlier)?;
+            earlier
+        };
+        // The last few elements go the usual way, so that they are all at hand.
+        let landing = position - 2;
+        if landing - start >= LEAST_STEPS
+            && let Some(value) = self.stride(id, at(start), landing - start)?
+        {
+            self.frames[frame].tracks[id].forget(outer);
+            self.frames[frame].tracks[id].put(outer, landing, value, 1);
+            start = landing;
         }
-        Ok(())
+        (start..position).try_for_each(|index| self.element(id, at(index)).map(drop))
     }
 
     fn by_rules(&mut self, id: usize, place: Place) -> Outcome<Value> {
@@ -231,7 +246,7 @@ impl Machine<'_> {
                 Ok(Value::Number(Ball::new(moved, error.min(ROUNDINGS * EPSILON * value.abs()))))
             }
             Value::Vector(mut vector) if unknown.is_recurrent && vector.error > 0.0 => {
-                let error = vector.error.min(ROUNDINGS * EPSILON * vector.size + LEAST_ERROR);
+                let error = stored_error(vector.error, vector.size);
                 if shake != 0 {
                     let jolts: dense::Coordinates = (0..self.dimension).map(jolt).collect();
                     vector = self.point(&dense::moved(&vector.coordinates, vector.error, &jolts), error)?;

@@ -79,6 +79,7 @@ impl Machine<'_> {
             sets: program.sets.iter().map(|set| (set.label.as_str(), set.center, set.is_restricted)).collect(),
             goals: program.goals.iter().map(|goal| self.goal(goal)).collect::<Outcome<_>>()?,
             family: self.recipe.options.family,
+            is_floored: program.sampled_assumptions().next().is_some(),
             samples: self.recipe.samples.cloned().zip(program.fitted),
         };
         for model in &program.functions {

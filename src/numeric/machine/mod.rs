@@ -8,6 +8,7 @@ mod free;
 mod landscape;
 mod range;
 mod root;
+mod stride;
 mod sweep;
 mod track;
 

@@ -78,6 +78,11 @@ impl Track {
         }
     }
 
+    /// Drops all but the first elements of a row.
+    pub fn forget(&mut self, outer: Outer) {
+        self.0.iter_mut().filter(|row| row.outer == outer).for_each(|row| row.window.clear());
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -21,6 +21,8 @@ pub struct Blueprint<'a> {
     pub sets: Vec<(&'a str, usize, bool)>,
     pub goals: Vec<Goal>,
     pub family: Option<Family>,
+    /// Whether functions must have no hidden dips, because some assumption about them can only be sampled.
+    pub is_floored: bool,
     /// A user's samples, and the function that is their loss.
     pub samples: Option<(Arc<Regression>, usize)>,
 }
@@ -132,7 +134,7 @@ impl Blueprint<'_> {
         if is_minimized && weights.count > 1 && genes.of("convex mean").chance(0.5) {
             mean.lower = mean.lower.max(0.0);
         }
-        let floored = mean.lower < 0.0 && (is_minimized || genes.of("floored").chance(0.6));
+        let floored = mean.lower < 0.0 && (is_minimized || self.is_floored || genes.of("floored").chance(0.6));
         let steepest = |member: usize| plan.members[member].slope.min(mean.slope);
         let family = self.family_for(genes, plan);
         let is_fitted = matches!(family, Family::LeastSquares | Family::Logistic | Family::LogSumExp);
