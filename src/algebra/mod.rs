@@ -4,6 +4,7 @@ mod factor;
 mod fraction;
 mod polynomial;
 mod rational;
+mod whole;
 
 pub use fraction::RatFn;
 pub use polynomial::{Monomial, Poly, Variable};

@@ -1,5 +1,6 @@
 //! Exact rationals: `BigRational`, with a checked machine-word path for the small values that dominate.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -8,7 +9,9 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::{Signed, ToPrimitive};
+use num_traits::{One, Signed, ToPrimitive, Zero};
+
+use super::whole::gcd;
 
 /// An exact rational number.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -48,6 +51,21 @@ impl Rat {
             (Ok(top), Ok(bottom)) => Rat(Repr::Small(top, bottom)),
             _ => Rat(Repr::Big(Arc::new(BigRational::new_raw(top.into(), bottom.into())))),
         }
+    }
+
+    /// `top / bottom`, for a positive `bottom` all of whose factors in common with `top` divide `suspect`.
+    fn cancelled(top: BigInt, bottom: BigInt, suspect: &BigInt) -> Rat {
+        let common = if suspect.is_one() { BigInt::one() } else { gcd(&top, suspect) };
+        BigRational::new_raw(top / &common, bottom / common).into()
+    }
+
+    fn big(&self) -> Cow<'_, BigRational> {
+        if let Repr::Big(value) = &self.0 { Cow::Borrowed(value) } else { Cow::Owned(self.to_big()) }
+    }
+
+    fn words(&self, other: &Rat) -> Option<[i128; 4]> {
+        let (Repr::Small(a, b), Repr::Small(c, d)) = (&self.0, &other.0) else { return None };
+        Some([*a, *b, *c, *d].map(i128::from))
     }
 
     pub fn to_big(&self) -> BigRational {
@@ -160,8 +178,8 @@ impl Rat {
             return None;
         }
         let value = self.to_big();
-        let root: Rat = BigRational::new(value.numer().sqrt(), value.denom().sqrt()).into();
-        (&root * &root == *self).then_some(root)
+        let root = |square: &BigInt| Some(square.sqrt()).filter(|root| root * root == *square);
+        Some(BigRational::new_raw(root(value.numer())?, root(value.denom())?).into())
     }
 
     /// The largest nonnegative rational of which both values are whole multiples.
@@ -170,25 +188,9 @@ impl Rat {
             let bottom = i128::from(*b / b.gcd(d)) * i128::from(*d);
             return Rat::reduced(a.unsigned_abs().gcd(&c.unsigned_abs()).into(), bottom);
         }
-        let (left, right) = (self.to_big(), other.to_big());
-        BigRational::new_raw(left.numer().gcd(right.numer()), left.denom().lcm(right.denom())).into()
-    }
-
-    /// Products of two `i64` values, and sums of two such, fit an `i128` because denominators are positive.
-    fn combine(
-        &self,
-        other: &Rat,
-        small: impl Fn([i128; 4]) -> (i128, i128),
-        big: impl Fn(&BigRational, &BigRational) -> BigRational,
-    ) -> Rat {
-        match (&self.0, &other.0) {
-            (Repr::Small(a, b), Repr::Small(c, d)) => {
-                let (top, bottom) = small([*a, *b, *c, *d].map(i128::from));
-                Rat::reduced(top, bottom)
-            }
-            (Repr::Big(left), Repr::Big(right)) => big(left, right).into(),
-            _ => big(&self.to_big(), &other.to_big()).into(),
-        }
+        let (left, right) = (self.big(), other.big());
+        let bottom = left.denom() / gcd(left.denom(), right.denom()) * right.denom();
+        BigRational::new_raw(gcd(left.numer(), right.numer()), bottom).into()
     }
 }
 
@@ -214,10 +216,14 @@ impl From<BigRational> for Rat {
 }
 
 impl std::str::FromStr for Rat {
-    type Err = num_rational::ParseRatioError;
+    type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Rat, Self::Err> {
-        text.parse::<BigRational>().map(Rat::from)
+        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+        match (top.parse::<BigInt>(), bottom.parse::<BigInt>()) {
+            (Ok(top), Ok(bottom)) if !bottom.is_zero() => Ok(Rat::from(top) / Rat::from(bottom)),
+            _ => Err("it is no whole number or fraction"),
+        }
     }
 }
 
@@ -239,24 +245,36 @@ impl<'de> serde::Deserialize<'de> for Rat {
     }
 }
 
+// Products of two `i64` values, and sums of two such, fit an `i128` because denominators are positive.
 impl Add for &Rat {
     type Output = Rat;
     fn add(self, other: &Rat) -> Rat {
-        self.combine(other, |[a, b, c, d]| if b == d { (a + c, b) } else { (a * d + c * b, b * d) }, |x, y| x + y)
+        if let Some([a, b, c, d]) = self.words(other) {
+            return if b == d { Rat::reduced(a + c, b) } else { Rat::reduced(a * d + c * b, b * d) };
+        }
+        let (left, right) = (self.big(), other.big());
+        let shared = gcd(left.denom(), right.denom());
+        let (b, d) = (left.denom() / &shared, right.denom() / &shared);
+        Rat::cancelled(left.numer() * d + right.numer() * &b, b * right.denom(), &shared)
     }
 }
 
 impl Sub for &Rat {
     type Output = Rat;
     fn sub(self, other: &Rat) -> Rat {
-        self.combine(other, |[a, b, c, d]| if b == d { (a - c, b) } else { (a * d - c * b, b * d) }, |x, y| x - y)
+        self + -other
     }
 }
 
 impl Mul for &Rat {
     type Output = Rat;
     fn mul(self, other: &Rat) -> Rat {
-        self.combine(other, |[a, b, c, d]| (a * c, b * d), |x, y| x * y)
+        if let Some([a, b, c, d]) = self.words(other) {
+            return Rat::reduced(a * c, b * d);
+        }
+        let (left, right) = (self.big(), other.big());
+        let bottom = left.denom() * right.denom();
+        Rat::cancelled(left.numer() * right.numer(), bottom.clone(), &bottom)
     }
 }
 
@@ -265,7 +283,7 @@ impl Div for &Rat {
     /// The divisor must not be zero.
     fn div(self, other: &Rat) -> Rat {
         assert!(!other.is_zero(), "division by zero");
-        self.combine(other, |[a, b, c, d]| (a * d, b * c), |x, y| x / y)
+        self.words(other).map_or_else(|| self.mul(other.recip()), |[a, b, c, d]| Rat::reduced(a * d, b * c))
     }
 }
 
@@ -290,12 +308,11 @@ super::by_value!([] Rat: Add add, Sub sub, Mul mul, Div div);
 
 impl Ord for Rat {
     fn cmp(&self, other: &Rat) -> Ordering {
-        match (&self.0, &other.0) {
-            (Repr::Small(a, b), Repr::Small(c, d)) => {
-                (i128::from(*a) * i128::from(*d)).cmp(&(i128::from(*c) * i128::from(*b)))
-            }
-            _ => self.to_big().cmp(&other.to_big()),
+        if let Some([a, b, c, d]) = self.words(other) {
+            return (a * d).cmp(&(c * b));
         }
+        let (left, right) = (self.big(), other.big());
+        (left.numer() * right.denom()).cmp(&(right.numer() * left.denom()))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::kernel::{Proof, Proved};
 use crate::term::{Formula, Role, Sort, Symbol, Term};
 
 /// The largest certificate file that is read.
-pub const FILE_BYTES: usize = 64 << 20;
+pub const FILE_BYTES: usize = 16 << 20;
 
 /// What the kernel made of one step's certificate.
 #[derive(Clone, Debug)]

@@ -101,6 +101,14 @@ fn inherited_conditions(term: Term) -> Vec<Condition> {
             }
             found
         }
+        // A gradient is worked out from the body, so it may have a value where the function has none elsewhere.
+        ((Op::Gradient, args), _) => {
+            let local = |condition: Condition| Condition {
+                necessary: condition.necessary && !matches!(condition.fact.op(), Op::ForAll(_)),
+                ..condition
+            };
+            of(args).into_iter().map(local).collect()
+        }
         // Facts are about one outcome, and an expectation needs its term defined on all of them.
         ((Op::Expect, args), _) => {
             let everywhere = |condition: Condition| match condition.fact.mentions_process() {

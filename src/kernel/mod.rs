@@ -10,7 +10,9 @@ pub mod witness;
 
 pub use axiom::{Axiom, Schema, choices, consequences, lower_curvature, negation, upper_curvature};
 pub use definedness::{obligations, promises};
-pub use normal::{Form, Normalizer, coordinates, is_known_at, is_natural, render, render_monomial, render_poly};
+pub use normal::{
+    Form, Normalizer, coordinates, is_known_at, is_natural, render, render_monomial, render_poly, with_work,
+};
 pub use sign::Sign;
 pub use theorem::{Lift, Rule, Theorem};
 pub use verdict::{Proof, Proved};

@@ -54,6 +54,8 @@ impl Proved {
         earlier: &[&Proved],
     ) -> Result<Proved, Rejection> {
         let proof = Proof::new(proof.theorem.clone(), goal)?;
+        let mut variables = assumptions.iter().chain([&goal]).flat_map(|formula| &formula.variables);
+        require(variables.all(|name| name.is_variable()), "a formula quantifies over a fixed name")?;
         let in_scope: Vec<Term> = assumptions.iter().map(|formula| formula.closed()).collect();
         let mut behind = Vec::new();
         for premise in proof.theorem.premises() {

@@ -67,7 +67,8 @@ impl Normalizer {
             ((Op::Expect, _), ..) if settled == Some(true) => Vec::new(),
             ((Op::Symbol(_), _), ..) if settled == Some(false) => return false,
             ((Op::Expect, [_, own @ ..]), ..) if own.iter().any(|index| index.mentions_process()) => return false,
-            (_, Some(body), _) => vec![body],
+            // An argument that the body ignores still decides whether the term is defined.
+            ((_, args), Some(body), _) => [&[body], args].concat(),
             // Counting down from the upper limit reaches the whole range, and never a later step.
             ((Op::Fold(_), &[lower, upper, body]), _, Some((back, _))) => {
                 vec![lower, upper, body.instantiate(upper - back)]

@@ -99,7 +99,7 @@ impl Normalizer {
             }
             parts.push(self.multiply(&piece.outside, &value)?);
         }
-        self.without_squared_roots(Form::sum(&parts))
+        self.add(parts.iter())
     }
 
     pub(super) fn mean(&mut self, mean: Term) -> Outcome<Form> {

@@ -6,10 +6,12 @@
 mod expectation;
 mod linear;
 mod scalar;
+mod work;
 
 use std::rc::Rc;
 
 pub use expectation::{is_known_at, steps_averaging};
+pub use work::with_work;
 
 use super::{Rejection, Theorem};
 use crate::algebra::{Monomial, Poly, Rat, RatFn};
@@ -18,10 +20,6 @@ use crate::term::{Map, Op, Relation, Set, Sort, Term};
 pub type Form = RatFn<Term>;
 type Outcome<T> = Result<T, Rejection>;
 
-/// Terms that one normalizer may produce in products before it gives up.
-const MOST_WORK: usize = 20_000_000;
-/// The most terms in one product, and the highest degree or power.
-const LARGEST: usize = 400_000;
 const DEEPEST: usize = 3000;
 
 /// Proved equations, each read as a rule that replaces an atom.
@@ -105,6 +103,7 @@ impl Normalizer {
         let form = self.compute(term);
         self.depth -= 1;
         let form = form?;
+        self.spend(8 + form.size())?;
         self.forms.insert(term, form.clone());
         Ok(form)
     }
@@ -118,7 +117,7 @@ impl Normalizer {
             (Op::ZeroVector, _) => Form::zero(),
             (Op::Add, parts) => {
                 let parts = parts.iter().map(|part| self.form(*part)).collect::<Outcome<Vec<_>>>()?;
-                self.without_squared_roots(Form::sum(parts.iter().map(|part| &**part)))?
+                self.add(parts.iter().map(|part| &**part))?
             }
             (Op::Neg, &[inner]) => -&*self.form(inner)?,
             (Op::Mul, factors) => factors.iter().try_fold(Form::one(), |product, factor| {
@@ -179,17 +178,9 @@ impl Normalizer {
         }
     }
 
-    fn charge(&mut self, left: &Form, right: &Form) -> Outcome<()> {
-        let terms = left.size().saturating_mul(right.size());
-        let bits = |form: &Form| form.numerator().terms().last().map_or(0, |(_, value)| value.bits() as usize);
-        let powers =
-            |form: &Form| form.denominator().iter().map(|(_, power)| *power).sum::<u32>() + form.numerator().degree();
-        self.work = self.work.saturating_add(terms.saturating_mul(1 + (bits(left) + bits(right)) / 256));
-        if terms.max(bits(left) + bits(right)) > LARGEST || powers(left) + powers(right) > 2000 || self.work > MOST_WORK
-        {
-            return Err(Rejection("the normal form is too large"));
-        }
-        Ok(())
+    fn add<'a>(&mut self, parts: impl Iterator<Item = &'a Form> + Clone) -> Outcome<Form> {
+        self.charge_for_sum(parts.clone())?;
+        self.without_squared_roots(Form::sum(parts))
     }
 
     /// The product of two forms, at most one of them a vector.
@@ -201,6 +192,7 @@ impl Normalizer {
     fn inner(&mut self, left: &Form, right: &Form) -> Outcome<Form> {
         self.charge(left, right)?;
         let (rows, columns) = (coordinates(left), coordinates(right));
+        self.spend(4 * rows.len() * columns.len())?;
         let (mut terms, mut rewritten) = (Vec::new(), Vec::new());
         for (u, row) in &rows {
             for (v, column) in &columns {

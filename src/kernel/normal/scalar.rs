@@ -21,10 +21,15 @@ impl Normalizer {
                 self.power(base, -exponent)
             }
             _ => {
-                let inverse = self.form(term)?.recip().ok_or(ZERO_DIVISOR)?;
+                let inverse = self.form(term).and_then(|form| self.inverse(&form))?;
                 self.without_squared_roots(inverse)
             }
         }
+    }
+
+    fn inverse(&mut self, form: &Form) -> Outcome<Form> {
+        self.charge(form, form)?;
+        form.recip().ok_or(ZERO_DIVISOR)
     }
 
     /// The square of a root, a norm or an absolute value.
@@ -48,7 +53,7 @@ impl Normalizer {
                 .find_map(|(factor, _)| factor.as_variable().filter(|atom| *atom.op() == Op::Sqrt));
             if let Some(root) = below {
                 let square = Form::from(Poly::term(Monomial::power(root, 2), Rat::ONE));
-                form = form * square * self.square_of(root)?.recip().ok_or(ZERO_DIVISOR)?;
+                form = form * square * self.square_of(root).and_then(|inner| self.inverse(&inner))?;
                 continue;
             }
             let mut powers = form.numerator().terms().iter().flat_map(|(monomial, _)| monomial.powers());
@@ -66,7 +71,7 @@ impl Normalizer {
 
     fn raise(&mut self, base: &Form, exponent: &Rat) -> Outcome<Form> {
         let power = exponent.to_i64().ok_or(Rejection("an exponent is too large"))?;
-        let mut square = if power < 0 { base.recip().ok_or(ZERO_DIVISOR)? } else { base.clone() };
+        let mut square = if power < 0 { self.inverse(base)? } else { base.clone() };
         let (mut product, mut remaining) = (Form::one(), power.unsigned_abs());
         while remaining > 0 {
             if remaining % 2 == 1 {
@@ -170,7 +175,7 @@ fn small_factors(value: &Rat) -> Vec<(Term, i64)> {
     for (mut rest, direction) in [(value.numerator(), 1), (value.denominator(), -1)] {
         for prime in [2, 3, 5, 7].map(Rat::from) {
             let mut multiplicity = 0;
-            while (&rest / &prime).is_integer() {
+            while rest.bits() <= 256 && (&rest / &prime).is_integer() {
                 rest = rest / &prime;
                 multiplicity += direction;
             }

@@ -56,9 +56,7 @@ impl Reals {
     }
 
     fn by_ranges(&mut self, constraint: &Constraint) -> Checked<Option<bool>> {
-        self.spend(
-            constraint.value.terms().iter().map(|(_, value)| 16 + 2 * value.bits() as usize).sum::<usize>() + 4,
-        )?;
+        self.spend(constraint.value.terms().iter().map(|(_, value)| 16 + value.bits() as usize).sum::<usize>() + 4)?;
         self.pay_for_terms(constraint.value.terms().len())?;
         let range = self.range(&constraint.value);
         let passes = |end: &End| if constraint.strict { *end > End::ZERO } else { *end >= End::ZERO };

@@ -16,6 +16,7 @@ use crate::term::{Definition, Fold, Op, Sort, Symbol, Term};
 
 /// Deeper nesting is refused, to bound the stack. It also ends rules that go round in a circle.
 const MAX_DEPTH: usize = 160;
+const LONGEST_LIST: i64 = 12;
 
 /// A number, a member, or the coordinates of a vector.
 pub type Value = SmallVec<[Number; 2]>;
@@ -194,6 +195,10 @@ impl<'w> Model<'w> {
     ) -> Checked<T> {
         let mut values = SmallVec::<[(Symbol, Value); 2]>::new();
         for (parameter, arg) in definition.parameters().iter().zip(args) {
+            // An abbreviation would put a random index under its expectations, where a value is held fixed.
+            if parameter.sort() == Sort::Natural && arg.mentions_process() {
+                return Err(Stop::Undecided("a defined name has a random index"));
+            }
             let value =
                 if parameter.sort() == Sort::Natural { smallvec![self.index(*arg)?] } else { self.value(*arg)? };
             values.push((*parameter, value));
@@ -240,8 +245,12 @@ impl<'w> Model<'w> {
         }
         // Of a range whose length varies, the terms below the horizon are taken one by one, and the rest as one.
         let early = first.whole().map_or(0, |first| i64::from(self.witness.horizon).saturating_sub(first).max(0));
-        let has_rest = count.whole().is_none();
-        let listed = count.whole().unwrap_or(
+        // So are those of a long range of unknowns, where only definedness and bounds are wanted.
+        let is_long = count.whole() > Some(LONGEST_LIST) && matches!(self.opaque, Opaque::Before(_));
+        let is_vague = is_long && self.body_at(term, first.clone())?.iter().any(|number| number.exact().is_none());
+        let length = count.whole().filter(|_| !is_vague);
+        let has_rest = length.is_none();
+        let listed = length.unwrap_or(
             early * i64::from(matches!(self.reals.is_positive(&(&count - Number::from(early)), true), Ok(true))),
         );
         let part = |model: &mut Self, offset: i64| match &first + Number::from(offset) {

@@ -101,6 +101,7 @@ impl<'w> Model<'w> {
             let known =
                 self.entries.iter().rev().find(|entry| entry.name == name).and_then(|entry| entry.at.last()?.whole());
             for early in known.unwrap_or(0)..last {
+                self.reals.spend(1)?;
                 self.entry(name, at[..at.len() - 1].iter().cloned().chain([early.into()]).collect())?;
             }
         }

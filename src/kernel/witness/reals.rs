@@ -125,7 +125,7 @@ impl Reals {
         if bits > MAX_BITS || degree > MAX_DEGREE {
             return Err(Stop::Undecided("a number is too large"));
         }
-        self.spend(1 + 4 * degree as usize + if bits < 64 { 0 } else { bits + bits * bits / 1024 })
+        self.spend(1 + 4 * degree as usize + if bits < 64 { 0 } else { 16 + bits / 6 + bits * bits / 16_384 })
     }
 
     /// The limit keeps the next product of two polynomials quick.

@@ -1,0 +1,154 @@
+//! Runs `verify` on input that is past a limit, or that asks for endless work, with 1 GB of address space.
+//!
+//! Each case must end with a verdict or an error, never with a signal or a panic. An argument selects cases by name.
+
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+use std::{env, fs};
+
+const NAMES: &str = "index j, k, m, n\nreal a, b, c, t_k\nvector u, v, x_k\nfunction f: convex, smooth(1)\n";
+const DESCENT: &str = "assume x_{k+1} = x_k - grad f(x_k)\n";
+const TEX: &str = "% verify: real a\n";
+const MARKDOWN: &str = "<!-- verify: real a -->\n";
+const HEADER: &str = r#"{"format":"verify-certificates","version":1,"symbols":[],"statements":[],"terms":["#;
+const MILLION: usize = 1_000_000;
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+/// A name for the `at`-th of many things, in letters.
+fn word(at: usize) -> String {
+    at.to_string()
+        .bytes()
+        .map(|digit| char::from(digit - b'0' + b'a'))
+        .fold("zz".into(), |word, next| format!("{word}{next}"))
+}
+
+fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
+    format!("{}{inside}{}", open.repeat(depth), close.repeat(depth))
+}
+
+fn proof_files() -> Vec<(&'static str, String)> {
+    let doubling = |at| format!("define {} = {} {1} + 1\n", word(at + 1), word(at));
+    let composing = |at| format!("define {}(w) = {}(w) + {1}(w + u)\n", word(at + 1), word(at));
+    let claims = [
+        ("size", "# comment\n".repeat(2 * MILLION)),
+        ("long-line", format!("lemma: {}a >= 0", "a + ".repeat(MILLION / 4))),
+        ("brackets", format!("lemma: {} >= 0", nested("(", "a", ")", 40_000))),
+        ("unclosed", format!("lemma: {}", "(".repeat(90_000)).repeat(20)),
+        ("bars", format!("lemma: {} >= 0", "|".repeat(90_000))),
+        ("angles", format!("lemma: {} >= 0", nested("<", "u", ", u> u", 60))),
+        ("signs", format!("lemma: {}a >= 0", "-".repeat(90_000))),
+        ("prefixes", format!("lemma: {}a >= 0", "sqrt ".repeat(15_000))),
+        ("sections", "section\n".repeat(200_000)),
+        ("errors", "lemma: ) (\n".repeat(150_000)),
+        ("digits", format!("lemma: {} >= 0", "9".repeat(90_000))),
+        ("exponent", "lemma: 2^{10^9} >= 0".into()),
+        ("tower", "lemma: 9^{9^{9^{9^9}}} >= a".into()),
+        ("high-power", "lemma: (a + b + c + 1)^{9999} >= a".into()),
+        ("powers-of-powers", "lemma: (((a + 3)^{9999})^{9999})^{9999} >= a".into()),
+        ("hidden-exponent", "nat N\nassume N = 10^9\nlemma: 2^N >= 3^N".into()),
+        ("constant-base", "lemma: (2^{9999} 6^{9999})^k <= 2^k".into()),
+        ("roots", format!("assume a > 0\nlemma: {} <= a", nested("sqrt(1 + ", "a", ")", 60))),
+        ("exponentials", format!("lemma: {} <= a", nested("exp(", "a", ")", 60))),
+        ("fractions", format!("assume a > 0\nlemma: {} <= a", nested("1/(b^2 + c^2 + a + ", "a", ")", 60))),
+        ("choices", format!("lemma: {} >= -1", nested("abs(b - ", "a", ")", 60))),
+        ("subscript", format!("{DESCENT}lemma: f(x_{{1000000}}) <= f(x_0)")),
+        ("unrolling", format!("{DESCENT}lemma: f(x_{{9999}}) <= f(x_0) - 1/9 ||grad f(x_1)||^2")),
+        ("hidden-subscript", format!("nat N\nassume N = 10^{{12}}\n{DESCENT}lemma: f(x_N) >= f(x_0)")),
+        ("long-sum", "lemma: sum_{j=0}^{10^9} t_j^2 >= 1".into()),
+        ("sums", "lemma: sum_{j=0}^{1999} sum_{m=0}^{1999} sum_{n=0}^{1999} t_{j+m+n} >= 0".into()),
+        ("product", "lemma: prod_{j=0}^{1999} (t_j + a) >= 0".into()),
+        ("harmonic", "assume a > 0\nlemma: sum_{j=0}^{1999} 1/(a + j) >= 0".into()),
+        ("definitions", format!("define zza = a\n{}lemma: {} >= 0", lines(200, doubling), word(200))),
+        ("definitions-within", format!("define zza = a\n{}lemma: {} >= 1", lines(14, doubling), word(14))),
+        ("functions", format!("define zza(w) = f(w)\n{}lemma: {} is convex", lines(12, composing), word(12))),
+        ("gradients", format!("lemma: f({}) <= f(u)", nested("u - grad f(", "u", ")", 60))),
+        ("points", format!("lemma: {}0 >= 300 f(299/2 u)", lines(300, |at| format!("f({at} u) + ")))),
+        ("assumptions", lines(20_000, |at| format!("assume a + {at} b >= {at}\n")) + "lemma: a >= 1"),
+        ("names", lines(50_000, |at| format!("real {}\n", word(at))) + "lemma: a >= a"),
+    ];
+    claims.into_iter().map(|(name, text)| (name, format!("{NAMES}{text}\n"))).collect()
+}
+
+/// Delimiters that are never closed, or never opened.
+const STRAYS: [(&str, &str); 12] = [
+    ("open-displays", "\\[ "),
+    ("open-inline", "\\( "),
+    ("dollars", "$ a $$ "),
+    ("open-environments", "\\begin{align} "),
+    ("ends", "\\[ \\end{"),
+    ("braces", "{"),
+    ("open-comments", "<!-- "),
+    ("ticks", "``` ` "),
+    ("tildes", "~"),
+    ("open-macros", "\\newcommand{\\a}["),
+    ("labels", "\\[ a = a \\label{ \\]\n"),
+    ("paragraphs", "\\[ a\n\n"),
+];
+
+fn documents() -> Vec<(&'static str, String)> {
+    let doubling = lines(60, |at| format!("\\def\\{}{{\\{} \\{1}}}\n", word(at + 1), word(at)));
+    let mut texts = vec![
+        ("size", "words ".repeat(3 * MILLION)),
+        ("endless-macro", "\\def\\a{\\a}\n\\[ \\a \\]\n".repeat(10_000)),
+        ("growing-macro", "\\def\\a#1{\\a{#1#1}}\n\\[ \\a{a} \\]\n".repeat(1000)),
+        ("doubling-macros", format!("\\def\\zza{{a}}\n{doubling}\\[ \\{} = a \\]\n", word(60))),
+        ("groups", format!("\\[ {} = a \\]", nested("\\frac{1}{", "a", "}", 9000))),
+        ("rows", format!("\\begin{{align}} a {}\\end{{align}}", "&= a \\\\\n".repeat(MILLION / 4))),
+        ("displays", "\\[ a = a \\]\n".repeat(MILLION / 2)),
+    ];
+    texts.extend(STRAYS.map(|(name, stray)| (name, stray.repeat(3 * MILLION / stray.len()))));
+    texts
+}
+
+fn certificates() -> Vec<(&'static str, String)> {
+    let number = r#"{"Op":[{"Number":"1"},[]]}"#;
+    let chain = |count, node: fn(usize) -> String| format!("{HEADER}{number}{}]}}", lines(count, node));
+    vec![
+        ("size", " ".repeat(70 * MILLION)),
+        ("nesting", format!("{HEADER}{}", "[".repeat(10 * MILLION))),
+        ("digits", format!(r#"{HEADER}{{"Op":[{{"Number":"{}"}},[]]}}]}}"#, "7".repeat(10 * MILLION))),
+        ("deep-term", chain(MILLION, |at| format!(r#",{{"Op":["Neg",[{at}]]}}"#))),
+        ("shared-term", chain(1000, |at| format!(r#",{{"Op":["Add",[{at},{at}]]}}"#))),
+        ("many-terms", chain(2 * MILLION, |at| format!(r#",{{"Op":[{{"Number":"{at}"}},[]]}}"#))),
+        ("wide-term", format!(r#"{HEADER}{number},{{"Op":["Add",[{}0]]}}]}}"#, "0,".repeat(30 * MILLION))),
+    ]
+}
+
+/// Prints how the run ended, and says whether that was in good order.
+fn run(name: &str, arguments: &[&str], folder: &std::path::Path) -> bool {
+    let start = Instant::now();
+    let capped = ["-c", r#"ulimit -v 1000000 && ulimit -t 10 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_verify")];
+    let output = Command::new("sh").args(capped).args(arguments).current_dir(folder).output().expect("sh runs");
+    let seconds = start.elapsed().as_secs_f64();
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let headline = said.lines().find(|line| line.starts_with("error")).or(said.lines().last()).unwrap_or_default();
+    println!("{name:26}{seconds:6.2} s  {}  {headline:.100}", output.status);
+    matches!(output.status.code(), Some(0..=3)) && !said.contains("a fault in verify")
+}
+
+fn main() -> ExitCode {
+    let wanted = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let folder = tempfile::tempdir().expect("a folder can be made");
+    fs::write(folder.path().join("source.txt"), "lemma: 1 = 1\n").expect("the folder is writable");
+    let kinds = [
+        ("txt", "", proof_files as fn() -> _),
+        ("tex", TEX, documents),
+        ("md", MARKDOWN, documents),
+        ("json", "", certificates),
+    ];
+    let mut all_orderly = true;
+    for (ending, start, cases) in kinds {
+        for (name, text) in cases() {
+            let name = format!("{name}.{ending}");
+            if name.contains(&wanted) {
+                fs::write(folder.path().join(&name), start.to_owned() + &text).expect("the folder is writable");
+                let command: &[&str] = if ending == "json" { &["recheck", "source.txt"] } else { &[] };
+                all_orderly &= run(&name, &[command, &[&name]].concat(), folder.path());
+            }
+        }
+    }
+    if all_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
