@@ -181,6 +181,7 @@ impl Finder<'_> {
     fn inline(&mut self, at: usize, open: &str, close: &str) -> usize {
         let start = at + open.len();
         let ahead = window(self.text, start, 2000);
+        let ahead = ahead.find(open).filter(|_| open != close).map_or(ahead, |next| &ahead[..next]);
         let Some(inside) = ahead.find(close).map(|length| &ahead[..length]) else { return start };
         let end = start + inside.len() + close.len();
         // A lone `$` is a price, and must not swallow a display or a comment.
@@ -277,7 +278,10 @@ impl Scanner<'_> {
                 }
                 Found::Unclosed(range) => {
                     let span = page.span(range.clone());
-                    let fault = Fault::malformed(span, format!("this `{}` is never closed", &text[range.clone()]));
+                    let fault = Fault::malformed(
+                        span,
+                        format!("this `{}` is never closed", window(text, range.start, range.len().min(40))),
+                    );
                     self.parts.push(match text[range].starts_with(['$', '\\']) {
                         true => Part::Math(Math { span, text: Err(fault), setting: Setting::Display }),
                         false => Part::Comment(Err(fault)),

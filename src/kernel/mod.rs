@@ -8,7 +8,7 @@ mod theorem;
 mod verdict;
 pub mod witness;
 
-pub use axiom::{Axiom, Schema, choices, consequences, lower_curvature, negation, upper_curvature};
+pub use axiom::{Axiom, Schema, at_points, choices, consequences, lower_curvature, negation, upper_curvature};
 pub use definedness::{obligations, promises};
 pub use normal::{
     Form, Normalizer, coordinates, is_known_at, is_natural, render, render_monomial, render_poly, with_work,

@@ -15,6 +15,8 @@ use crate::term;
 
 /// The characters of a step's text that the list of steps shows.
 const STEP_WIDTH: usize = 60;
+/// The bytes in the longest line that a finding quotes.
+const LONGEST_QUOTE: usize = 10_000;
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 
@@ -158,6 +160,16 @@ pub fn render(sources: &Sources, finding: &Finding) -> String {
     let primary = (finding.span, AnnotationKind::Primary, finding.label.as_deref());
     let related = finding.related.iter().map(|(span, label)| (*span, AnnotationKind::Context, Some(label.as_str())));
     let mut marks: Vec<Mark> = [primary].into_iter().chain(related).collect();
+    let is_quotable = |span: Span| {
+        let file = &sources.files[span.file];
+        [span.start, span.end].iter().all(|offset| file.line(file.line_of(*offset)).len() <= LONGEST_QUOTE)
+    };
+    if !is_quotable(finding.span) {
+        let place = sources.position(finding.span);
+        let origin = Origin::path(&sources.files[finding.span.file].path).line(place.line).char_column(place.column);
+        return Renderer::styled().render(&[group.element(origin).elements(notes)]);
+    }
+    marks.retain(|(span, ..)| is_quotable(*span));
     marks.sort_by_key(|(span, ..)| (span.file != finding.span.file, span.file));
     let snippets = marks.chunk_by(|before, after| before.0.file == after.0.file).map(|marks| snippet(sources, marks));
     Renderer::styled().render(&[group.elements(snippets).elements(notes)])

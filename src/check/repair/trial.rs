@@ -191,5 +191,5 @@ fn assumption(change: &Change) -> Option<Formula> {
 }
 
 pub(super) fn is_zero(term: Term) -> bool {
-    Normalizer::default().form(term).is_ok_and(|form| form.is_zero())
+    crate::kernel::with_work(100_000, || Normalizer::default().form(term).is_ok_and(|form| form.is_zero()))
 }

@@ -2,7 +2,7 @@
 
 use super::{Schema, Statement};
 use crate::kernel::obligations;
-use crate::term::{Class, Op, Sort, Symbol, Term, gradient};
+use crate::term::{Class, Formula, Op, Role, Sort, Symbol, Term, gradient};
 
 /// For a class that bounds curvature from below: the function and the bound.
 pub fn lower_curvature(fact: Term) -> Option<(Term, Term)> {
@@ -93,6 +93,15 @@ fn meaning(fact: Term, values: &[Term]) -> Option<Statement> {
         _ => return None,
     };
     Some((Vec::new(), inequality))
+}
+
+/// A step with its fact's definition in place of the fact, at variables that no file can declare. Wherever this
+/// is defined and false, so is the step.
+pub fn at_points(step: &Formula) -> Option<Formula> {
+    let variable = |(sort, name): (&Sort, &str)| Term::from(Symbol::new(name, u32::MAX, *sort, Role::Variable, &[]));
+    let values: Vec<Term> = quantified(step.fact).iter().zip(["p", "q", "t"]).map(variable).collect();
+    let (conditions, inequality) = meaning(step.fact, &values).filter(|_| !values.is_empty())?;
+    Some(Formula::new([&step.conditions[..], &conditions].concat(), inequality))
 }
 
 fn bregman(f: Term, u: Term, v: Term) -> Term {

@@ -3,7 +3,7 @@
 mod classes;
 mod numbers;
 
-pub use classes::{consequences, lower_curvature, upper_curvature};
+pub use classes::{at_points, consequences, lower_curvature, upper_curvature};
 pub use numbers::{choices, negation};
 
 use super::obligations;

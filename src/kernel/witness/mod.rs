@@ -24,6 +24,7 @@ pub use model::{Model, Value};
 pub use number::Number;
 pub use spline::Spline;
 
+use super::at_points;
 use crate::term::{Formula, Op, Symbol, Term};
 
 /// The work that [`Refuted::new`] and [`Consistent::new`] allow; a unit is about one operation on small numbers.
@@ -172,8 +173,16 @@ impl Model<'_> {
                 Ok(Failure::Sides(side(left)?, side(right)?))
             }
             (Ok(false), _) => Ok(Failure::False),
+            (Err(_), _) if self.fails_at_points(goal) => Ok(Failure::False),
             _ => Err(Rejection::Step),
         }
+    }
+
+    /// Whether the definition of the step's fact is false at the witness's own points.
+    fn fails_at_points(&mut self, goal: &Formula) -> bool {
+        at_points(goal).is_some_and(|Formula { conditions, fact, .. }| {
+            matches!(self.on_outcome(|model| Ok(model.all_hold(&conditions)? && !model.all_hold(&[fact])?)), Ok(true))
+        })
     }
 }
 

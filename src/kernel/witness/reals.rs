@@ -105,10 +105,11 @@ impl Reals {
         }
     }
 
-    /// The same polynomial with no root squared.
+    /// The same polynomial with no root squared, unless it grows too long for that.
     pub(super) fn reduce(&self, mut value: Poly<Unknown>) -> Poly<Unknown> {
         for (unknown, meaning) in self.unknowns.iter().enumerate().rev() {
             if let Kind::Root(square) = &meaning.kind
+                && value.terms().len() <= MAX_TERMS
                 && value.degree_in(unknown) > 1
             {
                 let coefficients = value.coefficients_in(unknown);
@@ -150,6 +151,7 @@ impl Reals {
                 let is_long =
                     terms().count() > MAX_CONSTANT_TERMS || terms().any(|(_, value)| value.bits() > longest / 6);
                 let value = Number::quotient(self.reduce(parts[0].clone()), self.reduce(parts[1].clone()));
+                self.spend(value.parts()[0].terms().len().saturating_sub(terms().count()) * 16)?;
                 let is_long = is_long && value.exact().is_none() && self.is_constant(&value);
                 (value, is_long)
             }

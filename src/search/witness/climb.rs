@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, Knob};
 use super::dice::Dice;
 use super::forms::{Form, INNER, Kind, OTHER};
 use super::plan::{Approach, Plan};
@@ -17,6 +17,8 @@ const CHECK_WORK: u64 = 600_000;
 
 /// A witness that is more complex than this, for each name, starts a short search for a simpler one.
 const PLAIN_ENOUGH: u64 = 6;
+/// Planning takes time that is cubic in the number of assumptions.
+const MOST_ASSUMPTIONS: usize = 1000;
 const LEAST_SHARE: u64 = 2_500;
 /// The first rounds only sample, more daringly each time.
 const OPENING: u32 = 16;
@@ -46,6 +48,9 @@ pub struct Search<'p> {
 
 /// The simplest counterexample that this much work finds.
 pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) -> Option<Refuted> {
+    if problem.assumptions.len() > MOST_ASSUMPTIONS {
+        return None;
+    }
     // Plans are made as they are needed, since the first often serves.
     let cells: Vec<OnceCell<Plan>> = approaches.iter().map(|_| OnceCell::new()).collect();
     let mut plans: Vec<&Plan> = Vec::new();
@@ -86,7 +91,8 @@ impl<'p> Search<'p> {
     /// with late indexes or long numbers do not use it all. Now and then the share is far larger.
     fn ration(&mut self, round: u32, plans: &[&'p Plan]) -> Option<Candidate<'p>> {
         let bends = round > 40 && self.dice.chance(3);
-        let is_generous = bends || round < 4 || round % 32 == 12;
+        let stretches = round > 100 && round % 16 == 7;
+        let is_generous = bends || stretches || round < 4 || round % 32 == 12;
         let (total, share) = (
             self.budget.left,
             self.budget.left.min(
@@ -101,7 +107,7 @@ impl<'p> Search<'p> {
             ),
         );
         self.budget = Budget { left: share };
-        let found = self.play(round, plans, bends);
+        let found = if stretches { self.stretch() } else { self.play(round, plans, bends) };
         if !is_generous {
             self.share = if self.budget.left == 0 {
                 self.share + self.share / if self.elites.is_empty() { 4 } else { 10 }
@@ -149,6 +155,27 @@ impl<'p> Search<'p> {
             trial.change(&elite.slack, dice, &mut self.budget)?;
         }
         self.judge(trial)
+    }
+
+    /// Runs some elite for more steps, and again while that brings the step nearer to failing. A wrong rate often
+    /// shows only late, where no small change leads.
+    fn stretch(&mut self) -> Option<Candidate<'p>> {
+        let Elite { candidate, relative, .. } = self.elites.get(self.dice.below(self.elites.len()))?;
+        let (mut trial, mut nearest) = (candidate.clone(), *relative);
+        let counts: Vec<Knob> = trial.knobs.iter().copied().filter(|knob| knob.name.sort() == Sort::Natural).collect();
+        let count = *counts.get(self.dice.below(counts.len()))?;
+        let is_random = trial.witness.populations.values().any(|members| members.len() > 1);
+
+        for stretched in 0..10 {
+            let steps = trial.get(count)?;
+            trial.set(count, &(&steps + if is_random { Rat::ONE } else { steps.clone().max(Rat::ONE) }))?;
+            match trial.repair(&mut self.budget).then(|| trial.standing(&mut self.budget))? {
+                Standing::Fails => return Some(trial),
+                Standing::Holds(_, relative) if relative < nearest || stretched < 2 => nearest = relative,
+                _ => break,
+            }
+        }
+        None
     }
 
     /// Returns the repaired candidate if the step fails on it, and otherwise keeps it if it is the best of its kind.
@@ -218,6 +245,8 @@ fn kind_of(candidate: &Candidate) -> Vec<i64> {
         kind.extend(family.forms.iter().take(2).map(shape));
     }
     let counts = candidate.knobs.iter().filter(|knob| knob.name.sort() == Sort::Natural);
-    kind.extend(counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).map(|count| count.min(3)));
+    kind.extend(
+        counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).map(|count| count.min(3 + i64::from(count > 6))),
+    );
     kind
 }

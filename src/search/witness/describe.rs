@@ -4,12 +4,17 @@ use super::plan::is_added;
 use super::problem::{Problem, populations};
 use super::show::{show_object, show_value};
 use crate::algebra::Rat;
+use crate::kernel::at_points;
 use crate::kernel::witness::{Case, Interval, Model, Number, Object, Refuted, Subject, WORK_LIMIT, Witness};
 use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
 
 /// One line from which a reader can redo the counterexample, such as `f(x) = x, L = 1, eta = 1/4, x_0 = 1, k = 0`.
 /// What the assumptions' own recurrences determine is left out, and members count from 1.
 pub fn describe(refuted: &Refuted, assumptions: &[&Formula], goal: &Formula) -> String {
+    let is_given = |name: &Symbol| refuted.witness().names.contains_key(name);
+    if let Some(instance) = at_points(goal).filter(|instance| instance.variables.iter().all(is_given)) {
+        return format!("{}, where {} fails", describe(refuted, assumptions, &instance), instance.fact);
+    }
     let mut text = Description { witness: refuted.witness(), assumptions, parts: Vec::new() };
     let mut names = entangled(&Problem::new(assumptions, goal));
     let rank = |name: &Symbol| match name.sort() {

@@ -62,7 +62,7 @@ impl Plan {
         }
     }
 
-    /// Lets each sequence of vectors that nothing determines depend on the step before it.
+    /// Lets each sequence of vectors that nothing determines depend on the steps before it.
     pub fn entangle(&mut self, problem: &Problem) {
         let facts = || problem.assumptions.iter().chain([&problem.goal]).map(|formula| formula.fact);
         if !facts().flat_map(expanded_subterms).any(|term| *term.op() == Op::Expect) {
@@ -80,7 +80,8 @@ impl Plan {
                     Some((sort, draw)) => self.add("shift", Sort::Vector, Role::Fixed, &[draw], &[sort]),
                     None => self.coin(0, &at, &one) * self.add("noise", Sort::Vector, Role::Fixed, &[], &[]),
                 };
-                let value = self.add("mean", Sort::Vector, Role::Adapted, &at, &one) + random;
+                let memory = self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * Term::new(Op::Symbol(*name), &at);
+                let value = self.add("mean", Sort::Vector, Role::Adapted, &at, &one) + random + memory;
                 self.adopt(Formula::new(Vec::new(), Term::new(Op::Symbol(*name), &[at[0] + 1]).equals(value)));
             }
         }

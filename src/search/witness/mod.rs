@@ -38,6 +38,7 @@ use problem::Problem;
 use screen::Budget;
 
 use super::Effort;
+use crate::kernel::at_points;
 use crate::kernel::witness::{Case, Consistent, Refuted, WORK_LIMIT};
 use crate::term::{Formula, Symbol, Term};
 
@@ -48,6 +49,16 @@ const MODEL_WORK: u64 = 1_000_000;
 
 /// A counterexample to the goal that meets all the assumptions. `Full` tries other candidates than `Quick`.
 pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {
+    // The classes of a function that is not piecewise quadratic can be tried only point by point.
+    let by_points = || {
+        let instance = at_points(goal).filter(|_| effort == Effort::Full)?;
+        let found = search(&Problem::new(assumptions, &instance), &Approach::GENERAL, 5, FULL_WORK / 4)?;
+        Refuted::new(found.witness().clone(), assumptions, goal).ok()
+    };
+    refute_as_stated(assumptions, goal, effort).or_else(by_points)
+}
+
+fn refute_as_stated(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {
     let problem = Problem::new(assumptions, goal);
     match effort {
         Effort::Quick => search(&problem, &[Approach::Equations, Approach::Tight], 1, QUICK_WORK),

@@ -119,3 +119,17 @@ fn rational_functions_compute_as_their_values_do() {
     }
     assert!(compared > 100);
 }
+
+#[test]
+fn long_fractions_agree_with_big_rationals() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..300 {
+        let mut long = || (0..rng.u8(..8)).map(|_| rational(&mut rng)).product::<BigRational>();
+        let (shared, x, y) = (long(), long(), long());
+        let (x, y) = (x * &shared, y * shared);
+        let (a, b) = (Rat::from(x.clone()), Rat::from(y.clone()));
+        assert_eq!([&a + &b, &a - &a, &a * &b], [&x + &y, &x - &x, &x * &y].map(Rat::from));
+        assert!(b.is_zero() || &a / &b == Rat::from(&x / &y));
+    }
+    assert!(["1/0", "1/", "", "1/2/3"].iter().all(|text| text.parse::<Rat>().is_err()));
+}

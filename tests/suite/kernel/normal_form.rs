@@ -5,7 +5,7 @@ use optverify::kernel::{Normalizer, Sign, Theorem, obligations, promises};
 use optverify::term::{Fold, Op, Sort, Symbol, Term};
 
 use super::evaluation::{NoValue, World};
-use super::{alike, all, name, read};
+use super::{all, name, read};
 
 struct Generator {
     rng: Rng,
@@ -117,29 +117,4 @@ fn obligations_suffice_and_promises_hold() {
         }
     }
     assert!(undefined > cases() / 20);
-}
-
-#[test]
-fn laws_apply_only_where_they_are_true() {
-    for (left, right, same) in [
-        ("E_k[f(x_k) f(x_{k+1})]", "f(x_k) E_k[f(x_{k+1})]", true),
-        ("E[f(x_k) f(x_{k+1})]", "E[f(x_k)] E[f(x_{k+1})]", false),
-        ("E_k[f_{i_k}(x_k)]", "E_k[f_i(x_k)]", true),
-        ("E_k[f_{i_k}(x_{k+1})]", "E_k[f_i(x_{k+1})]", false),
-        ("E[f_{i_k}(u) f_{i_j}(u)]", "E[f_i(u)]^2", false),
-        ("E[f_i(u)^2]", "E[f_i(u)]^2", false),
-        ("E[E_k[f(x_j)]]", "E[f(x_j)]", true),
-        ("E_k[E_j[f(x_N)]]", "E_k[f(x_N)]", false),
-        ("sum_{n=0}^{N} (t_{n+1} - t_n) + sum_{n=0}^{N} t_n", "sum_{n=1}^{N+1} t_n", true),
-        ("sum_{n=k}^{N} a", "(N - k + 1) a", false),
-        ("sum_{n=0}^{N-k} t_n", "sum_{n=0}^{N-k-1} t_n + t_{N-k}", false),
-        ("a^{k+1}", "a a^k", true),
-        ("a^{k-1}", "a^k/a", false),
-        ("a^{b+c}", "a^b a^c", false),
-        ("sqrt(a^2)", "a", false),
-        ("||a u||", "a ||u||", false),
-        ("<u, v> w", "<u, w> v", false),
-    ] {
-        assert_eq!(alike(read(left), read(right)), same, "{left} and {right}");
-    }
 }

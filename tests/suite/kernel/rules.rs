@@ -196,6 +196,7 @@ fn cancelling_keeps_the_conditions_of_what_was_cancelled() {
         ("0 ||prox(a, h, u)|| = 0", &["a > 0", "h is convex"]),
         ("0 min_{n=1}^{N} t_n = 0", &["1 <= N"]),
         ("0 E[log(f(x_k))] = 0", &["for all z: f(z) > 0"]),
+        ("0 sum_{n=1}^{N} log(t_n) = 0", &["for all nat n: if 1 + n <= N then t_{1+n} > 0"]),
     ] {
         assert_says(&identity(goal), needs, goal);
     }
@@ -218,4 +219,7 @@ fn a_verdict_rests_on_what_is_in_scope() {
     assert_eq!(Proved::new(&cited, &second, &[&first, &link], &[&proved]).unwrap().assumptions().len(), 2);
     assert!(Proved::new(&cited, &second, &[&first], &[&proved]).is_err());
     assert!(Proved::new(&cited, &second, &[&first, &link], &[]).is_err());
+    assert_eq!(cited.premises(), [second.fact]);
+    let quantified = Formula { variables: vec![name("b")], ..second.clone() };
+    assert!(Proved::new(&cited, &quantified, &[&second], &[]).is_err());
 }

@@ -2,6 +2,7 @@
 
 use optverify::kernel::Sign::{self, Fact, Product, Sum};
 use optverify::kernel::{Rule, Theorem};
+use optverify::term::{Op, Sort, Term};
 
 use super::{assert_says, granted, read};
 
@@ -31,6 +32,7 @@ fn a_fact_gives_no_more_than_it_says() {
         judge(Fact(0), &[(&[&format!("a {given} b")], &format!("a {wanted} b"), shown)]);
     }
     judge(Fact(0), &[(&["b < a"], "a > b", true), (&["a > b"], "a > c", false), (&[], "a > b", false)]);
+    judge(Fact(0), &[(&["a > a"], "f is convex", false)]);
     judge(Fact(0), &[(&["f is convex"], "0 >= 0", false), (&["a > 0"], "f is convex", false)]);
     judge(Fact(0), &[(&["a > a"], "false", true), (&["a >= a"], "false", false), (&["a > b"], "false", false)]);
 }
@@ -41,6 +43,9 @@ fn only_a_constant_has_an_evident_sign() {
     judge(Sign::Term((-2).into()), &[(&[], "-2 != 0", true), (&[], "-2 >= 0", false)]);
     judge(term("0"), &[(&[], "a >= a", true), (&[], "a > a", false), (&[], "false", false)]);
     judge(term("a"), &[(&[], "a >= 0", false), (&[], "a != 0", false), (&[], "a = 0", false)]);
+    let loose = Term::new(Op::Bound(0, Sort::Real), &[]);
+    judge(Product(vec![term("0"), Sign::Term(loose)]), &[(&[], "0 = 0", false)]);
+    judge(Sign::Term(Term::zero(Sort::Vector)), &[(&[], "u = u", true), (&[], "u = v", false)]);
     let theorem = combine(&["a = 0"], "0 = 0", Product(vec![term("0"), term("1/b")])).unwrap();
     assert_says(&theorem, &["b != 0"], "0 = 0");
 }
@@ -136,6 +141,8 @@ fn a_bernstein_form_is_strict_only_if_it_is_at_both_ends() {
     judge(form(&["1", "0"]), &[(closed, "1 > a", false), (&["a >= 0", "a < 1", "1 > 0"], "1 > a", true)]);
     judge(form(&["0", "0"]), &[(&["a > 0", "a < 1", "1 > 0"], "0 > 0", false)]);
     judge(form(&["0", "b"]), &[(closed, "a b >= 0", false)]);
+    let wide = &["a >= 0", "a <= 2", "2 > 0"][..];
+    judge(form(&["0", "1"]), &[(wide, "a/2 >= 0", true), (wide, "2 a >= 0", false)]);
     judge(form(&[]), &[(closed, "0 >= 0", false)]);
     judge(
         form(&["0", "1"]),

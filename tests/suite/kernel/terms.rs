@@ -51,3 +51,17 @@ fn a_random_limit_is_not_put_under_an_expectation() {
     assert!(Normalizer::default().form(fold(Fold::Sum)).is_err());
     assert!(Theorem::new(Rule::Axiom(Schema::ExtremeAttained.at(&[fold(Fold::Min), read("a > 0")])), &[]).is_err());
 }
+
+#[test]
+fn a_power_needs_a_base_that_suits_its_exponent() {
+    let inverse = read("a != 0").given(&[read("b < 0")]);
+    assert_eq!(obligations(read("a^b")), [read("a >= 0"), inverse]);
+    assert_eq!(obligations(read("a^k")), []);
+}
+
+#[test]
+fn a_function_whose_argument_is_averaged_has_no_class() {
+    let point = Symbol::local(Sort::Vector, 0);
+    let averaged = Term::from(point).dot(read("x_k")).expect(&[]);
+    assert_eq!(obligations(Term::lambda(point, averaged)), [Term::falsehood()]);
+}

@@ -1,7 +1,9 @@
 //! Classes, minimizers, subgradients, sets and `for all` assumptions.
 
 use optverify::algebra::Rat;
-use optverify::kernel::witness::{Consistent, End, Interval, Object, Rejection};
+use optverify::kernel::at_points;
+use optverify::kernel::witness::{Case, Consistent, End, Interval, Object, Rejection};
+use optverify::term::{Sort, Symbol, Term};
 
 use super::{Draft, curve, rationals};
 
@@ -244,4 +246,94 @@ fn a_range_of_values_must_fail_throughout() {
     draft.clone().object("a", &[], any([true, true])).accepted();
     draft.clone().object("a", &[], any([true, false])).rejected(Rejection::Step);
     draft.object("a", &[], any([false, true])).breaks_an_assumption();
+}
+
+#[test]
+fn a_definition_that_fails_at_the_given_points_refutes_its_fact() {
+    for (fact, values, is_refuted) in [
+        ("g is smooth(10)", ["2", "0", "0"], true),
+        ("g is smooth(16)", ["2", "0", "0"], false),
+        ("g is strongly_convex(1)", ["1/4", "0", "1/2"], true),
+        ("g is convex", ["1", "0", "2"], false),
+        ("g is convex", ["1", "0", "1/2"], false),
+        ("x minimizes g", ["0", "0", "0"], true),
+        ("x minimizes g over C", ["0", "0", "0"], false),
+        ("x minimizes g over C", ["2", "0", "0"], false),
+    ] {
+        let draft = Draft::new(&format!("vector x\nset C\ndefine g(u) = ||u||^4\nlemma: {fact}"));
+        let mut draft = draft.set("x", "1").object("C", &[], interval(1, 3));
+        for (name, value) in at_points(draft.goal()).unwrap().variables.into_iter().zip(values) {
+            draft.witness.names.insert(name, vec![Case::Given(Vec::new(), Object::Numbers(rationals(value)))]);
+        }
+        assert_eq!(draft.check().is_ok(), is_refuted, "{fact}");
+    }
+}
+
+#[test]
+fn functions_in_the_plane_are_read_along_both_axes() {
+    let fill = |draft: Draft| {
+        let plane = Object::Function(Rat::ZERO, vec![curve("0", "1 0  2 0"), curve("-1 0", "3 -1  4 0  5 0")]);
+        draft.object("f", &[], plane).set("x", "3 4").edit(|witness| witness.dimension = 2)
+    };
+    for (fact, holds) in [
+        ("g is smooth(10)", true),
+        ("g is smooth(9.9)", false),
+        ("g is strongly_convex(2)", true),
+        ("g is strongly_convex(2.1)", false),
+        ("||x|| = 5", true),
+        ("||x 2|| + ||2 x|| = 20", true),
+    ] {
+        decides("function f\nvector x\ndefine g(u) = 2 f(u)", fact, holds, fill);
+    }
+}
+
+#[test]
+fn each_member_and_each_place_in_a_sum_has_its_own_function() {
+    let fill = |draft: Draft| {
+        let draft = draft.chances("i", 0, "1/2 1/2").function("f", &[Some(0)], "", "1 0");
+        draft.function("f", &[Some(1)], "", "3 0").function("h", &[], "", "5 0").set("x", "1")
+    };
+    let names = "random i\nfunction f_i, h: differentiable\nvector x\ndefine g_i(u) = 2 f_i(u)";
+    decides(names, "E[grad f_i(x)] + grad h(x) = 7 x", true, fill);
+    decides(names, "E[grad g_i(x)] = 4 x", true, fill);
+}
+
+#[test]
+fn affine_operators_have_their_constants_and_all_their_minors() {
+    let fill = |draft: Draft| draft.object("A", &[], Object::Affine(vec![rationals("2 3")])).set("x", "1");
+    decides("operator A\nvector x", "A(x) = 5 x", true, fill);
+    let matrix = |rows: [&'static str; 2]| {
+        move |draft: Draft| {
+            draft.object("A", &[], Object::Affine(rows.map(rationals).into())).edit(|it| it.dimension = 2)
+        }
+    };
+    decides("operator A", "A is monotone", false, matrix(["-1 0 0", "0 -1 0"]));
+    decides("operator A", "A is monotone", false, matrix(["1 2 0", "2 1 0"]));
+}
+
+#[test]
+fn an_object_must_fit_its_name() {
+    let assuming = |fact: &str| {
+        let names = "index k\nreal a, t_k\nfunction f\noperator A\nset C\nvector x\ndefine g(u) = k ||u||^2";
+        Draft::new(&format!("{names}\nassume {fact}\nlemma: k < 0")).set("x", "1").set("k", "1")
+    };
+    let line = Object::Function(Rat::ZERO, vec![curve("", "0 1")]);
+    assuming("A(x) = A(x)").object("A", &[], line).breaks_an_assumption();
+    assuming("f(x) = f(x)").object("f", &[], Object::Function(Rat::ZERO, Vec::new())).breaks_an_assumption();
+    assuming("x in C").object("C", &[], Object::Box(Vec::new())).breaks_an_assumption();
+    for (low, high) in [(End::Above, End::Above), (End::Below, End::Below), (End::At(Rat::ONE), End::ZERO)] {
+        let empty = Object::Box(vec![Interval { low, high }]);
+        assuming("proj(C, x) = proj(C, x)").object("C", &[], empty).breaks_an_assumption();
+    }
+    let point = Symbol::local(Sort::Vector, 0);
+    let square = Term::from(point).norm_squared();
+    let given =
+        |fact: &str, name: &str, body: Term| assuming(fact).object(name, &[], Object::Term(Term::lambda(point, body)));
+    given("f(x) = 1", "f", square).accepted();
+    given("A(x) = A(x)", "A", square).breaks_an_assumption();
+    given("f(x) = k", "f", square * assuming("a = a").name("k", 0)).breaks_an_assumption();
+    given("f(x) = 1", "f", Term::from(1) / square).has_a_bad_name();
+    let (nothing, any) = (Interval::point(Rat::ONE), Interval::upward_of(Rat::ZERO));
+    assuming("a >= 0").object("a", &[], Object::Any(nothing, [true, true])).breaks_an_assumption();
+    assuming("t_k >= 0").object("t", &[None], Object::Any(any, [true, true])).breaks_an_assumption();
 }

@@ -49,6 +49,12 @@ fn true_statements_about_numbers_are_not_refuted() {
         "exp(1)^2 >= exp(2)",
         "ceil(sqrt(2)^2) = 2",
         "prod_{j=1}^{9999} j^j > 0",
+        "floor(3/2) + min(1, 2) + 2 max(1, 2) = 6",
+        "1/((1 + sqrt(2)) (1 + sqrt(3))) + 1/(1 + sqrt(2)) = (2 + sqrt(3))/((1 + sqrt(2)) (1 + sqrt(3)))",
+        "1/(1 + sqrt(2)) + 1/(1 + sqrt(3)) = (2 + sqrt(2) + sqrt(3))/((1 + sqrt(2)) (1 + sqrt(3)))",
+        "exp(4096) >= 2^{5909}",
+        "exp(5000) >= 2^{7000}",
+        "exp(-5000) > 0",
     ] {
         assert_eq!(failure(step), Err(Rejection::Step), "{step}");
     }
@@ -63,6 +69,8 @@ fn false_statements_about_irrationals_are_refuted() {
         "log(2) >= 0.69315",
         "2^{1/3} >= 1.26",
         "ceil(log(3)) = 1",
+        "floor(3/2) + min(1, 2) + 2 max(1, 2) < 6",
+        "exp(1)^2 - exp(1) <= 4",
     ] {
         assert!(matches!(failure(step), Ok(Failure::Sides(..))), "{step}");
     }
@@ -133,4 +141,45 @@ fn inequalities_for_all_values_agree_with_a_grid() {
         }
     }
     assert!(accepted > 150, "{accepted}");
+}
+
+#[test]
+fn coarse_enclosures_still_contain_the_value() {
+    for (top, precision) in (1..40).flat_map(|top| [(top, 8), (top, 11)]) {
+        let value = f64::from(top) / 16.0;
+        let terms = [
+            ("exp(", libm::exp(value)),
+            ("exp(-", libm::exp(-value)),
+            ("log(", libm::log(value)),
+            ("sqrt(", libm::sqrt(value)),
+        ];
+        for (function, expected) in terms {
+            let draft = Draft::new(&format!("lemma: {function}{top}/16) <= -9")).edit(|it| it.precision = precision);
+            let Failure::Sides(left, _) = draft.check().unwrap().failure().clone() else { panic!() };
+            let [low, high] = [&left[0].low, &left[0].high].map(|end| end.finite().unwrap().to_f64());
+            assert!(low <= expected && expected <= high, "{function}{value})");
+        }
+    }
+}
+
+#[test]
+fn assumptions_about_all_numbers_are_accepted_only_if_true() {
+    for (fact, holds) in [
+        ("if s >= 0 then s t^2 >= 0", true),
+        ("if s <= 0, t <= 0 then s t >= 0", true),
+        ("if s >= 0 then s t >= 0", false),
+        ("if s >= 1 then s^3 >= 1", true),
+        ("if s >= 1 then (s - 2)^3 >= 0", false),
+        ("if s >= 1 then s^3 <= 9", false),
+        ("if s <= -1 then s^3 >= -9", false),
+        ("if s > 0 then 1/s <= 1000", false),
+        ("if s >= 1 then s t <= 1000", false),
+        ("if s >= 1, t >= 1 then s t >= t", true),
+        ("exp(s) <= 1000", false),
+        ("if s >= 0 then sqrt(s)^3 = s sqrt(s)", true),
+        ("if s >= 0 then (1 + sqrt(s))^3 = 1 + 3 s + (3 + s) sqrt(s)", true),
+    ] {
+        let draft = Draft::new(&format!("assume for all real s, real t: {fact}\nlemma: 1 <= 0"));
+        assert_eq!(draft.check().is_ok(), holds, "{fact}");
+    }
 }

@@ -99,3 +99,17 @@ fn a_name_sees_only_earlier_draws() {
         }
     }
 }
+
+#[test]
+fn a_defined_name_at_a_random_index_refutes_nothing() {
+    let fact = "V_{abs(ceil(||x_k||))} = E[||x_{abs(ceil(||x_k||))}||^2]";
+    walk(&format!("define V_k = E[||x_k||^2]\nlemma: {fact}")).rejected(Rejection::Step);
+}
+
+#[test]
+fn an_expectation_of_a_sum_to_any_index_is_not_taken_for_the_sum() {
+    let fact = "E[sum_{j=0}^{k} ||g_j||^2] = sum_{j=0}^{k} ||g_j||^2";
+    walk(&format!("index j\nassume if k >= 1 then {fact}\nlemma: 1 <= 0"))
+        .edit(|it| it.horizon = 0)
+        .breaks_an_assumption();
+}

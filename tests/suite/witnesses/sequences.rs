@@ -132,3 +132,41 @@ fn loops_nest() {
     nested("x_{s,3}").accepted().set("s", "1").rejected(Rejection::Step);
     nested("x_{s+1,3}").has_a_bad_name();
 }
+
+#[test]
+fn a_long_sum_of_earlier_entries_is_defined_if_each_term_is() {
+    let summing = |term: &str| recurring(&format!("assume step: a_{{k+1}} = sum_{{j=0}}^{{999}} {term}"), "1");
+    summing("a_k/(j + 1)").accepted();
+    summing("a_k/(j - 999)").has_a_bad_name();
+    summing("a_k/1000").recurrence("a", 1, &[(Greater, 0)]).accepted();
+    summing("a_k (500 - j^2)").recurrence("a", 1, &[(Greater, 0)]).has_a_bad_name();
+}
+
+#[test]
+fn a_sum_of_varying_terms_is_known_only_by_their_common_sign() {
+    for (fact, holds) in [
+        ("sum_{j=0}^{k} j^2 >= 0", true),
+        ("sum_{j=0}^{k} (5 - j) >= 0", false),
+        ("sum_{j=0}^{k} min(1, 5 - j) >= 0", false),
+        ("sum_{j=2}^{k+2} j = (k + 1) (k + 2)", false),
+        ("sum_{j=2}^{k+2} j <= sum_{j=2}^{k+2} j", true),
+        ("sum_{j=3}^{k} 2 = 2 max(k - 2, 0)", true),
+    ] {
+        assert_eq!(Draft::new(&format!("index k, j\nassume {fact}\nlemma: 1 <= 0")).check().is_ok(), holds, "{fact}");
+    }
+}
+
+#[test]
+fn a_rule_that_is_an_assumption_holds_by_construction() {
+    let rooted = |more: &str| {
+        let text = format!(
+            "index k\nreal a_k\nassume step: a_{{k+1}} = log(2 + a_k^2) + sum_{{j=0}}^{{k}} a_j\n{more}\nlemma: 1 <= 0"
+        );
+        Draft::new(&text.replace("index k", "index k, j"))
+    };
+    let finish = |draft: Draft| draft.rule("step").entry("a", &[None], "1").recurrence("a", 1, &[]);
+    finish(rooted("").entry("a", &[Some(0)], "1")).accepted();
+    finish(rooted("").entry("a", &[Some(1)], "1")).breaks_an_assumption();
+    finish(rooted("lemma late: a_{k+3} = 0").rule("late")).breaks_an_assumption();
+    finish(rooted("").entry("a", &[None], "1")).breaks_an_assumption();
+}
