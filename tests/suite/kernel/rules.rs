@@ -119,8 +119,12 @@ fn conditions_are_never_lost() {
     let detached = apply(Rule::Detach, &[granted("if a > 0 then b > 0")]);
     assert_says(&detached, &["a > 0"], "b > 0");
     rejects(Rule::Detach, &[granted("a > b")]);
-    assert_says(&apply(Rule::Discharge(read("a > 0")), &[detached.clone()]), &[], "if a > 0 then b > 0");
-    assert_says(&apply(Rule::Discharge(read("c > 0")), &[detached.clone()]), &["a > 0"], "if c > 0 then b > 0");
+    assert_says(&apply(Rule::Discharge(read("a > 0")), std::slice::from_ref(&detached)), &[], "if a > 0 then b > 0");
+    assert_says(
+        &apply(Rule::Discharge(read("c > 0")), std::slice::from_ref(&detached)),
+        &["a > 0"],
+        "if c > 0 then b > 0",
+    );
     assert_says(&apply(Rule::Cut, &[detached.clone(), under("c > 0", "a > 0")]), &["c > 0"], "b > 0");
     assert_says(&apply(Rule::Cut, &[detached.clone(), granted("a >= 0")]), &["a > 0"], "b > 0");
     let circle = [detached, under("c > 0", "a > 0"), under("a > 0", "c > 0")];
