@@ -25,6 +25,13 @@ fn laws_of_powers_and_roots() {
         2^{b/2} <> 2^b
         (9/44)^k == 3^{2 k}/(2^{2 k} 11^k)
         1^b == 1
+        2^b <> 1
+        11^b <> 1
+        (1/2)^b <> 2^b
+        4^b 2^{-b} == 2^b
+        4^b <> 2^b
+        2^{b+1} == 2 (2^b)
+        (3/11)^{b+1} == 3/11 (3/11)^b
         a^b <> 1
         a^0 == 1
         1/(a b^2) == a^{-1} b^{-2}
@@ -53,6 +60,7 @@ fn laws_of_other_functions() {
     compare(
         "
         abs(-2) + sqrt(9) + exp(0) + log(1) + ceil(1/2) + floor(-1/2) == 6
+        ceil(1/2) == 1
         floor(a) == -ceil(-a)
         exp(log(a)) + log(exp(b)) == a + b
         max(a, a + 1) + 2 min(b + 1, b) == a + 1 + 2 b
@@ -76,6 +84,7 @@ fn laws_of_ranges() {
         sum_{n=1}^{N} (a + b t_n)/(c t_n) == a/c sum_{n=1}^{N} 1/t_n + N b/c
         sum_{n=1}^{N} <u, x_n> == <u, sum_{n=1}^{N} x_n>
         sum_{n=1}^{N} <u, x_n>^2 <> <u, sum_{n=1}^{N} x_n>
+        sum_{n=1}^{N} <u, x_n> x_n == sum_{n=1}^{N} <x_n, u> x_n
         prod_{n=1}^{2} t_n == t_1 t_2
         min_{n=1}^{2} t_n == min(t_1, t_2)
         max_{n=0}^{N} t_n <> max(max_{n=0}^{N-1} t_n, t_N)
@@ -167,4 +176,22 @@ fn only_a_name_of_the_process_is_settled_at_a_step() {
     let fixed = Symbol::new("e", 0, Sort::Real, Role::Fixed, &[Sort::Natural, read("i").checked_sort().unwrap()]);
     assert!(is_known_at(Term::new(Op::Symbol(fixed), &all(&["N", "i_k"])), &all(&["k + 1"])));
     assert!(!is_known_at(Term::new(Op::Symbol(fixed), &all(&["0", "i_k"])), &all(&["k"])));
+}
+
+#[test]
+fn a_sum_whose_limit_is_drawn_stays_inside_the_mean() {
+    let sum = Term::fold(Fold::Sum, name("j"), 0.into(), read("ceil(f_i(u))"), read("t_j"));
+    assert!(!Normalizer::default().canonical(sum.mean_over(name("i"))).unwrap().mentions(name("i")));
+}
+
+#[test]
+fn a_random_condition_that_cannot_be_stated_for_all_outcomes_is_never_met() {
+    assert_eq!(obligations(read("E[log(sum_{n=0}^{N} f(x_n))]")), [Term::falsehood()]);
+}
+
+#[test]
+fn only_closed_numbers_and_vectors_have_forms() {
+    for term in [read("f"), read("a > 0"), Term::new(Op::Bound(0, Sort::Real), &[])] {
+        assert!(Normalizer::default().form(term).is_err());
+    }
 }

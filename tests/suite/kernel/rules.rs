@@ -178,6 +178,7 @@ fn equations_serve_the_normal_form_only_where_they_hold() {
     assert_says(&apply(equal("f(x_k) = f(u)"), &[suppose("x_k = u")]), &["x_k = u"], "f(x_k) = f(u)");
     apply(equal("E[f(x_k)] = f(u)"), &[granted("x_k = u")]);
     rejects(equal("E[f(x_k)] = f(u)"), &[suppose("x_k = u")]);
+    apply(equal("<2 u, 3 v> = 6 c"), &[granted("<u, v> = c")]);
     rejects(equal("a = b"), &[granted("a >= b")]);
     rejects(equal("a = b"), &[granted("a^2 = b")]);
     rejects(equal("a = b"), &[granted("2 a = b")]);

@@ -272,7 +272,7 @@ fn a_definition_that_fails_at_the_given_points_refutes_its_fact() {
 #[test]
 fn functions_in_the_plane_are_read_along_both_axes() {
     let fill = |draft: Draft| {
-        let plane = Object::Function(Rat::ZERO, vec![curve("0", "1 0  2 0"), curve("-1 0", "3 -1  4 0  5 0")]);
+        let plane = Object::Function(Rat::ZERO, vec![curve("1", "1 1  2 0"), curve("-1 0", "3 -1  4 0  5 0")]);
         draft.object("f", &[], plane).set("x", "3 4").edit(|witness| witness.dimension = 2)
     };
     for (fact, holds) in [
@@ -307,8 +307,17 @@ fn affine_operators_have_their_constants_and_all_their_minors() {
             draft.object("A", &[], Object::Affine(rows.map(rationals).into())).edit(|it| it.dimension = 2)
         }
     };
-    decides("operator A", "A is monotone", false, matrix(["-1 0 0", "0 -1 0"]));
-    decides("operator A", "A is monotone", false, matrix(["1 2 0", "2 1 0"]));
+    for (rows, holds) in [
+        (["-1 0 0", "0 0 0"], false),
+        (["-1 0 0", "0 -1 0"], false),
+        (["1 2 0", "2 1 0"], false),
+        (["1 2 0", "2 3 0"], false),
+        (["1 2 0", "2 4 0"], true),
+        (["4 -2 0", "-2 1 0"], true),
+        (["3 -2 0", "-2 1 0"], false),
+    ] {
+        decides("operator A", "A is monotone", holds, matrix(rows));
+    }
 }
 
 #[test]
@@ -336,4 +345,22 @@ fn an_object_must_fit_its_name() {
     let (nothing, any) = (Interval::point(Rat::ONE), Interval::upward_of(Rat::ZERO));
     assuming("a >= 0").object("a", &[], Object::Any(nothing, [true, true])).breaks_an_assumption();
     assuming("t_k >= 0").object("t", &[None], Object::Any(any, [true, true])).breaks_an_assumption();
+}
+
+#[test]
+fn curved_pieces_and_knots_away_from_zero() {
+    for (fact, holds) in [
+        ("prox(1/2, h, 0 x) = 3/2 x", true),
+        ("3 x minimizes h", true),
+        ("2 x minimizes h", false),
+        ("4 x minimizes h", false),
+        ("x in subgrad f(x)", true),
+        ("-x in subgrad f(x)", true),
+        ("x in subgrad f(x/2)", false),
+        ("f(2 x) + h(x) = -5", true),
+    ] {
+        decides("function f, h: convex\nvector x", fact, holds, |draft| {
+            draft.function("f", &[], "1", "0 -1  0 1").function("h", &[], "", "2 -6").set("x", "1")
+        });
+    }
 }

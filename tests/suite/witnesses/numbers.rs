@@ -1,7 +1,8 @@
 //! Undefined terms, irrational values, and inequalities for all values.
 
 use optverify::algebra::Rat;
-use optverify::kernel::witness::{Cause, Failure, Rejection};
+use optverify::kernel::witness::{Cause, End, Failure, Interval, Object, Refuted, Rejection};
+use optverify::term::{Fold, Formula, Op, Sort, Term};
 
 use super::Draft;
 
@@ -15,6 +16,7 @@ fn undefined_terms_refute() {
     for (term, cause) in [
         ("0 (1/0)", Cause::ZeroDivisor),
         ("0^{-1}", Cause::ZeroDivisor),
+        ("0^{-1/2}", Cause::ZeroDivisor),
         ("1/(sqrt(8) - 2 sqrt(2))", Cause::ZeroDivisor),
         ("sqrt(-1)", Cause::NegativeRoot),
         ("(-8)^{1/3}", Cause::NegativeRoot),
@@ -40,6 +42,7 @@ fn true_statements_about_numbers_are_not_refuted() {
         "sum_{j=3}^{1} 1/0 = 0",
         "prod_{j=3}^{1} 0 = 1",
         "prod_{j=1}^{4} j = 24",
+        "sum_{j=1}^{4} j = 10",
         "max_{j=0}^{3} (j (3 - j)) = 2",
         "sqrt(2) sqrt(3) = sqrt(6)",
         "4^{3/2} = 8",
@@ -55,6 +58,10 @@ fn true_statements_about_numbers_are_not_refuted() {
         "exp(4096) >= 2^{5909}",
         "exp(5000) >= 2^{7000}",
         "exp(-5000) > 0",
+        "exp(-5000) <= 1",
+        "1/(1 - sqrt(2)) <= 0",
+        "1/(1 - sqrt(2)) = -1 - sqrt(2)",
+        "floor(sqrt(2) sqrt(8)) = 4",
     ] {
         assert_eq!(failure(step), Err(Rejection::Step), "{step}");
     }
@@ -176,10 +183,54 @@ fn assumptions_about_all_numbers_are_accepted_only_if_true() {
         ("if s >= 1 then s t <= 1000", false),
         ("if s >= 1, t >= 1 then s t >= t", true),
         ("exp(s) <= 1000", false),
+        ("if s <= 0 then s^3 >= 0", false),
+        ("2^s >= 1", false),
         ("if s >= 0 then sqrt(s)^3 = s sqrt(s)", true),
         ("if s >= 0 then (1 + sqrt(s))^3 = 1 + 3 s + (3 + s) sqrt(s)", true),
     ] {
         let draft = Draft::new(&format!("assume for all real s, real t: {fact}\nlemma: 1 <= 0"));
         assert_eq!(draft.check().is_ok(), holds, "{fact}");
     }
+}
+
+#[test]
+fn bounds_of_a_power_or_exponential_may_be_attained() {
+    for fact in ["exp(k) > 1", "0^k = 0", "exp(1/(k + 1)) >= 2", "if k >= 1 then exp(1/k) <= 2"] {
+        let draft = Draft::new(&format!("index k\nassume {fact}\nlemma: 1 <= 0"));
+        draft.edit(|witness| witness.horizon = 0).breaks_an_assumption();
+    }
+}
+
+#[test]
+fn a_check_ends_when_its_work_is_spent() {
+    let draft = Draft::new("index j\nlemma: sum_{j=1}^{100} j <= 0").accepted();
+    assert!(Refuted::within(draft.witness.clone(), &[], draft.goal(), &mut 50).is_err());
+}
+
+/// No file gives these, but the kernel does not rely on that.
+#[test]
+fn malformed_formulas_are_rejected() {
+    let draft = Draft::new("index k\nreal a\nlemma: k >= 1").set("k", "0").set("a", "1/2").accepted();
+    let check = |goal: Formula| Refuted::new(draft.witness.clone(), &[], &goal).err();
+    let loose = Term::new(Op::Bound(0, Sort::Real), &[]).exceeds(0);
+    for fact in [draft.goal().fact, loose, 1.into()] {
+        let unlisted = Formula { variables: Vec::new(), conditions: Vec::new(), fact };
+        assert_eq!(check(unlisted), Some(Rejection::Malformed));
+    }
+    let sum = Term::fold(Fold::Sum, draft.name("k", 0), 0.into(), draft.name("a", 0).into(), 1.into());
+    assert_eq!(check(Formula::new(Vec::new(), sum.at_most(0))), Some(Rejection::Step));
+}
+
+#[test]
+fn the_enclosure_of_a_range_contains_both_ends() {
+    let range = Interval { low: End::At(Rat::new(1, 4)), high: End::At(Rat::new(1, 2)) };
+    for (term, ends) in [("exp(-a)", [-0.5, -0.25].map(libm::exp)), ("log(a)", [0.25, 0.5].map(libm::log))] {
+        let draft = Draft::new(&format!("real a\nlemma: {term} <= -9")).edit(|witness| witness.precision = 8);
+        let refuted = draft.object("a", &[], Object::Any(range.clone(), [false; 2])).check().unwrap();
+        let Failure::Sides(left, _) = refuted.failure() else { panic!() };
+        let [low, high] = [&left[0].low, &left[0].high].map(|end| end.finite().unwrap().to_f64());
+        assert!(low <= ends[0] && ends[1] <= high, "{term}");
+    }
+    let near_zero = Object::Any(Interval { low: End::ZERO, ..range }, [true, false]);
+    Draft::new("real a\nlemma: exp(1/a) >= 100").object("a", &[], near_zero).rejected(Rejection::Step);
 }

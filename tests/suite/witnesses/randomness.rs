@@ -1,6 +1,7 @@
 //! Members, outcomes, expectations, and what a name may depend on.
 
-use optverify::kernel::witness::Rejection;
+use optverify::kernel::witness::{Refuted, Rejection};
+use optverify::term::{Formula, Op, Relation, Term};
 
 use super::Draft;
 
@@ -51,6 +52,7 @@ fn the_step_fails_on_the_given_outcome() {
     drawing(2, 0).rejected(Rejection::Step);
     drawing(1, 1).rejected(Rejection::Step);
     drawing(2, 2).rejected(Rejection::Step);
+    walk("lemma: 0 ||a_i|| >= 2").entry("a", &[None], "1").set("i", "1/2").rejected(Rejection::Step);
     walk("lemma: ||a_i|| >= 2").set("i", "1").accepted().set("i", "2").rejected(Rejection::Step);
 }
 
@@ -67,6 +69,9 @@ fn assumptions_hold_for_every_member_and_outcome() {
         ("E[||x_k + g_k||^2] <= E[||x_k||^2] + 2", true),
         ("E[||x_k + g_k||^2] <= E[||x_k||^2] + 1.9", false),
         ("E[||x_k||^2] <= 1000", false),
+        ("E[||x_k + g_k||^2]/2 <= E[||x_k||^2]/2 + 1", true),
+        ("2 E[||x_k + g_k||^2] <= 2 E[||x_k||^2] + 4", true),
+        ("if k >= 3 then E[(1 + ||x_k||^2)^2]/E[1 + ||x_k||^2] = E[1 + ||x_k||^2 + <x_k, g_k>]", false),
         ("if k >= 3 then E[x_k] = x_k", false),
         ("if k >= 3 then E[||x_k + g_k||^2] <= ||E[x_k]||^2 + 2", false),
         ("if k >= 3 then E[||x_k||^2] E[<x_k, g_k + x_k>] = E[||x_k||^4]", false),
@@ -108,8 +113,28 @@ fn a_defined_name_at_a_random_index_refutes_nothing() {
 
 #[test]
 fn an_expectation_of_a_sum_to_any_index_is_not_taken_for_the_sum() {
-    let fact = "E[sum_{j=0}^{k} ||g_j||^2] = sum_{j=0}^{k} ||g_j||^2";
+    let fact = "E[sum_{j=0}^{k} ||g_j||^2] = E_{k+1}[sum_{j=0}^{k} ||g_j||^2]";
     walk(&format!("index j\nassume if k >= 1 then {fact}\nlemma: 1 <= 0"))
         .edit(|it| it.horizon = 0)
         .breaks_an_assumption();
+}
+
+/// No file gives these: an average of nonzero values may be zero, and a random condition picks out some outcomes.
+#[test]
+fn conditioning_serves_only_linear_relations_on_all_outcomes() {
+    let draft = walk("lemma: if k >= 1 then k >= 0\nlemma: <g_0, z> > 0\nlemma: 1 <= 0").set("z", "1");
+    let steps: Vec<&Formula> = draft.theory.steps().map(|(_, step)| &step.formula).collect();
+    let [k, g, z] = [("k", 0), ("g", 1), ("z", 0)].map(|(name, subscripts)| draft.name(name, subscripts));
+    let at = |step: Term| Term::new(Op::Symbol(g), &[step]);
+    let mean = (at(k.into()) + at(0.into()) * 1).dot(z.into()).expect(&[]);
+    let late = steps[0].conditions[0];
+    for formula in [
+        Formula::new(vec![late], mean.relate(Relation::NotEqual, 0)),
+        Formula::new(vec![late, steps[1].fact], mean.exceeds(0)),
+    ] {
+        assert_eq!(
+            Refuted::new(draft.witness.clone(), &[&formula], draft.goal()).err(),
+            Some(Rejection::Assumption(0))
+        );
+    }
 }

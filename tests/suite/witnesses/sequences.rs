@@ -80,6 +80,7 @@ fn every_equation_of_a_name_must_hold() {
     both("a_9 = 17").rule("other").rejected(Rejection::Assumption(1));
     both("a_0 = 1").rule("other").rejected(Rejection::Assumption(1));
     recurring("assume step: a_{k+1} = j", "0").set("j", "0").rejected(Rejection::Assumption(0));
+    recurring("assume step: a_0 = j", "0").set("j", "0").rejected(Rejection::Assumption(0));
     let diagonal = Draft::new("index s, k\nreal c_{s,k}\nassume step: c_{k,k} = k\nassume c_{1,0} = 0\nlemma: 1 <= 0");
     diagonal.entry("c", &[Some(1), Some(1)], "0").rule("step").rejected(Rejection::Assumption(0));
 }
@@ -169,4 +170,33 @@ fn a_rule_that_is_an_assumption_holds_by_construction() {
     finish(rooted("").entry("a", &[Some(1)], "1")).breaks_an_assumption();
     finish(rooted("lemma late: a_{k+3} = 0").rule("late")).breaks_an_assumption();
     finish(rooted("").entry("a", &[None], "1")).breaks_an_assumption();
+}
+
+#[test]
+fn only_terms_within_a_range_are_listed() {
+    let draft = Draft::new("index k, j\nreal a_k\nassume if k >= 3 then sum_{j=0}^{k-3} a_j = 1\nlemma: 1 <= 0");
+    let draft = draft.edit(|witness| witness.horizon = 3);
+    draft.entry("a", &[Some(1)], "1").entry("a", &[None], "0").breaks_an_assumption();
+}
+
+#[test]
+fn every_coordinate_of_a_recurrence_is_bounded() {
+    let toward = |bound: &str| {
+        let text = format!(
+            "index k\nvector x_k, z\nassume step: x_{{k+1}} = (x_k + z)/2\nassume <x_k, z> <= {bound}\nlemma: 1 <= 0"
+        );
+        let draft = Draft::new(&text).rule("step").entry("x", &[None], "0 0").set("z", "1 1");
+        draft.recurrence("x", 1, &[(GreaterEqual, 0), (LessEqual, 1)]).edit(|witness| witness.dimension = 2)
+    };
+    toward("2").accepted();
+    toward("1.99").breaks_an_assumption();
+}
+
+#[test]
+fn a_case_must_fit_its_name() {
+    let good = recurring("assume step: a_{k+1} = a_k", "1").accepted();
+    good.clone().entry("a", &[Some(-1)], "0").rejected(Rejection::Malformed);
+    let (own, other) = (good.name("a", 1), good.name("b", 1));
+    let copied = good.edit(|witness| _ = witness.names.insert(other, witness.names[&own].clone()));
+    copied.rejected(Rejection::Malformed);
 }
