@@ -1,8 +1,10 @@
 //! The driver: decides what each step may lean on, runs the searches, and has the kernel settle the verdicts.
 
+pub mod advice;
 mod causes;
 mod consistency;
 mod context;
+pub mod explain;
 mod holes;
 mod memo;
 mod outcome;

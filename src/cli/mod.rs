@@ -2,6 +2,7 @@
 
 mod certificates;
 mod check;
+mod explain;
 mod files;
 mod fix;
 mod init;
@@ -48,6 +49,10 @@ enum Command {
     Fix(fix::Arguments),
     /// Check saved certificates against their file, with the kernel alone
     Recheck(certificates::Arguments),
+    /// Print the proof of one step as a paper would
+    Explain(explain::Arguments),
+    /// Point out unused assumptions, wrong reasons and constants that can be improved
+    Advise(explain::Advise),
     /// Write the proof, its verdicts and its plots as one web page
     Report(report::Arguments),
     /// Fill holes over a range of one parameter, as a table and a plot
@@ -92,6 +97,8 @@ impl Command {
             Command::Run(command) => command.execute(),
             Command::Fix(command) => command.execute(),
             Command::Recheck(command) => command.execute(),
+            Command::Explain(command) => command.execute(),
+            Command::Advise(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Watch(arguments) => watch::execute(&arguments),

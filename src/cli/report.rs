@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Existing};
+use super::fix;
 use super::inputs::Reading;
 use super::output::{self, Outcome};
 use super::run::{Instances, with_progress};
@@ -38,7 +39,11 @@ impl Arguments {
         let checked = check::check(theory, (!self.no_run).then(|| with_progress(&options)).as_ref());
         let mut summary = terminal::check(&checked, Detail::Quiet);
         if !checked.steps.is_empty() {
-            files::write(&target, Existing::Replace, &html::page(&checked))?;
+            files::write(
+                &target,
+                Existing::Replace,
+                &html::page(&checked, &fix::of_root_causes(&checked, &self.reading.options(), usize::MAX)),
+            )?;
             summary += &format!("wrote {}\n", target.display());
         }
         if checked.steps.is_empty() || target != Path::new("-") {

@@ -23,6 +23,13 @@ pub enum Sign {
     Bernstein(Box<[Sign; 3]>, Vec<Sign>),
 }
 
+impl Sign {
+    /// The term that this stands for, given the facts in use.
+    pub fn value(&self, facts: &[Term], normalizer: &mut Normalizer) -> Result<Term, Rejection> {
+        Reader { facts, normalizer, obligations: Vec::new() }.read(self).map(|(term, _)| term)
+    }
+}
+
 /// What is known of a value's sign.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Known {

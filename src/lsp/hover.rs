@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::document::Revision;
 use super::navigation;
 use super::places::{self, touches};
+use crate::check::explain::explain;
 use crate::check::{Checked, CheckedStep};
 use crate::elaborate::Item;
-use crate::report::{findings, understood, wording};
+use crate::report::{explanation, findings, understood, wording};
 use crate::source::Span;
 use crate::term::Style;
 
@@ -48,7 +49,9 @@ fn verdict(checked: &Checked, step: &CheckedStep) -> String {
         Some(finding) => finding.message(),
         None => {
             let proved = format!("proved: {}", wording::remark(&checked.theory, step));
-            [vec![proved], wording::hole_values(step), wording::hole_remarks(step)].concat().join("\n")
+            let told = explain(checked, step).map(|argument| explanation::told(&checked.theory, step.id, &argument));
+            let argument = told.iter().map(|told| explanation::text(told).trim_end().to_owned()).collect();
+            [vec![proved], wording::hole_values(step), wording::hole_remarks(step), argument].concat().join("\n")
         }
     }
 }

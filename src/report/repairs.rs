@@ -40,8 +40,12 @@ pub fn text(theory: &Theory, repair: &Repair, number: Option<usize>) -> String {
     let (position, number) = (theory.sources.position(span), number.map(|number| format!(" {number}")));
     let place = format!("{}:{}:{}", wording::path(theory, span), position.line, position.column);
     let title = printable(&format!("{place} {}", repair.title));
-    let mut text = format!("{heading}repair{}{heading:#}: {title}\n", number.unwrap_or_default());
-    text += &diff(&theory.sources, &repair.edits, span.file);
+    format!("{heading}repair{}{heading:#}: {title}\n{}", number.unwrap_or_default(), body(theory, repair))
+}
+
+/// The diff, and what it does to other steps.
+pub fn body(theory: &Theory, repair: &Repair) -> String {
+    let mut text = diff(&theory.sources, &repair.edits, theory.entries[repair.step].span.file);
     let by_hand = repair.edits.is_empty().then(|| format!("make this change by hand; proved is: {}", repair.goal));
     for note in effects(theory, repair).into_iter().chain(by_hand) {
         let _ = writeln!(text, "  = {}", printable(&note));

@@ -3,6 +3,7 @@
 use super::change::{Change, Kind, LAST_RESORT};
 use super::rewrites::{self, Names};
 use crate::check::context::Context;
+use crate::check::explain::is_about_parameters;
 use crate::elaborate::EntryId;
 use crate::kernel::obligations;
 use crate::term::{Class, Op, Relation, Role, Set, Sort, Term};
@@ -28,10 +29,6 @@ pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
     let mut seen: Set<Term> = known.into_iter().collect();
     changes.retain(|change| change.premise().is_some_and(|fact| seen.insert(fact)));
     changes
-}
-
-fn is_about_parameters(term: Term) -> bool {
-    term.symbols().iter().all(|name| matches!(name.sort(), Sort::Real | Sort::Natural) && name.subscripts().is_empty())
 }
 
 fn on_parameters(fact: Term, known: &[Term], names: &Names) -> Vec<(u32, Term)> {

@@ -8,6 +8,7 @@ mod conditions;
 mod effects;
 mod placing;
 mod rewrites;
+mod sharper;
 mod spelling;
 mod trial;
 
@@ -23,8 +24,10 @@ use crate::kernel::Proved;
 use crate::source::Span;
 use crate::term::Formula;
 pub use change::Kind;
+pub(super) use sharper::sharper;
 pub use spelling::{edited, read_edited};
-pub(super) use trial::{Facts, Trial};
+pub(super) use trial::Facts;
+use trial::Trial;
 
 /// The text to put in place of a span.
 pub type Edit = (Span, String);

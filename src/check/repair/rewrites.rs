@@ -163,7 +163,7 @@ fn additive_terms(fact: Term) -> Vec<(Term, impl Fn(Term) -> Term)> {
 }
 
 /// The goal with a hole for the coefficient of one term on the right, which takes the place of its parameters.
-pub(in crate::check) fn holes(goal: &Formula) -> Vec<Formula> {
+pub(super) fn holes(goal: &Formula) -> Vec<Formula> {
     let hole = Term::from(Symbol::new("c", u32::MAX, Sort::Real, Role::Hole, &[]));
     let open = |(term, rebuild): (Term, _)| {
         let rebuild: &dyn Fn(Term) -> Term = &rebuild;

@@ -47,6 +47,10 @@ impl Facts {
         self.0.insert(id, (proved, Fact::new(serves)));
     }
 
+    pub fn offer(&self, context: &Context, id: EntryId) -> Offer {
+        context.offer(id, |earlier| self.0.get(&earlier).map(|(_, fact)| fact.clone()))
+    }
+
     pub fn serves(&self, id: EntryId) -> Option<&Formula> {
         self.0.get(&id).map(|(_, fact)| &fact.formula)
     }
@@ -56,7 +60,7 @@ impl Facts {
     }
 }
 
-pub(in crate::check) struct Trial<'a> {
+pub(super) struct Trial<'a> {
     context: &'a Context<'a>,
     facts: &'a Facts,
     id: EntryId,
@@ -69,7 +73,7 @@ pub(in crate::check) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(context: &'a Context<'a>, facts: &'a Facts, id: EntryId) -> Trial<'a> {
-        let offer = context.offer(id, |earlier| facts.0.get(&earlier).map(|(_, fact)| fact.clone()));
+        let offer = facts.offer(context, id);
         Trial { context, facts, id, offer, witnesses: Vec::new(), refutations: 0, proofs: 0, undecided: Vec::new() }
     }
 

@@ -11,11 +11,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::findings::{self, Finding};
 use super::wording;
+use crate::check::repair::Repair;
 use crate::check::{Checked, CheckedStep, Status};
 use crate::elaborate::Theory;
 use crate::source::Span;
 
-pub fn page(checked: &Checked) -> String {
+pub fn page(checked: &Checked, repairs: &[Repair]) -> String {
     let theory = &checked.theory;
     let path = std::path::Path::new(wording::path(theory, Span::default()));
     // The page is meant to be sent on, so it names the file and not the folders above it.
@@ -47,7 +48,7 @@ pub fn page(checked: &Checked) -> String {
                     (problems(theory, &findings))
                     h2 { "The proof" }
                     p.aside { "Click a step for its certificate or counterexample." }
-                    (proof::statements(checked, &findings))
+                    (proof::statements(checked, &findings, repairs))
                     (rates(checked))
                 }
                 footer {

@@ -4,13 +4,14 @@ use maud::{Markup, html};
 
 use super::math::typeset;
 use super::step;
+use crate::check::repair::Repair;
 use crate::check::{Checked, CheckedStep};
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::report::findings::Finding;
 use crate::report::{understood, wording};
 use crate::term::{Formula, Map, Style};
 
-pub fn statements(checked: &Checked, findings: &[Finding]) -> Markup {
+pub fn statements(checked: &Checked, findings: &[Finding], repairs: &[Repair]) -> Markup {
     let theory = &checked.theory;
     let verdicts: Map<EntryId, &CheckedStep> = checked.steps.iter().map(|step| (step.id, step)).collect();
     let findings: Map<EntryId, &Finding> = findings.iter().filter_map(|found| Some((found.step?, found))).collect();
@@ -24,7 +25,7 @@ pub fn statements(checked: &Checked, findings: &[Finding]) -> Markup {
                 p.ending { "What was assumed at " (wording::lines(theory, &ended, theory.entries[ids[0]].span)) " ends here." }
             }
             @if verdicts.contains_key(&ids[0]) {
-                (claim(theory, ids, |id| step::row(checked, verdicts[&id], findings.get(&id).copied())))
+                (claim(theory, ids, |id| step::row(checked, verdicts[&id], findings.get(&id).copied(), repairs)))
             } @else {
                 (premise(theory, ids))
             }

@@ -4,14 +4,20 @@ use maud::{Markup, html};
 
 use super::math::typeset;
 use super::{badge, plot, unbroken};
-use crate::check::{Checked, CheckedStep, Verdict};
+use crate::check::explain::explain;
+use crate::check::repair::Repair;
+use crate::check::{Checked, CheckedStep, Verdict, guarded};
 use crate::elaborate::{EntryId, Item, Theory};
+use crate::report::explanation::{self, Piece};
 use crate::report::findings::Finding;
-use crate::report::{understood, wording};
+use crate::report::{repairs, understood, wording};
 use crate::search::witness;
-use crate::term::Style;
+use crate::term::{Style, Term};
 
-pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>) -> Markup {
+/// An argument with more lines than this is left to `verify explain`.
+const LONGEST_ARGUMENT: usize = 30;
+
+pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>, repairs: &[Repair]) -> Markup {
     let theory = &checked.theory;
     let entry = &theory.entries[step.id];
     let stated = if let Item::Step(stated) = &entry.item { Some(stated) } else { None };
@@ -38,8 +44,8 @@ pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>) -> 
                     }
                     @for remark in wording::hole_remarks(step) { p.remark { (remark) } }
                     @match finding {
-                        Some(finding) => (problem(theory, finding)),
-                        None => (certificate(theory, step)),
+                        Some(finding) => { (problem(theory, finding)) (repair(checked, step, repairs)) },
+                        None => { (certificate(theory, step)) (argument(checked, step)) },
                     }
                     @if let Some(runs) = checked.runs_of(step.id) {
                         p.aside { "Runs: " (wording::runs_verdict(runs)) ", " (wording::runs_remark(runs)) "." }
@@ -71,6 +77,31 @@ fn certificate(theory: &Theory, step: &CheckedStep) -> Markup {
             ul.cited { @for id in &step.uses { li { (citation(theory, *id)) } } }
         }
     }
+}
+
+fn argument(checked: &Checked, step: &CheckedStep) -> Markup {
+    let told = guarded(|| Some(explanation::told(&checked.theory, step.id, &explain(checked, step)?)));
+    let math = |term: &Term| typeset(&term.show(Style::Latex));
+    html! {
+        @if let Some(lines) = told.ok().flatten().filter(|lines| lines.len() <= LONGEST_ARGUMENT) {
+            ol.argument {
+                @for line in &lines {
+                    li {
+                        (math(&line.fact)) br;
+                        @for piece in &line.reason {
+                            @match piece { Piece::Words(words) => (words), Piece::Math(term) => (math(term)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The smallest repair of a refuted step, as a diff.
+fn repair(checked: &Checked, step: &CheckedStep, repairs: &[Repair]) -> Markup {
+    let plain = |repair| anstream::adapter::strip_str(&repairs::body(&checked.theory, repair)).to_string();
+    html! { @for repair in repairs.iter().filter(|repair| repair.step == step.id) { p { "Repair: it " (repair.title) "." } pre { (plain(repair)) } } }
 }
 
 fn citation(theory: &Theory, id: EntryId) -> Markup {
