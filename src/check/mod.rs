@@ -46,12 +46,17 @@ pub struct Request<'a> {
     pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
+impl<'a> Request<'a> {
+    /// A full check with no numeric runs, which nothing cancels.
+    pub fn new(cache: &'a Cache) -> Request<'a> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Request { runs: None, cache, cancel: &NEVER, hasty: false, progress: &|_| () }
+    }
+}
+
 /// Gives every step a verdict, and with `runs` also tries it numerically.
 pub fn check(theory: Theory, runs: Option<&numeric::Options>) -> Checked {
-    recheck(
-        theory,
-        &Request { runs, cache: &Cache::default(), cancel: &AtomicBool::new(false), hasty: false, progress: &|_| () },
-    )
+    recheck(theory, &Request { runs, ..Request::new(&Cache::default()) })
 }
 
 /// As [`check`], for a file that is checked again and again as it changes.

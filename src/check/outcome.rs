@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::elaborate::{EntryId, Theory};
-use crate::kernel::Proved;
 use crate::kernel::witness::Refuted;
+use crate::kernel::{Proof, Proved};
 use crate::numeric::{Runs, StepRuns};
 use crate::source::{Diagnostic, Severity};
 use crate::term::{Formula, Symbol, Term};
@@ -127,8 +127,24 @@ impl Verdict {
         }
     }
 
+    pub fn status(&self) -> Status {
+        match self {
+            Verdict::Proved(_) => Status::Passed,
+            Verdict::Refuted(_) => Status::Failed,
+            Verdict::Unknown(_) => Status::Undecided,
+        }
+    }
+
     pub fn is_pending(&self) -> bool {
         matches!(self, Verdict::Unknown(Unknown::Pending))
+    }
+
+    pub fn proof(&self) -> Option<&Proof> {
+        if let Verdict::Proved(proved) = self { Some(proved.proof()) } else { None }
+    }
+
+    pub fn is_refuted(&self) -> bool {
+        matches!(self, Verdict::Refuted(_))
     }
 
     pub fn is_proved(&self) -> bool {
@@ -138,12 +154,14 @@ impl Verdict {
 
 impl Checked {
     pub fn status(&self) -> Status {
-        let status = |step: &CheckedStep| match step.verdict {
-            Verdict::Proved(_) => Status::Passed,
-            Verdict::Refuted(_) => Status::Failed,
-            Verdict::Unknown(_) => Status::Undecided,
-        };
-        Status::of(&self.diagnostics, self.steps.iter().map(status))
+        Status::of(&self.diagnostics, self.steps.iter().map(|step| step.verdict.status()))
+    }
+
+    /// The step at a position among the theory's entries.
+    pub fn step(&self, id: EntryId) -> Option<&CheckedStep> {
+        let span = |id: EntryId| self.theory.entries[id].span;
+        let from = self.steps.partition_point(|step| span(step.id) < span(id));
+        self.steps[from..].iter().take_while(|step| span(step.id) == span(id)).find(|step| step.id == id)
     }
 
     /// What the numeric runs found for a step.

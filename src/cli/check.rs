@@ -1,7 +1,6 @@
 //! `verify FILE…`
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
@@ -45,9 +44,9 @@ impl Arguments {
         for files in files.chunks(2 * rayon::current_num_threads()) {
             let bar = Bar::new("solving");
             let check = |path: &PathBuf| {
-                let (cache, cancel) = (&Cache::default(), &AtomicBool::new(false));
+                let cache = Cache::default();
                 let request =
-                    Request { runs: runs.as_ref(), cache, cancel, hasty: false, progress: &|share| bar.show(share) };
+                    Request { runs: runs.as_ref(), progress: &|share| bar.show(share), ..Request::new(&cache) };
                 check::recheck(self.settings.apply(self.reading.read(path)), &request)
             };
             let results: Vec<Checked> = files.par_iter().map(check).collect();

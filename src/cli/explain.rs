@@ -1,20 +1,22 @@
-//! `verify explain FILE:LINE` and `verify advise FILE`
+//! `verify explain FILE[:LINE]`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::fix::print_errors;
 use super::inputs::Reading;
 use super::output::{self, Outcome};
 use super::show::file_and_line;
 use crate::check::explain::explain;
-use crate::check::{self, CheckedStep, Status, advice};
+use crate::check::{self, Checked, CheckedStep, Status, guarded};
 use crate::report::findings::{self, Finding};
 use crate::report::{explanation, finer, terminal, understood, wording};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The line of a step; a column picks one of several steps on it
-    #[arg(value_name = "FILE:LINE[:COLUMN]")]
+    /// A file, for all its steps, or the line of one; a column picks among the steps on a line
+    #[arg(value_name = "FILE[:LINE[:COLUMN]]")]
     place: PathBuf,
     /// Print the proof as LaTeX
     #[arg(long)]
@@ -26,65 +28,70 @@ pub struct Arguments {
     reading: Reading,
 }
 
-#[derive(clap::Args)]
-pub struct Advise {
-    /// A proof file, or a LaTeX or Markdown document
-    file: PathBuf,
-    #[command(flatten)]
-    reading: Reading,
-}
-
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let (path, line) = file_and_line(&self.place);
-        let line = line.ok_or_else(|| format!("say which step to explain, as in {}:12", path.display()))?;
         let checked = check::check(self.reading.read(&path), None);
-        let (theory, there) = (&checked.theory, understood::entries_at(&checked.theory, line));
-        let mut steps: Vec<&CheckedStep> = checked.steps.iter().filter(|step| there.contains(&step.id)).collect();
-        let position = |step: &CheckedStep| theory.sources.position(theory.entries[step.id].span);
-        let prefix = format!("{}:{line}:", path.display());
-        if let Some(column) = self.place.to_str().and_then(|place| place.strip_prefix(&prefix)?.parse::<usize>().ok()) {
-            steps = Vec::from_iter(steps.into_iter().min_by_key(|step| position(step).column.abs_diff(column)));
-        }
-        if steps.is_empty() {
+        let steps = line.map_or_else(|| checked.steps.iter().collect(), |line| self.steps_at(&checked, &path, line));
+        if steps.is_empty() || line.is_none() {
             print_errors(&checked)?;
+        }
+        if let (Some(line), []) = (line, &steps[..]) {
             return Err(format!("{} has no step at line {line}", path.display()).into());
         }
-        let (findings, mut status, mut texts) = (findings::of_check(&checked), Status::Passed, Vec::new());
-        for &step in &steps {
-            let Some(argument) = explain(&checked, step) else {
-                let why = findings.iter().filter(|finding| finding.step == Some(step.id));
-                texts.extend(why.map(|finding| terminal::render(&theory.sources, finding) + "\n"));
-                status = status.max(if step.verdict.name() == "refuted" { Status::Failed } else { Status::Undecided });
-                continue;
-            };
-            let (told, at) = (explanation::told(theory, step.id, &argument), position(step));
-            let place = format!("{}:{}:{}", wording::path(theory, theory.entries[step.id].span), at.line, at.column);
-            texts.push(terminal::printable(&if self.steps {
-                let (text, again) = finer::proof_file(&checked, step, &argument);
-                status = status.max(again.min(Status::Undecided));
-                let caveat = if again == Status::Passed { "" } else { "# Not every step below was proved again.\n" };
-                format!("section\n# {place}\n{caveat}{text}end\n")
-            } else if self.latex {
-                format!("% {place}\n{}", explanation::latex(&told))
-            } else {
-                format!("{place} is proved:\n{}", explanation::text(&told))
-            }));
-        }
+        let findings = findings::of_check(&checked);
+        let explain = |step: &&CheckedStep| guarded(|| self.explained(&checked, step, &findings));
+        let explained: Vec<(String, Status)> = steps.par_iter().map(explain).collect::<Result<_, _>>()?;
+        let (texts, mut statuses): (Vec<String>, Vec<Status>) = explained.into_iter().unzip();
         output::print(&texts.join("\n"))?;
-        Ok(status)
+        statuses.extend(line.is_none().then(|| checked.status()));
+        Ok(statuses.into_iter().max().unwrap_or(Status::BadInput))
     }
-}
 
-impl Advise {
-    pub fn execute(&self) -> Outcome {
-        let checked = check::check(self.reading.read(&self.file), None);
-        print_errors(&checked)?;
-        let notes = advice::of_file(&checked);
-        let render = |note| terminal::render(&checked.theory.sources, &Finding::from(note)) + "\n\n";
-        let count = wording::counted(notes.len(), "note");
-        let summary = format!("{}: {}; {count}\n", self.file.display(), wording::summary(&checked));
-        output::print(&(notes.iter().map(render).collect::<String>() + &terminal::printable(&summary)))?;
-        Ok(checked.status())
+    fn steps_at<'a>(&self, checked: &'a Checked, path: &Path, line: usize) -> Vec<&'a CheckedStep> {
+        let theory = &checked.theory;
+        let steps = understood::entries_at(theory, line).into_iter().filter_map(|id| checked.step(id));
+        let prefix = format!("{}:{line}:", path.display());
+        let column = self.place.to_str().and_then(|place| place.strip_prefix(&prefix)?.parse::<usize>().ok());
+        let distance = |step: &CheckedStep| {
+            column.map(|column| theory.sources.position(theory.entries[step.id].span).column.abs_diff(column))
+        };
+        let nearest = steps.clone().map(distance).min();
+        steps.filter(|step| Some(distance(step)) == nearest).collect()
+    }
+
+    /// A step that is not proved gets its finding instead, as a comment where the output is a file.
+    fn explained(&self, checked: &Checked, step: &CheckedStep, findings: &[Finding]) -> (String, Status) {
+        let (theory, span) = (&checked.theory, checked.theory.entries[step.id].span);
+        let at = theory.sources.position(span);
+        let place = format!("{}:{}:{}", wording::path(theory, span), at.line, at.column);
+        let comment = |text: &str| -> String {
+            let mark = if self.latex { '%' } else { '#' };
+            text.lines().map(|line| terminal::printable(&format!("{mark} {line}\n"))).collect()
+        };
+        let Some(argument) = explain(checked, step) else {
+            let show = |finding: &Finding| match self.latex || self.steps {
+                true => comment(&format!("{place}: {}", finding.message())),
+                false => terminal::render(&theory.sources, finding) + "\n",
+            };
+            return (
+                findings.iter().filter(|found| found.step == Some(step.id)).map(show).collect(),
+                step.verdict.status(),
+            );
+        };
+        if self.steps {
+            let (text, again) = finer::proof_file(checked, step, &argument);
+            let caveat = if again == Status::Passed { "" } else { "\nNot every step below was proved again." };
+            return (
+                format!("section\n{}{text}end\n", comment(&(place.clone() + caveat))),
+                again.min(Status::Undecided),
+            );
+        }
+        let told = explanation::told(theory, step.id, &argument);
+        let text = match self.latex {
+            true => comment(&place) + &explanation::latex(&told),
+            false => format!("{place} is proved:\n{}", explanation::text(&told)),
+        };
+        (terminal::printable(&text), Status::Passed)
     }
 }

@@ -11,7 +11,7 @@ use super::inputs::Reading;
 use super::output::{self, Failure, Outcome};
 use super::show::file_and_line;
 use crate::check::repair::{Edit, Reach, Repair, Repairer, edited, read_edited};
-use crate::check::{self, Cache, Checked, CheckedStep, Request, Status, Verdict};
+use crate::check::{self, Cache, Checked, CheckedStep, Request, Status};
 use crate::elaborate::{EntryId, Options, Theory};
 use crate::report::findings::Finding;
 use crate::report::{repairs, terminal, understood, wording};
@@ -39,7 +39,7 @@ pub struct Arguments {
 }
 
 fn is_refuted(step: &&CheckedStep) -> bool {
-    matches!(step.verdict, Verdict::Refuted(_))
+    step.verdict.is_refuted()
 }
 
 pub fn has_refuted(checked: &Checked) -> bool {
@@ -76,7 +76,7 @@ impl Arguments {
     pub fn execute(&self) -> Outcome {
         let (path, line) = file_and_line(&self.place);
         let (cache, cancel, options) = (&Cache::default(), &AtomicBool::new(false), self.reading.options());
-        let request = Request { runs: None, cache, cancel, hasty: false, progress: &|_| () };
+        let request = Request::new(cache);
         let checked = check::recheck(self.reading.read(&path), &request);
         let mut steps: Vec<&CheckedStep> = checked.steps.iter().collect();
         if let Some(line) = line {
@@ -104,7 +104,7 @@ impl Arguments {
     fn list(&self, checked: &Checked, refuted: &[&CheckedStep], found: &[Repair]) -> Result<(), Failure> {
         let theory = &checked.theory;
         let mut left: Vec<EntryId> = refuted.iter().map(|step| step.id).collect();
-        left.retain(|id| found.iter().all(|repair| repair.step != *id));
+        left.retain(|id| found.iter().all(|repair| repair.step != *id && !repair.clears.contains(id)));
         let path = &theory.sources.files[0].path;
         if self.json {
             let found: Vec<_> = found.iter().zip(1..).map(|(repair, at)| repairs::json(theory, repair, at)).collect();

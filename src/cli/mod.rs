@@ -1,5 +1,6 @@
 //! The command line. Each command has its arguments and its work in a file of its own.
 
+mod advise;
 mod certificates;
 mod check;
 mod explain;
@@ -49,10 +50,10 @@ enum Command {
     Fix(fix::Arguments),
     /// Check saved certificates against their file, with the kernel alone
     Recheck(certificates::Arguments),
-    /// Print the proof of one step as a paper would
+    /// Print the proof of a step as a paper would
     Explain(explain::Arguments),
     /// Point out unused assumptions, wrong reasons and constants that can be improved
-    Advise(explain::Advise),
+    Advise(advise::Arguments),
     /// Write the proof, its verdicts and its plots as one web page
     Report(report::Arguments),
     /// Fill holes over a range of one parameter, as a table and a plot

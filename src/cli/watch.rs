@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+
 use std::time::{Duration, SystemTime};
 
 use super::check::Arguments;
@@ -29,13 +29,7 @@ fn stamped(paths: impl Iterator<Item = PathBuf>) -> Vec<(Stamp, PathBuf)> {
 /// Checks the files, and again whenever one changes that they read, until the process is stopped.
 pub fn execute(arguments: &Arguments) -> Outcome {
     let (cache, runs) = (Cache::default(), arguments.runs());
-    let request = Request {
-        runs: runs.as_ref(),
-        cache: &cache,
-        cancel: &AtomicBool::new(false),
-        hasty: false,
-        progress: &|_| (),
-    };
+    let request = Request { runs: runs.as_ref(), ..Request::new(&cache) };
     let is_screen = arguments.presentation.format() == Format::Text && std::io::stdout().is_terminal();
     loop {
         // Stamps are taken before the work, so that a save during it is not missed.

@@ -105,7 +105,7 @@ impl Revision {
             return client.board.post(self, None, client);
         }
         for hasty in [true, false] {
-            let request = Request { runs: None, cache, cancel: &self.stale, hasty, progress: &|_| () };
+            let request = Request { cancel: &self.stale, hasty, ..Request::new(cache) };
             let checked = Arc::new(check::recheck(self.theory().clone(), &request));
             if self.is_stale() {
                 return;

@@ -6,9 +6,10 @@ use super::document::Revision;
 use super::navigation;
 use super::places::{self, touches};
 use crate::check::explain::explain;
-use crate::check::{Checked, CheckedStep};
+use crate::check::{Checked, CheckedStep, advice};
 use crate::elaborate::Item;
-use crate::report::{explanation, findings, understood, wording};
+use crate::report::explanation::{self, LONGEST_SHOWN, Told};
+use crate::report::{findings, understood, wording};
 use crate::source::Span;
 use crate::term::Style;
 
@@ -50,8 +51,16 @@ fn verdict(checked: &Checked, step: &CheckedStep) -> String {
         None => {
             let proved = format!("proved: {}", wording::remark(&checked.theory, step));
             let told = explain(checked, step).map(|argument| explanation::told(&checked.theory, step.id, &argument));
-            let argument = told.iter().map(|told| explanation::text(told).trim_end().to_owned()).collect();
-            [vec![proved], wording::hole_values(step), wording::hole_remarks(step), argument].concat().join("\n")
+            let shown = |told: &Vec<Told>| match told.len() {
+                ..=LONGEST_SHOWN => explanation::text(told).trim_end().to_owned(),
+                lines => format!("its proof has {lines} lines; `verify explain` prints them"),
+            };
+            let argument = told.iter().map(shown).collect();
+            let advice =
+                advice::of_step(checked, step).iter().map(|note| format!("advice: {}", note.message)).collect();
+            [vec![proved], wording::hole_values(step), wording::hole_remarks(step), advice, argument]
+                .concat()
+                .join("\n")
         }
     }
 }

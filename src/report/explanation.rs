@@ -1,10 +1,13 @@
 //! The argument for a proved step, in words: as text, as LaTeX, or as parts for a web page.
 
 use super::wording;
-use crate::check::explain::{Argument, Combination, Line, LineId, Part, Reason, weighted};
+use crate::check::explain::{Argument, Combination, Line, LineId, Reason};
 use crate::elaborate::{EntryId, Theory};
 use crate::kernel::{Axiom, Lift, Schema};
 use crate::term::{Class, Op, Relation, Sort, Style, Symbol, Term};
+
+/// An argument with more lines than this is left to `verify explain`.
+pub const LONGEST_SHOWN: usize = 30;
 
 /// A piece of a sentence.
 pub enum Piece {
@@ -16,20 +19,24 @@ pub enum Piece {
 pub struct Told {
     pub fact: Term,
     pub reason: Vec<Piece>,
+    /// Further clauses, such as what remains.
+    pub remarks: Vec<Vec<Piece>>,
 }
 
 struct Teller<'a> {
     theory: &'a Theory,
     step: EntryId,
-    names: Vec<(Symbol, Term)>,
-    pieces: Vec<Piece>,
+    argument: &'a Argument,
+    /// The reason, then each remark.
+    clauses: Vec<Vec<Piece>>,
 }
 
 pub fn told(theory: &Theory, step: EntryId, argument: &Argument) -> Vec<Told> {
-    let mut teller = Teller { theory, step, names: argument.local_names(theory), pieces: Vec::new() };
     let tell = |line: &Line| {
+        let mut teller = Teller { theory, step, argument, clauses: vec![Vec::new()] };
         teller.line(line);
-        Told { fact: line.fact.substitute(&teller.names), reason: std::mem::take(&mut teller.pieces) }
+        let remarks = teller.clauses.split_off(1);
+        Told { fact: teller.named(line.fact), reason: teller.clauses.remove(0), remarks }
     };
     argument.lines.iter().map(tell).collect()
 }
@@ -43,9 +50,10 @@ fn sentence(pieces: &[Piece], words: impl Fn(&str) -> String, math: impl Fn(Term
 }
 
 pub fn text(lines: &[Told]) -> String {
+    let clause = |pieces: &Vec<Piece>| format!("       {}\n", sentence(pieces, str::to_owned, |term| term.to_string()));
     let line = |(line, number): (&Told, usize)| {
-        let reason = sentence(&line.reason, str::to_owned, |term| term.to_string());
-        format!("{:>4} {}\n       {reason}\n", format!("({number})"), line.fact)
+        let clauses: String = [&line.reason].into_iter().chain(&line.remarks).map(clause).collect();
+        format!("{:>4} {}\n{clauses}", format!("({number})"), line.fact)
     };
     lines.iter().zip(1..).map(line).collect()
 }
@@ -57,11 +65,16 @@ pub fn latex(lines: &[Told]) -> String {
         '\\' | '^' | '~' => format!("\\symbol{{{}}}", u32::from(next)),
         _ => next.to_string(),
     };
-    let line = |(line, number): (&Told, usize)| {
+    let capitalized = |pieces: &Vec<Piece>| {
         let inline = |term: Term| format!("${}$", term.show(Style::Latex));
-        let reason = sentence(&line.reason, |words| words.chars().map(escape).collect(), inline);
-        let opening = if number == lines.len() && number > 1 { "Hence" } else { "We have" };
-        format!("{opening}\n\\[ {} \\tag{{{number}}} \\]\n{reason}.\n", line.fact.show(Style::Latex))
+        let mut text = sentence(pieces, |words| words.chars().map(escape).collect(), inline);
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        text
+    };
+    let line = |(line, number): (&Told, usize)| {
+        let remarks: String = line.remarks.iter().map(|remark| capitalized(remark) + ".\n").collect();
+        let (reason, fact) = (capitalized(&line.reason), line.fact.show(Style::Latex));
+        format!("{reason},\n\\[ {fact}. \\tag{{{number}}} \\]\n{remarks}")
     };
     format!("\\begin{{proof}}\n{}\\end{{proof}}\n", lines.iter().zip(1..).map(line).collect::<String>())
 }
@@ -70,52 +83,42 @@ fn numbers(lines: &[LineId]) -> String {
     lines.iter().map(|line| format!("({})", line + 1)).collect::<Vec<_>>().join(", ")
 }
 
-/// The square that a part stands for.
-pub fn square(base: Term) -> Term {
-    if base.is(Sort::Vector) { base.norm_squared() } else { base.pow(2) }
-}
-
 impl Teller<'_> {
-    fn say(&mut self, words: impl Into<String>) {
-        self.pieces.push(Piece::Words(words.into()));
+    fn named(&self, term: Term) -> Term {
+        term.substitute(&self.argument.names)
     }
 
-    fn show(&mut self, term: Term) {
-        self.pieces.push(Piece::Math(term.substitute(&self.names)));
+    fn add(&mut self, piece: Piece) {
+        self.clauses.last_mut().expect("there is always a reason").push(piece);
+    }
+
+    fn say(&mut self, words: impl Into<String>) {
+        self.add(Piece::Words(words.into()));
     }
 
     /// The terms after some words; nothing if there are none.
     fn list(&mut self, words: &str, terms: &[Term]) {
         for (at, term) in terms.iter().enumerate() {
             self.say([words, ", ", " and "][if at == 0 { 0 } else { 1 + usize::from(at + 1 == terms.len()) }]);
-            self.show(*term);
+            self.add(Piece::Math(self.named(*term)));
         }
+    }
+
+    fn remark(&mut self, words: &str, terms: &[Term]) {
+        self.clauses.extend((!terms.is_empty()).then(Vec::new));
+        self.list(words, terms);
     }
 
     fn line(&mut self, line: &Line) {
         match &line.reason {
-            Reason::Cited(entry, values) => {
-                let from = self.theory.entries[self.step].span;
-                let name = |id: EntryId| match &self.theory.entries[id].name {
-                    Some(name) => format!("{name} ({})", wording::lines(self.theory, &[id], from)),
-                    None => wording::lines(self.theory, &[id], from),
-                };
-                self.say(format!("by {}", entry.map_or("an earlier step".into(), name)));
-                for (at, (name, value)) in values.iter().enumerate() {
-                    self.say(if at == 0 { ", with " } else { " and " });
-                    self.show(*value);
-                    self.say(" for ");
-                    self.show((*name).into());
-                }
-            }
+            Reason::Cited(entry, values) => self.citation(*entry, values),
             Reason::Supposed => self.say("by hypothesis"),
             Reason::Axiom(axiom, needs) => {
                 self.axiom(axiom);
                 self.say(if needs.is_empty() { String::new() } else { format!(", from {}", numbers(needs)) });
             }
             Reason::Lifted(Lift::Sum(index, last), inner) => {
-                self.say(format!("by summing {} over ", numbers(&[*inner])));
-                self.show((*index).into());
+                self.list(&format!("by summing {} over ", numbers(&[*inner])), &[(*index).into()]);
                 self.list(" from 0 to ", &[*last]);
             }
             Reason::Lifted(lift, inner) => {
@@ -123,51 +126,77 @@ impl Teller<'_> {
                 self.list(", given all before step ", if let Lift::Expect(step) = lift { step } else { &[] });
             }
             Reason::Combined(combination) => self.combination(combination, line.fact),
+            Reason::Follows(lines) if lines.is_empty() => self.say("by definition"),
             Reason::Follows(lines) => self.say(format!("by {}", numbers(lines))),
         }
-        self.list("; this supposes ", &line.supposing);
+        self.remark(
+            "this supposes ",
+            &Vec::from_iter(line.supposing.iter().copied().filter(|fact| *fact != line.fact)),
+        );
+    }
+
+    fn citation(&mut self, entry: Option<EntryId>, values: &[(Symbol, Term)]) {
+        let name = |id: EntryId| {
+            let line = wording::lines(self.theory, &[id], self.theory.entries[self.step].span);
+            self.theory.entries[id].name.as_ref().map_or(line.clone(), |name| format!("{name} ({line})"))
+        };
+        self.say(format!("by {}", entry.map_or("an earlier step".into(), name)));
+        let mut changed = values.to_vec();
+        changed.retain(|(name, value)| self.named(*value).to_string() != name.to_string());
+        for (at, (name, value)) in changed.into_iter().enumerate() {
+            self.list(if at == 0 { ", with " } else { " and " }, &[value]);
+            self.say(" for ");
+            self.add(Piece::Math(name.into()));
+        }
     }
 
     fn combination(&mut self, combination: &Combination, goal: Term) {
-        let mut remainder = Vec::new();
-        for (weight, part) in &combination.parts {
-            match part {
-                Part::Fact(line) => {
-                    self.say(if self.pieces.is_empty() { "by " } else { " plus " });
-                    self.say(numbers(&[*line]));
-                    self.list(" with weight ", Some(*weight).filter(|weight| *weight != 1.into()).as_slice());
-                }
-                Part::Square(base) => remainder.push(weighted(*weight, square(*base))),
-                Part::One => remainder.push(*weight),
+        let Combination { parts, remainder, equations, values, signs, reindexes } = combination;
+        let is_equation = |fact: Term| *fact.op() == Op::Relation(Relation::Equal);
+        for (at, (weight, line)) in parts.iter().enumerate() {
+            self.say(format!("{} {}", if at == 0 { "by" } else { " plus" }, numbers(&[*line])));
+            // An equation can be read either way round.
+            let turns = is_equation(self.argument.lines[*line].fact) && *weight.op() == Op::Neg;
+            let weight = if turns { weight.args()[0] } else { *weight };
+            self.list(" with weight ", (weight != 1.into()).then_some(weight).as_slice());
+        }
+        let substituting = (!equations.is_empty()).then(|| format!("substituting {}", numbers(equations)));
+        let doing = Vec::from_iter(substituting.into_iter().chain(reindexes.then(|| "shifting the sums".into())));
+        match (parts.is_empty(), doing.is_empty()) {
+            (true, true) => self.say("by expanding"),
+            (false, true) => {}
+            (is_first, false) => {
+                self.say(format!("{} {}", if is_first { "by" } else { ", after" }, doing.join(" and ")))
             }
         }
-        match (self.pieces.is_empty(), &combination.equations[..]) {
-            (true, []) => self.say("by expanding"),
-            (false, []) => {}
-            (is_first, equations) => {
-                self.say(format!("{} substituting {}", if is_first { "by" } else { ", after" }, numbers(equations)));
-            }
+        self.list(", with ", values);
+        if !remainder.is_empty() && !is_equation(goal) {
+            self.remark("what remains is ", &[Term::total(Sort::Real, remainder).at_least(0)]);
         }
-        if !remainder.is_empty() && *goal.op() != Op::Relation(Relation::Equal) {
-            self.say("; what remains is ");
-            self.show(Term::total(Sort::Real, &remainder).at_least(0));
-        }
-        self.list("; the signs follow from ", &combination.signs);
+        self.remark("the signs follow from ", signs);
     }
 
     fn axiom(&mut self, axiom: &Axiom) {
-        let (facts, points): (Vec<Term>, Vec<Term>) = axiom.terms.iter().partition(|term| term.is(Sort::Fact));
+        let (facts, mut points): (Vec<Term>, Vec<Term>) = axiom.terms.iter().partition(|term| term.is(Sort::Fact));
+        points.retain(|point| point.is(Sort::Vector) || point.is(Sort::Real));
         match (axiom.schema, axiom.terms.first().map(|first| first.view())) {
             (Schema::Meaning | Schema::Support, Some((Op::Is(class), [subject, ..]))) => {
-                self.say(format!("by the {} of ", property(*class)));
-                self.show(*subject);
+                self.list(&format!("by the {} of ", property(*class)), &[*subject]);
+                // The subgradient comes first.
+                points.drain(..usize::from(axiom.schema == Schema::Support).min(points.len()));
             }
             (Schema::Meaning | Schema::Stationary | Schema::CompositeOptimality | Schema::ShortGradient, _) => {
                 self.list("since ", &facts);
             }
-            (Schema::Interpolation, _) => self.list("by the interpolation inequality, since ", &facts),
+            (Schema::Interpolation, _) => {
+                let both = if facts.first() == facts.last() { &facts[..facts.len().min(1)] } else { &facts };
+                self.list("by the interpolation inequality, since ", both);
+            }
             (Schema::Cases, _) => return self.list("by cases on ", &facts[..facts.len().min(1)]),
-            (schema, _) => self.say(standard_fact(schema)),
+            (schema @ (Schema::CauchySchwarz | Schema::Triangle | Schema::ExpTangent | Schema::LogTangent), _) => {
+                self.say(standard_fact(schema));
+            }
+            (schema, _) => return self.say(standard_fact(schema)),
         }
         self.list(", at ", &points);
     }

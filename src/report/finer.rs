@@ -1,109 +1,207 @@
 //! The argument for a step as a proof file of its own, in finer steps.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{explanation, understood};
-use crate::check::explain::{Argument, Part, Reason, weighted};
-use crate::check::{Checked, CheckedStep, Status, Verdict};
+use super::understood;
+use crate::check::explain::{Argument, LineId, Reason, weighted};
+use crate::check::{Checked, CheckedStep, Status};
 use crate::elaborate::{EntryId, Hint, Item};
+use crate::kernel::Schema;
 use crate::source::Severity;
-use crate::term::{Formula, Op, Relation, Sort, Style, Term};
+use crate::term::{Formula, Op, Relation, Set, Sort, Style, Symbol, Term};
+
+/// One `have`.
+struct Finer {
+    /// The line of the argument that it states; the identity behind a line has none.
+    line: Option<LineId>,
+    text: String,
+    /// The lines and the lemmas that it follows from.
+    lines: Vec<LineId>,
+    lemma: Option<EntryId>,
+    by_induction: bool,
+}
+
+struct Writer<'a> {
+    checked: &'a Checked,
+    step: &'a CheckedStep,
+    argument: &'a Argument,
+    goal: Formula,
+    /// The step and the earlier ones that it rests on.
+    labels: BTreeMap<EntryId, String>,
+}
 
 /// The file, and the outcome of checking it. A finer step that is not proved again is left out.
 pub fn proof_file(checked: &Checked, step: &CheckedStep, argument: &Argument) -> (String, Status) {
-    let Item::Step(stated) = &checked.theory.entries[step.id].item else { return (String::new(), Status::BadInput) };
-    let (setting, claim) = (setting(checked, step), lemma(checked, step));
-    let mut finer = finer_steps(argument, &stated.formula.conditions);
+    let Some(goal) = claim(checked, step) else { return (String::new(), Status::BadInput) };
+    let writer = Writer { checked, step, argument, goal, labels: labels(checked, step) };
+    let opening = format!("{}\n{}proof\n{}", writer.setting(), writer.lemma(step), writer.new_indexes());
+    let mut finer = writer.finer_steps();
     loop {
-        let text = [setting.as_str(), "\n", &finer.concat(), &claim].concat();
+        let haves: Vec<String> = finer.iter().map(|have| writer.have(have, &finer)).collect();
+        let text = format!("{opening}{}qed\n", haves.concat());
         let again = crate::check_text("steps.txt", &text);
         let failed = again.steps.iter().filter(|step| !step.verdict.is_proved());
-        let errors = again.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let errors = again.diagnostics.iter().filter(|found| found.severity != Severity::Note);
         let spans = failed.map(|step| again.theory.entries[step.id].span).chain(errors.map(|error| error.span));
-        let lines: Vec<usize> = spans.map(|span| again.theory.sources.position(span).line).collect();
-        let (count, mut next) = (finer.len(), setting.lines().count() + 2);
-        finer.retain(|statement| {
-            let own = next..next + statement.lines().count();
-            next = own.end;
-            !lines.iter().any(|line| own.contains(line))
+        let failures: Vec<usize> = spans.map(|span| span.start).collect();
+        let (mut lengths, mut start) = (haves.iter().map(String::len), opening.len());
+        finer.retain(|_| {
+            let own = start..start + lengths.next().unwrap_or_default();
+            start = own.end;
+            !failures.iter().any(|at| own.contains(at))
         });
-        if finer.len() == count {
+        if finer.len() == haves.len() {
             return (text, again.status());
         }
     }
 }
 
-fn label(id: EntryId) -> String {
-    format!("fact{id}")
-}
-
-fn lemma(checked: &Checked, step: &CheckedStep) -> String {
-    let (Verdict::Proved(proved), Item::Step(stated)) = (&step.verdict, &checked.theory.entries[step.id].item) else {
-        return String::new();
-    };
-    let is_step = |id: &&EntryId| matches!(checked.theory.entries[**id].item, Item::Step(_));
-    let mut hints: Vec<String> = step.uses.iter().filter(is_step).map(|id| label(*id)).collect();
-    hints.extend(stated.hints.iter().any(|(hint, _)| *hint == Hint::Induction).then(|| "induction".into()));
-    let by = if hints.is_empty() { String::new() } else { format!("    by {}", hints.join(", ")) };
+/// What a proved step says outside of its proof block.
+fn claim(checked: &Checked, step: &CheckedStep) -> Option<Formula> {
+    let Item::Step(stated) = &checked.theory.entries[step.id].item else { return None };
     let goal = step.filled.as_ref().map_or(&stated.formula, |filled| &filled.goal);
-    let formula = if stated.is_have { &proved.proof().statement() } else { goal };
-    format!("lemma {}: {formula}{by}\n", label(step.id))
+    Some(if stated.is_have { step.verdict.proof()?.statement() } else { goal.clone() })
 }
 
-/// What is declared and assumed at the step, and the earlier steps that it rests on.
-fn setting(checked: &Checked, step: &CheckedStep) -> String {
-    let theory = &checked.theory;
-    let find = |id: EntryId| checked.steps.iter().find(|step| step.id == id);
-    let (mut cited, mut open) = (BTreeSet::new(), step.uses.clone());
+/// Each step keeps its name where that can be typed and is its own.
+fn labels(checked: &Checked, step: &CheckedStep) -> BTreeMap<EntryId, String> {
+    let (mut cited, mut open) = (BTreeSet::new(), vec![step.id]);
     while let Some(id) = open.pop() {
-        open.extend(find(id).filter(|_| cited.insert(id)).into_iter().flat_map(|step| &step.uses));
+        open.extend(checked.step(id).filter(|_| cited.insert(id)).into_iter().flat_map(|step| &step.uses));
     }
-    let statement = |id: EntryId| match &theory.entries[id].item {
-        Item::Step(_) | Item::Unchecked { .. } => {
-            find(id).filter(|_| cited.contains(&id)).map(|step| lemma(checked, step))
-        }
-        _ if theory.entries[id].visible_until <= step.id => None,
-        item => Some(format!("{} {}\n", understood::keyword(item), understood::body(theory, id, Style::Ascii))),
+    let mut taken = Set::default();
+    let label = |id: EntryId| {
+        let entry = &checked.theory.entries[id];
+        let is_plain = |name: &String| name.chars().all(|next| next.is_ascii_alphabetic() || next == '_');
+        let line = checked.theory.sources.position(entry.span).line;
+        let name = entry.name.clone().filter(is_plain).unwrap_or_else(|| format!("line{line}"));
+        let mut numbered = (1..).map(|count| if count == 1 { name.clone() } else { format!("{name}_{count}") });
+        (id, numbered.find(|label| taken.insert(label.clone())).unwrap_or_default())
     };
-    (0..step.id).filter_map(statement).collect()
+    cited.into_iter().map(label).collect()
 }
 
-fn finer_steps(argument: &Argument, conditions: &[Term]) -> Vec<String> {
-    let mut statements = Vec::new();
-    for (at, line) in argument.lines.iter().enumerate() {
-        let formula = |fact| Formula::new([conditions, &line.supposing].concat(), fact);
-        let is_last = at + 1 == argument.lines.len();
-        let is_new =
-            !matches!(&line.reason, Reason::Supposed) && !matches!(&line.reason, Reason::Cited(_, at) if at.is_empty());
-        if formula(line.fact).variables.iter().any(|name| name.is_local()) || !is_new {
-            continue;
-        }
-        if let Some((low, middle, high)) = through_the_slack(argument, at) {
-            statements.push(format!("lemma: {}\n    = {high}\n", formula(low.at_most(middle))));
-        }
-        statements.extend((!is_last).then(|| format!("lemma: {}\n", formula(line.fact))));
-    }
-    statements
+fn by(hints: &[String]) -> String {
+    if hints.is_empty() { String::new() } else { format!("    by {}", hints.join(", ")) }
 }
 
-/// For `low <= high`: the lower side plus each weighted part of the slack, which equals the upper side.
-fn through_the_slack(argument: &Argument, at: usize) -> Option<(Term, Term, Term)> {
-    let (line, Reason::Combined(combination)) = (&argument.lines[at], &argument.lines[at].reason) else { return None };
-    let (low, high) = match line.fact.view() {
-        (Op::Relation(Relation::LessEqual | Relation::Less), &[low, high])
-        | (Op::Relation(Relation::GreaterEqual | Relation::Greater), &[high, low]) => (low, high),
-        _ => return None,
-    };
-    let mut terms = vec![low];
-    for (weight, part) in &combination.parts {
-        let size = match part {
-            Part::Fact(line) => argument.lines[*line].fact.as_difference()?.0,
-            Part::Square(base) => explanation::square(*base),
-            Part::One => 1.into(),
+/// An implication cannot be a condition in a file, so its conclusion, which is stronger, stands in.
+fn as_condition(fact: Term) -> Term {
+    if *fact.op() == Op::Implies { as_condition(fact.args()[1]) } else { fact }
+}
+
+impl Writer<'_> {
+    fn lemma(&self, step: &CheckedStep) -> String {
+        let (Some(formula), Item::Step(stated)) =
+            (claim(self.checked, step), &self.checked.theory.entries[step.id].item)
+        else {
+            return String::new();
         };
-        terms.push(weighted(*weight, size));
+        let mut hints: Vec<String> = step.uses.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
+        hints.extend(stated.hints.iter().filter_map(|(hint, _)| match hint {
+            Hint::Induction => Some("induction".to_owned()),
+            Hint::Class(class) => Some(class.name().to_owned()),
+            Hint::Entries(_) => None,
+        }));
+        format!("lemma {}: {formula}{}\n", self.labels[&step.id], by(&hints))
     }
-    let middle = Term::total(Sort::Real, &terms);
-    (terms.len() > 1 && middle.is(Sort::Real) && !middle.symbols().iter().any(|name| name.is_local()))
-        .then_some((low, middle, high))
+
+    /// What is declared and assumed at the step, and the earlier steps that it rests on.
+    fn setting(&self) -> String {
+        let (theory, mut written) = (&self.checked.theory, Set::default());
+        let statement = |id: EntryId| {
+            let entry = &theory.entries[id];
+            // A cited step may use a name of its own proof block.
+            let is_seen = self.labels.range(id..entry.visible_until.max(id)).next().is_some();
+            match &entry.item {
+                Item::Step(_) | Item::Unchecked { .. } => {
+                    self.checked.step(id).filter(|_| self.labels.contains_key(&id)).map(|step| self.lemma(step))
+                }
+                item => is_seen
+                    .then(|| format!("{} {}\n", understood::keyword(item), understood::body(theory, id, Style::Ascii))),
+            }
+        };
+        (0..self.step.id).filter_map(statement).filter(|text| written.insert(text.clone())).collect()
+    }
+
+    fn new_indexes(&self) -> String {
+        let declared = |name: Symbol| {
+            self.checked
+                .theory
+                .visible(self.step.id)
+                .any(|(_, entry)| matches!(entry.item, Item::Declaration(other) if other == name))
+        };
+        let names = self.argument.names.iter().filter_map(|(_, name)| name.head());
+        names
+            .filter(|name| name.sort() == Sort::Natural && !declared(*name))
+            .map(|name| format!("  index {name}\n"))
+            .collect()
+    }
+
+    fn have(&self, have: &Finer, all: &[Finer]) -> String {
+        let label = |line: LineId| format!("step{}", line + 1);
+        let mut hints: Vec<String> = have.lemma.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
+        let is_there = |line: &&LineId| all.iter().any(|other| other.line == Some(**line));
+        hints.extend(have.lines.iter().filter(is_there).map(|line| label(*line)));
+        hints.extend(have.lines.iter().filter(|line| !is_there(line)).filter_map(|line| {
+            match self.argument.lines[*line].reason {
+                Reason::Cited(entry, _) => self.labels.get(&entry?).cloned(),
+                _ => None,
+            }
+        }));
+        hints.extend(have.by_induction.then(|| "induction".to_owned()));
+        let name = have.line.map(|line| format!("{}: ", label(line))).unwrap_or_default();
+        format!("  have {name}{}\n", have.text.replacen('\n', &format!("{}\n", by(&hints)), 1).trim_end())
+    }
+
+    /// A fact under what its line supposes. The claim's own variables are in scope already.
+    fn formula(&self, line: LineId, fact: Term) -> Formula {
+        let named = |fact: Term| fact.substitute(&self.argument.names);
+        let supposed = self.argument.lines[line].supposing.iter().map(|fact| named(as_condition(*fact)));
+        let mut formula = Formula::new(supposed.collect(), named(fact));
+        formula.variables.retain(|name| !self.goal.variables.contains(name));
+        formula
+    }
+
+    fn finer_steps(&self) -> Vec<Finer> {
+        let mut finer = Vec::new();
+        for (at, line) in self.argument.lines.iter().enumerate() {
+            let lemma = match &line.reason {
+                Reason::Supposed => continue,
+                Reason::Cited(_, values) if values.iter().all(|(name, value)| Term::from(*name) == *value) => continue,
+                Reason::Cited(entry, _) => *entry,
+                _ => None,
+            };
+            let by_induction = matches!(&line.reason, Reason::Axiom(axiom, _) if axiom.schema == Schema::Induction);
+            let have = |label, text| Finer { line: label, text, lines: line.reason.lines(), lemma, by_induction };
+            if let Some((low, middle, high)) = self.through_the_slack(at) {
+                let high = high.substitute(&self.argument.names);
+                finer.push(have(None, format!("{}\n    =  {high}\n", self.formula(at, low.at_most(middle)))));
+            }
+            if at + 1 < self.argument.lines.len() || finer.is_empty() {
+                finer.push(have(Some(at), format!("{}\n", self.formula(at, line.fact))));
+            }
+        }
+        finer
+    }
+
+    /// For `low <= high`: the lower side plus each weighted part of the slack, which equals the upper side.
+    fn through_the_slack(&self, at: LineId) -> Option<(Term, Term, Term)> {
+        let lines = &self.argument.lines;
+        let Reason::Combined(combination) = &lines[at].reason else { return None };
+        let (low, high) = match lines[at].fact.view() {
+            (Op::Relation(Relation::LessEqual | Relation::Less), &[low, high])
+            | (Op::Relation(Relation::GreaterEqual | Relation::Greater), &[high, low]) => (low, high),
+            _ => return None,
+        };
+        let mut slack = Vec::new();
+        for (weight, line) in &combination.parts {
+            let (difference, relation) = lines[*line].fact.as_difference()?;
+            slack.extend((relation != Relation::Equal).then(|| weighted(*weight, difference)));
+        }
+        slack.extend(&combination.remainder);
+        let start = if *low.op() == Op::Add { low.args() } else { std::slice::from_ref(&low) };
+        let middle = Term::total(Sort::Real, &[start, &slack].concat());
+        (!slack.is_empty() && middle.is(Sort::Real)).then_some((low, middle, high))
+    }
 }

@@ -1,23 +1,30 @@
 //! A certificate retold as a paper would: numbered facts, each with its reason.
 //!
 //! The bookkeeping of the kernel, such as instantiating and discharging, is folded into the fact that it leads to.
+//! Nothing here is trusted: the verdict does not depend on how its proof is told.
 
+mod naming;
+mod neat;
+mod vocabulary;
 mod weights;
 
-use crate::elaborate::{EntryId, Item, Theory};
-use crate::kernel::{Axiom, Lift, Proof, Rule, Schema, Theorem};
-use crate::term::{Map, Op, Role, Sort, Symbol, Term};
-pub use weights::{Combination, Part, weighted};
-
 use super::{Checked, CheckedStep, Verdict};
+use crate::elaborate::{EntryId, Item};
+use crate::kernel::{Axiom, Lift, Rule, Schema, Theorem};
+use crate::term::{Class, Map, Op, Relation, Sort, Symbol, Term};
+pub use neat::weighted;
+use vocabulary::Vocabulary;
+pub use weights::Combination;
 
 /// A position in [`Argument::lines`].
 pub type LineId = usize;
 
-/// The last line is the step itself.
 #[derive(Clone, Debug, Default)]
 pub struct Argument {
+    /// The last is the step itself.
     pub lines: Vec<Line>,
+    /// What to call the variables that the search made up.
+    pub names: Vec<(Symbol, Term)>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,35 +48,54 @@ pub enum Reason {
     Follows(Vec<LineId>),
 }
 
+impl Reason {
+    /// The earlier lines that it refers to.
+    pub fn lines(&self) -> Vec<LineId> {
+        match self {
+            Reason::Cited(..) | Reason::Supposed => Vec::new(),
+            Reason::Axiom(_, lines) | Reason::Follows(lines) => lines.clone(),
+            Reason::Lifted(_, line) => vec![*line],
+            Reason::Combined(sum) => sum.parts.iter().map(|(_, line)| line).chain(&sum.equations).copied().collect(),
+        }
+    }
+}
+
 /// `None` unless the step is proved.
 pub fn explain(checked: &Checked, step: &CheckedStep) -> Option<Argument> {
     let Verdict::Proved(proved) = &step.verdict else { return None };
-    let proof: &Proof = proved.proof();
-    let closed = |id: &EntryId| {
-        let earlier = checked.steps.iter().find(|earlier| earlier.id == *id).map(|earlier| &earlier.verdict);
-        let stated = match &checked.theory.entries[*id].item {
+    let (proof, statement) = (proved.proof(), proved.proof().statement());
+    let ways_to_cite = |&id: &EntryId| {
+        let stated = match &checked.theory.entries[id].item {
             Item::Assumption(assumption) => Some(assumption.formula.clone()),
             Item::Step(step) => Some(step.formula.clone()),
             _ => None,
         };
-        let served = if let Some(Verdict::Proved(proved)) = earlier { Some(proved.proof().statement()) } else { None };
-        let id = *id;
-        stated.into_iter().chain(served).map(move |formula| (formula.closed(), (id, formula.variables)))
+        let earlier = checked.step(id);
+        let filled = earlier.and_then(|earlier| earlier.filled.as_ref()).map(|filled| filled.goal.clone());
+        let served = earlier.and_then(|earlier| earlier.verdict.proof()).map(|proof| proof.statement());
+        [stated, filled, served].into_iter().flatten().map(move |formula| (formula.closed(), (id, formula)))
     };
+    let sources: Map<Term, _> = step.uses.iter().flat_map(ways_to_cite).collect();
+    let mut written = vec![statement.fact];
+    written.extend(step.uses.iter().flat_map(ways_to_cite).map(|(_, (_, formula))| formula.fact));
     let mut teller = Teller {
-        sources: step.uses.iter().flat_map(closed).collect(),
-        conditions: proof.statement().conditions,
+        sources: sources.into_iter().map(|(closed, (id, formula))| (closed, (id, formula.variables))).collect(),
+        vocabulary: Vocabulary::new(&written),
+        conditions: statement.conditions.clone(),
         lines: Vec::new(),
         told: Map::default(),
     };
     let last = teller.tell(proof.theorem());
-    teller.lines.truncate(last + 1);
-    Some(Argument { lines: teller.lines })
+    let mut lines = teller.lines;
+    lines.truncate(last + 1);
+    let names = naming::of_variables(&checked.theory, step.id, &statement, &lines);
+    Some(Argument { lines, names })
 }
 
 struct Teller {
     /// For each premise, its entry and its variables.
     sources: Map<Term, (EntryId, Vec<Symbol>)>,
+    vocabulary: Vocabulary,
     conditions: Vec<Term>,
     lines: Vec<Line>,
     told: Map<usize, LineId>,
@@ -81,95 +107,126 @@ pub fn is_about_parameters(term: Term) -> bool {
     term.symbols().iter().all(is_plain)
 }
 
+/// A theorem without its outer bookkeeping.
+struct Peeled<'a> {
+    /// The theorem with its variables and conditions opened.
+    stated: &'a Theorem,
+    /// The rule that did the work.
+    core: &'a Theorem,
+    /// The values that the core's variables took, and what was shown to meet its needs.
+    values: Vec<Term>,
+    shown: Vec<&'a Theorem>,
+}
+
+fn peel(theorem: &Theorem) -> Peeled<'_> {
+    let mut peeled = Peeled { stated: theorem, core: theorem, values: Vec::new(), shown: Vec::new() };
+    loop {
+        peeled.core = match peeled.core.derivation() {
+            (Rule::Cut, [inner, hypotheses @ ..]) => {
+                peeled.shown.extend(hypotheses);
+                inner
+            }
+            (Rule::Instantiate(value), [inner]) => {
+                peeled.values.insert(0, *value);
+                inner
+            }
+            (Rule::Detach, [inner]) => inner,
+            (Rule::Generalize(_) | Rule::Discharge(_), [inner]) if std::ptr::eq(peeled.core, peeled.stated) => {
+                peeled.stated = inner;
+                inner
+            }
+            _ => return peeled,
+        };
+    }
+}
+
+fn schema(theorem: &Theorem) -> Option<Schema> {
+    if let Rule::Axiom(axiom) = peel(theorem).core.derivation().0 { Some(axiom.schema) } else { None }
+}
+
+/// What no paper would mention, such as the formula for the gradient of a mean.
+fn goes_without_saying(theorem: &Theorem) -> bool {
+    use Schema::*;
+    *peel(theorem).stated.conclusion().op() == Op::Is(Class::Differentiable)
+        || matches!(schema(theorem), Some(GradientFormula | GradientIsSubgradient | SubgradientExists | Consequence))
+}
+
+/// Whether it is an equation that only moves terms into or out of sums.
+fn is_reindexing(theorem: &Theorem) -> bool {
+    let core = peel(theorem).core;
+    match core.derivation() {
+        (Rule::Combine { facts: facts @ 1.., goal, .. }, inputs) if *goal.op() == Op::Relation(Relation::Equal) => {
+            inputs[..*facts].iter().all(is_reindexing)
+        }
+        _ => matches!(schema(core), Some(Schema::SplitRange | Schema::EmptyRange)),
+    }
+}
+
 impl Teller {
     fn tell(&mut self, theorem: &Theorem) -> LineId {
         if let Some(line) = self.told.get(&theorem.identity()) {
             return *line;
         }
-        // Go down to the rule that did the work, and keep what was shown for it on the way.
-        let (mut core, mut values, mut shown, mut stated) = (theorem, Vec::new(), Vec::new(), theorem);
-        loop {
-            match core.derivation() {
-                (Rule::Cut, [inner, hypotheses @ ..]) => {
-                    shown.extend(hypotheses);
-                    core = inner;
-                }
-                (Rule::Instantiate(value), [inner]) => {
-                    values.insert(0, *value);
-                    core = inner;
-                }
-                (Rule::Detach, [inner]) => core = inner,
-                (Rule::Generalize(_) | Rule::Discharge(_), [inner]) if std::ptr::eq(core, stated) => {
-                    (core, stated) = (inner, inner);
-                }
-                _ => break,
-            }
-        }
-        let reason = self.reason(core, &values, &shown);
-        let mut supposing = stated.hypotheses().to_vec();
-        supposing.retain(|fact| !self.conditions.contains(fact) && *fact != stated.conclusion());
-        let line = Line { fact: stated.conclusion(), supposing, reason };
-        let known = self.lines.iter().position(|other| other.fact == line.fact && other.supposing == line.supposing);
-        let id = known.unwrap_or_else(|| {
-            self.lines.push(line);
-            self.lines.len() - 1
+        let peeled = peel(theorem);
+        let (fact, mut supposing) = (peeled.stated.conclusion(), peeled.stated.hypotheses().to_vec());
+        supposing.retain(|other| !self.conditions.contains(other));
+        let supposing: Vec<Term> = supposing.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
+        let fact = self.vocabulary.neat(fact);
+        let find = |lines: &[Line]| lines.iter().position(|other| other.fact == fact && other.supposing == supposing);
+        let id = find(&self.lines).unwrap_or_else(|| {
+            let reason = self.reason(&peeled);
+            // Once tidied, a fact may be the same as the one that it follows from.
+            find(&self.lines).unwrap_or_else(|| {
+                self.lines.push(Line { fact, supposing: supposing.clone(), reason });
+                self.lines.len() - 1
+            })
         });
         self.told.insert(theorem.identity(), id);
         id
     }
 
-    fn reason(&mut self, core: &Theorem, values: &[Term], shown: &[&Theorem]) -> Reason {
-        // Signs of parameters and the classes of functions go without saying, unless the claim rests on them alone.
-        let is_worth_telling = |theorem: &&&Theorem| {
-            let fact = theorem.conclusion();
-            let is_logical = matches!(fact.op(), Op::Implies | Op::ForAll(_));
-            let is_induction = matches!(core.derivation().0, Rule::Axiom(axiom) if axiom.schema == Schema::Induction);
-            is_logical || is_induction || !is_about_parameters(fact) && !matches!(fact.op(), Op::Is(_) | Op::Minimizes)
+    fn reason(&mut self, Peeled { core, values, shown, .. }: &Peeled) -> Reason {
+        use Schema::{Absurd, Antisymmetry, Cases, Induction};
+        let rests_on_its_needs = matches!(schema(core), Some(Induction | Cases | Absurd | Antisymmetry));
+        // Signs of parameters and the classes of functions are not repeated where they are used.
+        let is_worth_telling = |need: &&&Theorem| {
+            let fact = need.conclusion();
+            let is_plain = is_about_parameters(fact) || matches!(fact.op(), Op::Is(_) | Op::Minimizes);
+            let is_derived = !matches!(peel(need).core.derivation().0, Rule::Premise(_));
+            !goes_without_saying(need) && (!is_plain || rests_on_its_needs && is_derived)
         };
-        let mut needs: Vec<LineId> = shown.iter().filter(is_worth_telling).map(|need| self.tell(need)).collect();
-        needs.dedup();
+        let needs = |teller: &mut Teller| {
+            let mut lines: Vec<LineId> = shown.iter().filter(is_worth_telling).map(|need| teller.tell(need)).collect();
+            lines.dedup();
+            lines
+        };
         match core.derivation() {
             (Rule::Premise(fact), _) => {
                 let (entry, variables) = self.sources.get(fact).cloned().unzip();
-                let values = variables.into_iter().flatten().zip(values.iter().copied());
-                Reason::Cited(entry, values.filter(|(name, value)| Term::from(*name) != *value).collect())
+                let values = values.iter().map(|value| self.vocabulary.neat(*value));
+                Reason::Cited(entry, variables.into_iter().flatten().zip(values).collect())
             }
-            (Rule::Suppose(_), _) => Reason::Supposed,
-            (Rule::Axiom(axiom), _) => Reason::Axiom(axiom.clone(), needs),
+            (Rule::Suppose(_), _) => match shown.iter().find(|need| need.conclusion() == core.conclusion()) {
+                Some(need) => Reason::Follows(vec![self.tell(need)]),
+                None => Reason::Supposed,
+            },
+            (Rule::Axiom(axiom), _) => {
+                let terms: Vec<Term> = axiom.terms.iter().map(|term| self.vocabulary.neat(*term)).collect();
+                Reason::Axiom(axiom.schema.at(&terms), needs(self))
+            }
+            (Rule::Lift(Lift::Sum(index, last)), [inner]) => {
+                Reason::Lifted(Lift::Sum(*index, self.vocabulary.neat(*last)), self.tell(inner))
+            }
             (Rule::Lift(lift), [inner]) => Reason::Lifted(lift.clone(), self.tell(inner)),
-            (Rule::Combine { goal, sign, facts }, inputs) if *goal == core.conclusion() => {
+            (Rule::Combine { goal, sign, facts }, inputs) => {
                 let (facts, equations) = inputs.split_at(*facts);
-                Reason::Combined(weights::combination(sign, facts, equations, &mut |theorem| self.tell(theorem)))
+                Reason::Combined(self.combination(*goal, sign, facts, equations))
             }
-            (_, inputs) => Reason::Follows(inputs.iter().map(|input| self.tell(input)).chain(needs).collect()),
-        }
-    }
-}
-
-impl Argument {
-    /// Names for the variables that the kernel made up, which clash with none in the file.
-    pub fn local_names(&self, theory: &Theory) -> Vec<(Symbol, Term)> {
-        let facts = self.lines.iter().flat_map(|line| line.supposing.iter().chain([&line.fact]));
-        let mut named: Vec<(Symbol, Term)> = Vec::new();
-        let mut taken: Vec<String> = theory.names.iter().map(|name| name.text.clone()).collect();
-        for local in facts.flat_map(|fact| fact.symbols()).filter(|name| name.is_local()) {
-            if named.iter().any(|(other, _)| other == local) {
-                continue;
+            (_, inputs) => {
+                let inputs = inputs.iter().filter(|input| inputs.len() == 1 || !goes_without_saying(input));
+                let lines: Vec<LineId> = inputs.map(|input| self.tell(input)).collect();
+                Reason::Follows([lines, needs(self)].concat())
             }
-            let usual = match local.sort() {
-                Sort::Natural => vec!["j", "n", "p", "q"],
-                Sort::Vector => vec!["u", "v", "w", "z"],
-                Sort::Draw(population) => vec![population.name()],
-                _ => vec!["s", "t", "a", "b"],
-            };
-            let is_first_draw =
-                matches!(local.sort(), Sort::Draw(_)) && named.iter().all(|(other, _)| other.sort() != local.sort());
-            let mut names =
-                (0..).flat_map(|primes| usual.iter().map(move |name| format!("{name}{}", "'".repeat(primes))));
-            let name = names.find(|name| is_first_draw || !taken.contains(name)).unwrap_or_default();
-            named.push((*local, Symbol::new(&name, 0, local.sort(), Role::Variable, &[]).into()));
-            taken.push(name);
         }
-        named
     }
 }

@@ -1,96 +1,185 @@
 //! The identity in a certificate, as weighted facts and squares.
 
-use super::{LineId, is_about_parameters};
-use crate::algebra::Poly;
-use crate::kernel::{Form, Normalizer, Sign, Theorem, coordinates, render_monomial};
-use crate::term::{Op, Sort, Term};
+use super::neat::weighted;
+use super::vocabulary::Phrasing;
+use super::{LineId, Teller, goes_without_saying, is_about_parameters, is_reindexing};
+use crate::kernel::{Normalizer, Sign, Theorem};
+use crate::term::{Fold, Op, Relation, Sort, Term};
 
-/// The slack of an inequality is the sum of these parts, once the equations are put in.
+/// With more equations than this, none is tested for being needed.
+const MOST_TESTED: usize = 16;
+
+/// The slack of a relation is the sum of these parts and the remainder, once the equations are put in.
 #[derive(Clone, Debug, Default)]
 pub struct Combination {
-    pub parts: Vec<(Term, Part)>,
+    /// The slack of each of these lines, with its weight.
+    pub parts: Vec<(Term, LineId)>,
+    /// Squares and other terms whose sign is evident.
+    pub remainder: Vec<Term>,
     pub equations: Vec<LineId>,
+    /// The equations between parameters or indexes, which have no line of their own.
+    pub values: Vec<Term>,
     /// The facts that give the weights their signs.
     pub signs: Vec<Term>,
+    /// Whether terms were moved into or out of sums.
+    pub reindexes: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
-    /// The slack of this line.
-    Fact(LineId),
-    /// The square of a number, or the squared norm of a vector.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// A position among the facts.
+    Fact(usize),
     Square(Term),
     /// The weight by itself.
     One,
 }
 
-struct Splitter<'a> {
-    facts: &'a [Theorem],
+/// Splits a sign into weighted parts.
+struct Splitter {
+    facts: Vec<Term>,
     normalizer: Normalizer,
-    tell: &'a mut dyn FnMut(&Theorem) -> LineId,
-    combination: Combination,
+    /// Whether the goal is about parameters alone, so that facts about them are the argument itself.
+    is_scalar: bool,
+    parts: Vec<(Term, Part)>,
+    signs: Vec<Term>,
 }
 
-pub(super) fn combination(
-    sign: &Sign,
-    facts: &[Theorem],
-    equations: &[Theorem],
-    tell: &mut dyn FnMut(&Theorem) -> LineId,
-) -> Combination {
+fn normalizer(equations: &[&Theorem]) -> Option<Normalizer> {
     let mut normalizer = Normalizer::default();
-    let equations = equations.iter().filter(|equation| normalizer.add_equation(equation).is_ok()).map(&mut *tell);
-    let combination = Combination { equations: equations.collect(), ..Combination::default() };
-    let mut splitter = Splitter { facts, normalizer, tell, combination };
-    splitter.split(sign, 1.into());
-    let mut combination = splitter.combination;
-    combination.parts.iter_mut().for_each(|(weight, _)| *weight = tidy(*weight));
-    combination.parts.retain(|(weight, _)| *weight != 0.into());
-    combination
+    equations.iter().try_for_each(|equation| normalizer.add_equation(equation)).ok()?;
+    Some(normalizer)
 }
 
-impl Splitter<'_> {
+/// The search unfolds more than it needs: equations without which the kernel still accepts the identity are left out.
+fn needed<'a>(goal: Term, sign: &Sign, facts: &[Theorem], equations: &'a [Theorem]) -> Vec<&'a Theorem> {
+    let mut kept: Vec<&Theorem> = equations.iter().collect();
+    for at in (0..kept.len()).rev().filter(|at| equations.len() <= MOST_TESTED && !goes_without_saying(&equations[*at]))
+    {
+        let fewer = [&kept[..at], &kept[at + 1..]].concat();
+        if normalizer(&fewer).is_some_and(|rules| Theorem::combine(goal, sign.clone(), facts, &rules).is_ok()) {
+            kept = fewer;
+        }
+    }
+    kept
+}
+
+impl Teller {
+    pub(super) fn combination(
+        &mut self,
+        goal: Term,
+        sign: &Sign,
+        facts: &[Theorem],
+        equations: &[Theorem],
+    ) -> Combination {
+        let equations = needed(goal, sign, facts, equations);
+        let mut splitter = Splitter {
+            facts: facts.iter().map(Theorem::conclusion).collect(),
+            normalizer: normalizer(&equations).unwrap_or_default(),
+            is_scalar: is_about_parameters(goal),
+            parts: Vec::new(),
+            signs: Vec::new(),
+        };
+        splitter.split(sign, 1.into());
+        let (mut combination, mut cited) = (Combination::default(), Vec::new());
+        let mut phrasing = self.vocabulary.under(splitter.normalizer);
+        for (weight, part) in splitter.parts {
+            let weight = phrasing.number(weight);
+            let size = match part {
+                _ if weight == 0.into() => continue,
+                Part::One => 1.into(),
+                Part::Square(base) => phrasing.square(base),
+                Part::Fact(at) => match mean_square(facts[at].conclusion(), &mut phrasing) {
+                    Some(square) => square,
+                    None => {
+                        cited.push((weight, &facts[at]));
+                        continue;
+                    }
+                },
+            };
+            combination.remainder.push(weighted(weight, size));
+        }
+        combination.signs = splitter.signs.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
+        let used = equations.into_iter().map(|equation| (None, equation));
+        for (weight, theorem) in used.chain(cited.into_iter().map(|(weight, fact)| (Some(weight), fact))) {
+            match weight {
+                _ if is_reindexing(theorem) => combination.reindexes = true,
+                Some(weight) => combination.parts.push((weight, self.tell(theorem))),
+                None if goes_without_saying(theorem) => {}
+                None if is_about_parameters(theorem.conclusion()) => {
+                    combination.values.push(self.vocabulary.neat(theorem.conclusion()));
+                }
+                None => combination.equations.push(self.tell(theorem)),
+            }
+        }
+        combination
+    }
+}
+
+/// For a fact which only says that a mean or sum of squares is nonnegative: that mean or sum.
+fn mean_square(fact: Term, phrasing: &mut Phrasing) -> Option<Term> {
+    fn rewritten(term: Term, phrasing: &mut Phrasing) -> Option<Term> {
+        match term.view() {
+            (Op::Inner | Op::Mul, &[left, right]) if left == right => Some(phrasing.square(left)),
+            (Op::Expect, [inner, step @ ..]) => Some(rewritten(*inner, phrasing)?.expect(step)),
+            (Op::Mean(_) | Op::Fold(Fold::Sum), [limits @ .., _]) => {
+                let (variable, body) = term.open(&[])?;
+                Some(term.with_args(&[limits, &[rewritten(body, phrasing)?.abstracted(variable)]].concat()))
+            }
+            _ => None,
+        }
+    }
+    let (Op::Relation(Relation::GreaterEqual), &[high, low]) = fact.view() else { return None };
+    Normalizer::default().form(low).ok().filter(|form| form.is_zero())?;
+    rewritten(high, phrasing)
+}
+
+impl Splitter {
     fn value(&mut self, sign: &Sign) -> Term {
-        let facts: Vec<Term> = self.facts.iter().map(Theorem::conclusion).collect();
-        sign.value(&facts, &mut self.normalizer).expect("the kernel has accepted this certificate")
+        sign.value(&self.facts, &mut self.normalizer).expect("the kernel has accepted this certificate")
     }
 
     fn add(&mut self, weight: Term, part: Part) {
-        match self.combination.parts.iter_mut().find(|(_, other)| *other == part) {
+        match self.parts.iter_mut().find(|(_, other)| *other == part) {
             Some((total, _)) => *total = *total + weight,
-            None => self.combination.parts.push((weight, part)),
+            None => self.parts.push((weight, part)),
         }
     }
 
     fn split(&mut self, sign: &Sign, weight: Term) {
         let value = self.value(sign);
+        let is_told = !is_about_parameters(value) || self.is_scalar && !value.symbols().is_empty();
         match sign {
             Sign::Sum(parts) => parts.iter().for_each(|part| self.split(part, weight)),
             Sign::Product(factors) if !factors.is_empty() => {
                 let values: Vec<Term> = factors.iter().map(|factor| self.value(factor)).collect();
-                let core = values.iter().rposition(|value| !is_about_parameters(*value)).unwrap_or(factors.len() - 1);
+                let rank = |at: &usize| (!is_about_parameters(values[*at]), matches!(factors[*at], Sign::Fact(_)));
+                let core = (0..factors.len()).max_by_key(rank).unwrap_or_default();
                 let others = (0..factors.len()).filter(|at| *at != core);
                 others.clone().for_each(|at| self.note_signs(&factors[at]));
                 self.split(&factors[core], others.fold(weight, |weight, at| weight * values[at]));
             }
             Sign::Strict(both) => self.split(&both[0], weight),
-            Sign::Fact(at) if !is_about_parameters(value) => {
-                let line = (self.tell)(&self.facts[*at]);
-                self.add(weight, Part::Fact(line));
-            }
-            Sign::Square(inner) if !is_about_parameters(value) => {
+            Sign::Fact(at) if is_told => self.add(weight, Part::Fact(*at)),
+            Sign::Square(inner) if is_told => {
                 let base = self.value(inner);
-                self.add(weight, Part::Square(tidy(base)));
+                self.add(weight, Part::Square(base));
             }
             _ => {
                 self.note_signs(sign);
-                self.add(weight * value, Part::One);
+                if value.is(Sort::Real) {
+                    self.add(weight * value, Part::One);
+                }
             }
         }
     }
 
     fn note_signs(&mut self, sign: &Sign) {
         let inner: Vec<&Sign> = match sign {
-            Sign::Fact(at) => return self.note_sources(&self.facts[*at]),
+            Sign::Fact(at) => {
+                let fact = self.facts[*at];
+                let is_new = !fact.symbols().is_empty() && !self.signs.contains(&fact);
+                return self.signs.extend(is_new.then_some(fact));
+            }
             Sign::Term(_) => return,
             Sign::Sum(parts) | Sign::Product(parts) => parts.iter().collect(),
             Sign::Square(inner) | Sign::Inverse(inner) => vec![inner],
@@ -99,72 +188,4 @@ impl Splitter<'_> {
         };
         inner.into_iter().for_each(|sign| self.note_signs(sign));
     }
-
-    fn note_sources(&mut self, theorem: &Theorem) {
-        let fact = theorem.conclusion();
-        if !fact.symbols().is_empty() && !self.combination.signs.contains(&fact) {
-            self.combination.signs.push(fact);
-        }
-    }
-}
-
-/// The same value with like terms collected and factors taken out.
-fn tidy(term: Term) -> Term {
-    let Ok(form) = Normalizer::default().form(term) else { return term };
-    if !term.is(Sort::Vector) {
-        return factored(&form);
-    }
-    let part = |(vector, coefficient): (Term, Poly<Term>)| {
-        weighted(factored(&Form::over(coefficient, form.denominator())), vector)
-    };
-    let mut parts: Vec<Term> = coordinates(&form).into_iter().map(part).collect();
-    parts.sort_by_key(|part| *part.op() == Op::Neg);
-    Term::total(Sort::Vector, &parts)
-}
-
-/// The product, without a factor 1 and with any minus sign in front.
-pub fn weighted(weight: Term, term: Term) -> Term {
-    match weight.view() {
-        (Op::Neg, &[size]) => -weighted(size, term),
-        _ if weight == 1.into() => term,
-        _ if term == 1.into() => weight,
-        _ => weight * term,
-    }
-}
-
-fn factored(form: &Form) -> Term {
-    if form.is_zero() {
-        return 0.into();
-    }
-    let (mut constant, above) = form.numerator().factors();
-    let mut written = |factors: &[(Poly<Term>, u32)]| -> Vec<Term> {
-        let mut factors = factors.to_vec();
-        factors.sort_by_key(|(factor, _)| factor.terms().len());
-        let write = |(factor, power): &(Poly<Term>, u32)| {
-            // `1 - L eta` reads better than `-(L eta - 1)`.
-            let flips =
-                constant.is_negative() && power % 2 == 1 && factor.terms().iter().any(|(_, by)| by.is_negative());
-            constant = if flips { -&constant } else { constant.clone() };
-            let base = polynomial(factor, flips);
-            if *power == 1 { base } else { base.pow(i64::from(*power)) }
-        };
-        factors.iter().map(write).collect()
-    };
-    let (mut above, mut below) = (written(&above), written(form.denominator()));
-    let size = constant.abs();
-    for (factors, number) in [(&mut above, size.numerator()), (&mut below, size.denominator())] {
-        factors.splice(0..0, (!number.is_one()).then(|| number.into()));
-    }
-    let size = if below.is_empty() { Term::product(&above) } else { Term::product(&above) / Term::product(&below) };
-    if constant.is_negative() { -size } else { size }
-}
-
-fn polynomial(poly: &Poly<Term>, negated: bool) -> Term {
-    let mut terms: Vec<Term> = Vec::new();
-    for (monomial, by) in poly.terms() {
-        let size = weighted(by.abs().into(), render_monomial(monomial));
-        terms.push(if by.is_negative() == negated { size } else { -size });
-    }
-    terms.sort_by_key(|term| *term.op() == Op::Neg);
-    Term::total(Sort::Real, &terms)
 }

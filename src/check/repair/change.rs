@@ -19,6 +19,8 @@ pub enum Kind {
     Constant,
     /// Another name or power in one place.
     Name,
+    /// A factor that reaches one term further.
+    Brackets,
     /// The side that an earlier step has.
     Bound,
 }

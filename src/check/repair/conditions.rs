@@ -4,9 +4,13 @@ use super::change::{Change, Kind, LAST_RESORT};
 use super::rewrites::{self, Names};
 use crate::check::context::Context;
 use crate::check::explain::is_about_parameters;
-use crate::elaborate::EntryId;
+use crate::elaborate::{Entry, EntryId, Item};
 use crate::kernel::obligations;
-use crate::term::{Class, Op, Relation, Role, Set, Sort, Term};
+use crate::term::{Class, Op, Relation, Role, Set, Sort, Symbol, Term};
+
+/// How many entries on either side of a step are read for conditions, and how many of those are tried.
+const NEARBY: usize = 40;
+const MOST_NEARBY: usize = 4;
 
 pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
     let goal = &context.step(id).formula;
@@ -20,6 +24,7 @@ pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
         let variants = rewrites::variants(*condition, &names).into_iter();
         variants.filter(|change| change.kinds != [Kind::Sign]).map(|change| (change.cost + 20, change.fact))
     }));
+    conditions.extend(stated_nearby(context, id).into_iter().map(|fact| (29, fact)));
     let condition = |(cost, fact)| Change { condition: Some(fact), ..Change::new(Kind::Condition, cost, goal.fact) };
     let assumption = |(cost, fact)| Change { assumption: Some(fact), ..Change::new(Kind::Assumption, cost, goal.fact) };
     conditions.retain(|(_, fact)| fact.is_closed() && !fact.mentions_process());
@@ -29,6 +34,29 @@ pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
     let mut seen: Set<Term> = known.into_iter().collect();
     changes.retain(|change| change.premise().is_some_and(|fact| seen.insert(fact)));
     changes
+}
+
+/// What other claims and later assumptions ask of the parameters in scope, the nearest first.
+fn stated_nearby(context: &Context, id: EntryId) -> Vec<Term> {
+    let (theory, goal) = (context.theory, context.stated(id).closed);
+    let declared = |(_, entry): (_, &Entry)| if let Item::Declaration(name) = entry.item { Some(name) } else { None };
+    let in_scope: Set<Symbol> = theory.visible(id).filter_map(declared).collect();
+    let mut nearby: Vec<EntryId> = (id.saturating_sub(NEARBY)..theory.entries.len().min(id + NEARBY)).collect();
+    nearby.sort_by_key(|other| other.abs_diff(id));
+    let asked = nearby.into_iter().flat_map(|other| match &theory.entries[other].item {
+        Item::Step(step) => step.formula.conditions.clone(),
+        Item::Assumption(assumed) if other > id && assumed.formula.conditions.is_empty() => vec![assumed.formula.fact],
+        _ => Vec::new(),
+    });
+    let mut seen = Set::default();
+    let fits = |fact: &Term| {
+        let is_known = |name: &Symbol| {
+            in_scope.contains(name) && (!name.is_variable() || context.step(id).formula.variables.contains(name))
+        };
+        let is_related = fact.symbols().iter().any(|name| goal.mentions(*name));
+        matches!(fact.op(), Op::Relation(_)) && fact.symbols().iter().all(is_known) && is_related && seen.insert(*fact)
+    };
+    asked.filter(|fact| !fact.mentions_process()).filter(fits).take(MOST_NEARBY).collect()
 }
 
 fn on_parameters(fact: Term, known: &[Term], names: &Names) -> Vec<(u32, Term)> {

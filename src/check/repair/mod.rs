@@ -80,7 +80,7 @@ pub struct Repairer<'a> {
 impl<'a> Repairer<'a> {
     /// Once `cancel` is set, the search ends with what it has.
     pub fn new(checked: &'a Checked, options: &'a Options, cache: &'a Cache, cancel: &'a AtomicBool) -> Repairer<'a> {
-        let request = Request { runs: None, cache, cancel, hasty: false, progress: &|_| () };
+        let request = Request { cancel, ..Request::new(cache) };
         let context = Context::new(&checked.theory, &request);
         Repairer { checked, options, facts: Facts::of(checked), context, request }
     }
@@ -112,6 +112,11 @@ impl<'a> Repairer<'a> {
             if repairs.iter().all(|repair| repair.kinds.iter().all(|kind| !change.kinds.contains(kind))) {
                 repairs.extend(trial.quickly(change).and_then(|proved| self.realize(step, change, proved)));
             }
+        }
+        // These follow at once from an earlier step, so they are tried even when the budget is spent.
+        if repairs.is_empty() && trial.is_spent() && !self.context.cancelled() {
+            let mut bounds = changes.iter().filter(|change| change.kinds == [Kind::Bound]);
+            repairs.extend(bounds.find_map(|change| self.realize(step, change, trial.quickly(change)?)));
         }
         if repairs.is_empty() && reach == Reach::Several {
             let undecided = trial.take_undecided().into_iter();

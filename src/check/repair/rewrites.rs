@@ -11,6 +11,8 @@ use crate::term::{Formula, Op, Relation, Role, Set, Sort, Symbol, Term};
 const MOST_PARTS: usize = 300;
 /// The terms of a step whose coefficient is solved for.
 const MOST_HOLES: usize = 3;
+/// The earlier steps whose sides are tried.
+const MOST_BOUNDS: usize = 4;
 
 /// What a change may bring into a step.
 #[derive(Default)]
@@ -65,7 +67,7 @@ impl Names {
 
 pub(super) fn propose(context: &Context, facts: &Facts, id: EntryId) -> Vec<Change> {
     let (fact, names) = (context.step(id).formula.fact, Names::at(context.theory, id));
-    let mut changes = [relations(fact), expectations(fact, &names), variants(fact, &names)].concat();
+    let mut changes = [relations(fact), expectations(fact, &names), brackets(fact), variants(fact, &names)].concat();
     changes.extend(earlier_bounds(context, facts, id));
     changes.sort_by_key(|change| change.cost);
     let mut seen = Set::from_iter([fact]);
@@ -112,21 +114,38 @@ fn expectations(fact: Term, names: &Names) -> Vec<Change> {
     steps.into_iter().filter(|_| matches!(fact.op(), Op::Relation(_))).map(change).collect()
 }
 
-/// The step with the far side of an earlier step that starts from the same term.
+/// The step with one side taken from an earlier step or chain that shares its other side, the latest first.
 fn earlier_bounds(context: &Context, facts: &Facts, id: EntryId) -> Vec<Change> {
-    let step = context.step(id);
-    let (Op::Relation(_), &[left, _]) = step.formula.fact.view() else { return Vec::new() };
-    let mut changes = Vec::new();
-    let mut start = left;
-    for earlier in context.scopes.of(id).earlier.iter().filter(|earlier| facts.proved(**earlier).is_some()) {
-        let earlier = context.step(*earlier);
+    let (step, fact) = (context.step(id), context.step(id).formula.fact);
+    let (Op::Relation(_), &[left, right]) = fact.view() else { return Vec::new() };
+    let (mut same_start, mut same_end, mut start) = (Vec::new(), Vec::new(), left);
+    for id in context.scopes.of(id).earlier.iter() {
+        let earlier = context.step(*id);
         let (Op::Relation(_), &[from, to]) = earlier.formula.fact.view() else { continue };
         start = if earlier.continues_chain { start } else { from };
-        if start == left && earlier.claim != step.claim {
-            changes.push(Change::new(Kind::Bound, LAST_RESORT + 105, step.formula.fact.with_args(&[left, to])));
+        if facts.proved(*id).is_some() && earlier.claim != step.claim {
+            same_start.extend((start == left).then(|| fact.with_args(&[left, to])));
+            same_end.extend((to == right && !right.symbols().is_empty()).then(|| fact.with_args(&[start, right])));
         }
     }
-    changes.reverse();
+    let changed = same_start.into_iter().rev().chain(same_end.into_iter().rev());
+    let changed = changed.filter(|changed| *changed != fact && changed.is(Sort::Fact)).take(MOST_BOUNDS);
+    changed.map(|fact| Change::new(Kind::Bound, LAST_RESORT + 95, fact)).collect()
+}
+
+/// A side with a factor that reaches one term further, as when a macro brings no brackets: `t a - b` for `t (a - b)`.
+fn brackets(fact: Term) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for (at, side) in fact.args().iter().enumerate().filter(|(_, side)| *side.op() == Op::Add) {
+        for (place, pair) in side.args().windows(2).enumerate() {
+            let (is_negative, first) =
+                if *pair[0].op() == Op::Neg { (true, pair[0].args()[0]) } else { (false, pair[0]) };
+            let (Op::Mul, [factors @ .., last]) = first.view() else { continue };
+            let wider = Term::product(&[factors, &[*last + pair[1]]].concat());
+            let terms = [&side.args()[..place], &[if is_negative { -wider } else { wider }], &side.args()[place + 2..]];
+            changes.push(Change::new(Kind::Brackets, 58, with_arg(fact, at, Term::total(Sort::Real, &terms.concat()))));
+        }
+    }
     changes
 }
 
@@ -149,7 +168,7 @@ pub(super) fn variants(fact: Term, names: &Names) -> Vec<Change> {
 }
 
 /// The terms that are added up on either side, those on the right first, each with the fact around it.
-fn additive_terms(fact: Term) -> Vec<(Term, impl Fn(Term) -> Term)> {
+pub(super) fn additive_terms(fact: Term) -> Vec<(Term, impl Fn(Term) -> Term)> {
     let mut found = Vec::new();
     for (at, &side) in fact.args().iter().enumerate().rev().filter(|_| matches!(fact.op(), Op::Relation(_))) {
         let places = if *side.op() == Op::Add { side.args().len() } else { 0 };
@@ -162,17 +181,20 @@ fn additive_terms(fact: Term) -> Vec<(Term, impl Fn(Term) -> Term)> {
     found
 }
 
-/// The goal with a hole for the coefficient of one term on the right, which takes the place of its parameters.
+/// The goal with a hole for the coefficient of one term on the right.
 pub(super) fn holes(goal: &Formula) -> Vec<Formula> {
+    let open = additive_terms(goal.fact).into_iter().map(|(term, rebuild)| rebuild(with_hole(term)));
+    let on_the_right = open.filter(|fact| fact.args()[0] == goal.fact.args()[0]).take(MOST_HOLES);
+    on_the_right.map(|fact| Formula::new(goal.conditions.clone(), fact)).collect()
+}
+
+/// The term with a hole in the place of its parameters.
+pub(super) fn with_hole(term: Term) -> Term {
     let hole = Term::from(Symbol::new("c", u32::MAX, Sort::Real, Role::Hole, &[]));
-    let open = |(term, rebuild): (Term, _)| {
-        let rebuild: &dyn Fn(Term) -> Term = &rebuild;
-        let (negative, size) = if *term.op() == Op::Neg { (true, term.args()[0]) } else { (false, term) };
-        let weighted = without_coefficient(size).map_or(hole, |rest| hole * rest);
-        let fact = rebuild(if negative { -weighted } else { weighted });
-        (fact.args()[0] == goal.fact.args()[0]).then(|| Formula::new(goal.conditions.clone(), fact))
-    };
-    additive_terms(goal.fact).into_iter().filter_map(open).take(MOST_HOLES).collect()
+    match term.view() {
+        (Op::Neg, &[size]) => -with_hole(size),
+        _ => without_coefficient(term).map_or(hole, |rest| hole * rest),
+    }
 }
 
 fn without_coefficient(term: Term) -> Option<Term> {
@@ -204,11 +226,18 @@ fn with_arg(term: Term, at: usize, new: Term) -> Term {
 /// The term times a factor, or divided by it, as a person would write that.
 pub(super) fn scaled(term: Term, factor: Term, divide: bool) -> Term {
     let numbers = term.as_number().zip(factor.as_number());
+    if let Some(smaller) = factor.as_number().filter(|_| divide).and_then(|by| cancelled(term, by)) {
+        return smaller;
+    }
     match (term.view(), numbers) {
+        _ if factor == 1.into() => term,
         (_, Some((value, by))) if !divide => (value * by).into(),
         ((Op::Neg, &[inner]), _) => -scaled(inner, factor, divide),
         ((Op::Div, &[top, bottom]), _) if divide => top / scaled(bottom, factor, false),
-        ((Op::Div, &[top, bottom]), _) => scaled(top, factor, false) / bottom,
+        ((Op::Div, &[top, bottom]), _) => match factor.as_number().and_then(|by| cancelled(bottom, by)) {
+            Some(smaller) => with_arg(term, 1, smaller),
+            None => scaled(top, factor, false) / bottom,
+        },
         ((Op::Mul, &[first, ..]), _) if first.as_number().is_some() || *first.op() == Op::Div => {
             with_arg(term, 0, scaled(first, factor, divide))
         }
@@ -217,6 +246,15 @@ pub(super) fn scaled(term: Term, factor: Term, divide: bool) -> Term {
         _ if term == factor => term.pow(2),
         ((Op::Mul, factors), _) => Term::product(&[&[factor], factors].concat()),
         _ => factor * term,
+    }
+}
+
+/// The term with its leading number divided, if that stays whole.
+fn cancelled(term: Term, by: &Rat) -> Option<Term> {
+    match term.view() {
+        (Op::Number(value), _) => Some(value / by).filter(Rat::is_integer).map(Term::from),
+        (Op::Mul | Op::Div, &[first, ..]) => Some(with_arg(term, 0, cancelled(first, by)?)),
+        _ => None,
     }
 }
 

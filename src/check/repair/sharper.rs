@@ -1,15 +1,16 @@
 //! A stronger constant for a step that is true.
 
-use super::change::Kind;
-use super::rewrites::{self, Names};
+use super::rewrites::{additive_terms, scaled, with_hole};
 use super::trial::{Facts, Trial};
 use crate::check::context::Context;
 use crate::elaborate::EntryId;
 use crate::search::Effort;
 use crate::term::{Formula, Op, Relation, Term};
 
-/// Changes of a constant up to this cost are small whole factors.
-const PLAIN_FACTOR: u32 = 55;
+/// The terms of the right side that are tried.
+const MOST_TERMS: usize = 3;
+/// A term has slack if it can change by one part in this many.
+const LEAST_SLACK: i64 = 16;
 
 /// The step's fact with another constant on the right. It is proved, implies the step, and differs from it.
 pub(in crate::check) fn sharper(context: &Context, facts: &Facts, id: EntryId) -> Option<Term> {
@@ -22,17 +23,24 @@ pub(in crate::check) fn sharper(context: &Context, facts: &Facts, id: EntryId) -
     };
     let goal = |fact| Formula::new(stated.conditions.clone(), fact);
     let (solver, mut trial) = (Trial::new(context, facts, id), Trial::new(context, facts, id));
-    let best = rewrites::holes(stated).into_iter().filter_map(|open| solver.filled(&open));
-    let mut plain = rewrites::variants(stated.fact, &Names::default());
-    plain.retain(|change| change.kinds == [Kind::Constant] && change.cost <= PLAIN_FACTOR);
-    plain.sort_by_key(|change| std::cmp::Reverse(change.cost));
-    best.chain(plain).map(|change| change.fact).filter(|fact| fact.args()[0] == left).find(|fact| {
+    let mut is_sharper = |fact: &Term| {
         let (stronger, claim) = (goal(fact.args()[1].relate(weakly, right)), goal(*fact));
-        !trial.is_spent()
-            && !trial.is_refuted(&stronger, None)
+        !trial.is_refuted(&stronger, None)
             && !trial.is_refuted(&claim, None)
             && trial.is_refuted(&goal(fact.args()[1].equals(right)), None)
-            && trial.prove(&stronger, None, Effort::Quick).is_some()
-            && [Effort::Quick, Effort::Full].into_iter().any(|effort| trial.prove(&claim, None, effort).is_some())
+            && [claim, stronger].iter().all(|goal| trial.prove(goal, None, Effort::Quick).is_some())
+    };
+    let on_the_right =
+        additive_terms(stated.fact).into_iter().filter(|(_, rebuild)| rebuild(left.zero_like()).args()[0] == left);
+    on_the_right.take(MOST_TERMS).find_map(|(term, rebuild)| {
+        let times = |top: i64, bottom: i64| rebuild(scaled(scaled(term, top.into(), false), bottom.into(), true));
+        // Most constants are sharp, and one small change shows that at little cost.
+        let shrinks = [true, false].into_iter().find(|shrinks| {
+            is_sharper(&times(if *shrinks { LEAST_SLACK - 1 } else { LEAST_SLACK + 1 }, LEAST_SLACK))
+        })?;
+        let best = solver.filled(&goal(rebuild(with_hole(term)))).map(|change| change.fact);
+        let plain = [(8, 1), (4, 1), (3, 1), (2, 1), (3, 2), (4, 3), (8, 7)];
+        let plain = plain.map(|(large, small)| if shrinks { times(small, large) } else { times(large, small) });
+        best.into_iter().chain(plain).find(&mut is_sharper)
     })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::change::{Change, Kind};
+use super::change::{Change, Kind, LAST_RESORT};
 use crate::check::context::{Context, Fact, Offer};
 use crate::check::searches::Consistency;
 use crate::check::{Checked, Verdict, guarded};
@@ -106,14 +106,16 @@ impl<'a> Trial<'a> {
         self.proofs += 1;
         let proved = self.prove(&goal, added.as_ref(), Effort::Quick);
         self.undecided.extend(proved.is_none().then(|| change.clone()));
-        proved.filter(|_| !self.collapses(change))
+        proved.filter(|proved| !self.collapses(change) && !self.bypasses_conditions(change, proved))
     }
 
     pub(super) fn thoroughly(&self, change: &Change) -> Option<Arc<Proved>> {
         let (goal, added) = (change.goal(self.stated()), assumption(change));
         let mut efforts = [Effort::Quick, Effort::Full].into_iter().filter(|_| !self.context.cancelled());
         let proved = efforts.find_map(|effort| self.prove(&goal, added.as_ref(), effort));
-        proved.filter(|_| !self.is_empty(change) && !self.collapses(change))
+        proved.filter(|proved| {
+            !self.is_empty(change) && !self.collapses(change) && !self.bypasses_conditions(change, proved)
+        })
     }
 
     /// The step with the best value for the hole in `open`, unless that is zero.
@@ -172,6 +174,14 @@ impl<'a> Trial<'a> {
         left == right || repeats || !may_be_identity && is_zero(gap)
     }
 
+    /// Whether a new assumption gives the step outright, whatever its own conditions say.
+    fn bypasses_conditions(&self, change: &Change, proved: &Proved) -> bool {
+        let own = &self.stated().conditions[self.context.step(self.id).inherited_conditions..];
+        let used = proved.proof().statement().conditions;
+        let is_all_unused = !own.is_empty() && !own.iter().any(|condition| used.contains(condition));
+        change.assumption.is_some() && is_all_unused
+    }
+
     /// Whether the changed step holds only because zero lies between its sides, as in `0 = 0` or `-|a| <= |b|`.
     fn collapses(&self, change: &Change) -> bool {
         let (Op::Relation(relation), &[left, right]) = change.fact.view() else { return false };
@@ -186,7 +196,10 @@ impl<'a> Trial<'a> {
         let halves = halves.map(|half| Formula::new(conditions.clone(), half));
         let fails = |half| witness::refute(&self.assumptions(added.as_ref()), half, Effort::Quick).is_some();
         let holds = |half| self.prove(half, added.as_ref(), Effort::Quick).is_some();
-        !is_zero(left) && !is_zero(right) && !halves.iter().any(fails) && halves.iter().all(holds)
+        // A last resort has to show that it says something.
+        let is_doubtful = change.cost >= LAST_RESORT && change.kinds == [Kind::Sign];
+        let compares_with_zero = self.stated().fact.args().iter().any(|side| is_zero(*side));
+        !compares_with_zero && !halves.iter().any(fails) && (is_doubtful || halves.iter().all(holds))
     }
 }
 

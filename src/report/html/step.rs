@@ -14,9 +14,6 @@ use crate::report::{repairs, understood, wording};
 use crate::search::witness;
 use crate::term::{Style, Term};
 
-/// An argument with more lines than this is left to `verify explain`.
-const LONGEST_ARGUMENT: usize = 30;
-
 pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>, repairs: &[Repair]) -> Markup {
     let theory = &checked.theory;
     let entry = &theory.entries[step.id];
@@ -83,13 +80,16 @@ fn argument(checked: &Checked, step: &CheckedStep) -> Markup {
     let told = guarded(|| Some(explanation::told(&checked.theory, step.id, &explain(checked, step)?)));
     let math = |term: &Term| typeset(&term.show(Style::Latex));
     html! {
-        @if let Some(lines) = told.ok().flatten().filter(|lines| lines.len() <= LONGEST_ARGUMENT) {
+        @if let Some(lines) = told.ok().flatten().filter(|lines| lines.len() <= explanation::LONGEST_SHOWN) {
             ol.argument {
                 @for line in &lines {
                     li {
-                        (math(&line.fact)) br;
-                        @for piece in &line.reason {
-                            @match piece { Piece::Words(words) => (words), Piece::Math(term) => (math(term)) }
+                        (math(&line.fact))
+                        @for clause in [&line.reason].into_iter().chain(&line.remarks) {
+                            br;
+                            @for piece in clause {
+                                @match piece { Piece::Words(words) => (words), Piece::Math(term) => (math(term)) }
+                            }
                         }
                     }
                 }

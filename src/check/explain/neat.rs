@@ -1,0 +1,111 @@
+//! Terms that the search built, as a person would write them.
+
+use crate::algebra::{Poly, Rat};
+use crate::kernel::{Form, Normalizer, render_monomial};
+use crate::term::{Op, Set, Sort, Term};
+
+/// The same value without idle zeros and ones, and with indexes worked out. The terms in `keep` stay as they are.
+pub(super) fn neat(term: Term, keep: &Set<Term>) -> Term {
+    if keep.contains(&term) {
+        return term;
+    }
+    let is_plain = |part: &Term| matches!(part.op(), Op::Add | Op::Neg | Op::Mul | Op::Number(_) | Op::Symbol(_));
+    if term.is_whole() && term.subterms().iter().all(is_plain) {
+        return Normalizer::default()
+            .form(term)
+            .ok()
+            .and_then(|form| Some(polynomial(form.as_poly()?, false)))
+            .unwrap_or(term);
+    }
+    let args: Vec<Term> = match term.open(&[]) {
+        Some((variable, body)) => {
+            let limits = term.args()[..term.args().len() - 1].iter().map(|limit| neat(*limit, keep));
+            limits.chain([neat(body, keep).abstracted(variable)]).collect()
+        }
+        None => term.args().iter().map(|arg| neat(*arg, keep)).collect(),
+    };
+    let zero = term.zero_like();
+    match (term.op(), &args[..]) {
+        (Op::Add, _) => sum(term.checked_sort().unwrap_or(Sort::Real), &args),
+        (Op::Mul, _) if args.iter().any(|factor| *factor == factor.zero_like()) => zero,
+        (Op::Mul, _) => product(&args),
+        (Op::Neg | Op::Div | Op::Expect | Op::Mean(_), [first, ..]) if *first == zero => zero,
+        (Op::Neg, &[inner]) => weighted(-Term::from(1), inner),
+        (Op::Div | Op::Pow, &[first, second]) if second == 1.into() => first,
+        (Op::Inner, &[left, right]) if left == right => left.norm_squared(),
+        _ => term.with_args(&args),
+    }
+}
+
+/// A sum that starts with a positive term if it has one.
+pub(super) fn sum(sort: Sort, terms: &[Term]) -> Term {
+    let mut terms: Vec<Term> = terms.iter().copied().filter(|term| *term != term.zero_like()).collect();
+    if terms.first().is_some_and(|first| *first.op() == Op::Add) {
+        terms = [terms[0].args(), &terms[1..]].concat();
+    }
+    let positive = terms.iter().position(|term| *term.op() != Op::Neg).unwrap_or(0);
+    terms.get_mut(..=positive).into_iter().for_each(|start| start.rotate_right(1));
+    Term::total(sort, &terms)
+}
+
+/// A product with its sign and number in front, and what is not a parameter at the end.
+fn product(factors: &[Term]) -> Term {
+    let (mut number, mut rest, mut open) = (Rat::ONE, Vec::new(), Vec::from_iter(factors.iter().rev().copied()));
+    while let Some(factor) = open.pop() {
+        match factor.view() {
+            (Op::Number(value), _) => number = number * value,
+            (Op::Neg, &[inner]) => {
+                number = -&number;
+                open.push(inner);
+            }
+            (Op::Mul, inner) => open.extend(inner.iter().rev()),
+            _ => rest.push(factor),
+        }
+    }
+    rest.sort_by_key(|factor| (factor.is(Sort::Vector), !super::is_about_parameters(*factor)));
+    rest.splice(0..0, (!number.abs().is_one()).then(|| number.abs().into()));
+    if number.is_negative() { -Term::product(&rest) } else { Term::product(&rest) }
+}
+
+/// The product, without a factor 1 and with any minus sign in front.
+pub fn weighted(weight: Term, term: Term) -> Term {
+    product(&[weight, term])
+}
+
+/// A number with like terms collected and factors taken out.
+pub(super) fn factored(form: &Form) -> Term {
+    if form.is_zero() {
+        return 0.into();
+    }
+    let (mut constant, above) = form.numerator().factors();
+    let mut written = |factors: &[(Poly<Term>, u32)]| -> Vec<Term> {
+        let mut factors = factors.to_vec();
+        factors.sort_by_key(|(factor, _)| factor.terms().len());
+        let write = |(factor, power): &(Poly<Term>, u32)| {
+            // `1 - L eta` reads better than `-(L eta - 1)`.
+            let has_minus = factor.terms().iter().any(|(_, by)| by.is_negative());
+            let flips = constant.is_negative() && power % 2 == 1 && has_minus;
+            constant = if flips { -&constant } else { constant.clone() };
+            let base = polynomial(factor, flips);
+            if *power == 1 { base } else { base.pow(i64::from(*power)) }
+        };
+        factors.iter().map(write).collect()
+    };
+    let (mut above, mut below) = (written(&above), written(form.denominator()));
+    let size = constant.abs();
+    for (factors, number) in [(&mut above, size.numerator()), (&mut below, size.denominator())] {
+        factors.splice(0..0, (!number.is_one()).then(|| number.into()));
+    }
+    let size = if below.is_empty() { Term::product(&above) } else { Term::product(&above) / Term::product(&below) };
+    if constant.is_negative() { -size } else { size }
+}
+
+/// Positive terms first, and an index before the number that is added to it.
+fn polynomial(poly: &Poly<Term>, negated: bool) -> Term {
+    let mut terms: Vec<Term> = Vec::new();
+    for (monomial, by) in poly.terms() {
+        terms.push(weighted(Term::from(if negated { -by } else { by.clone() }), render_monomial(monomial)));
+    }
+    terms.sort_by_key(|term| (*term.op() == Op::Neg, term.symbols().is_empty()));
+    Term::total(Sort::Real, &terms)
+}
