@@ -49,7 +49,7 @@ fn verdict(checked: &Checked, step: &CheckedStep) -> String {
     match findings::of_check(checked).iter().find(|finding| finding.step == Some(step.id)) {
         Some(finding) => finding.message(),
         None => {
-            let proved = format!("proved: {}", wording::remark(&checked.theory, step));
+            let proved = format!("proved: {}", wording::remark(checked, step));
             let told = explain(checked, step).map(|argument| explanation::told(&checked.theory, step.id, &argument));
             let shown = |told: &Vec<Told>| match told.len() {
                 ..=LONGEST_SHOWN => explanation::text(told).trim_end().to_owned(),

@@ -126,8 +126,11 @@ impl Teller<'_> {
                 self.list(", given all before step ", if let Lift::Expect(step) = lift { step } else { &[] });
             }
             Reason::Combined(combination) => self.combination(combination, line.fact),
-            Reason::Follows(lines) if lines.is_empty() => self.say("by definition"),
-            Reason::Follows(lines) => self.say(format!("by {}", numbers(lines))),
+            Reason::Follows(lines, _) if lines.is_empty() => self.say("by definition"),
+            Reason::Follows(lines, values) => {
+                self.say(format!("by {}", numbers(lines)));
+                self.list(", at ", values);
+            }
         }
         self.remark(
             "this supposes ",
@@ -185,6 +188,7 @@ impl Teller<'_> {
                 // The subgradient comes first.
                 points.drain(..usize::from(axiom.schema == Schema::Support).min(points.len()));
             }
+            (Schema::Meaning, Some((Op::InSubdifferential, _))) => self.say("by the subgradient inequality"),
             (Schema::Meaning | Schema::Stationary | Schema::CompositeOptimality | Schema::ShortGradient, _) => {
                 self.list("since ", &facts);
             }

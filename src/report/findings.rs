@@ -170,7 +170,7 @@ fn of_step(checked: &Checked, step: &CheckedStep, heirs: &[EntryId]) -> Option<F
     finding.step = Some(step.id);
     if !step.inherits.is_empty() {
         finding.is_echo = true;
-        finding.title = format!("this step {}", wording::remark(theory, step));
+        finding.title = format!("this step {}", wording::remark(checked, step));
         finding.related =
             step.inherits.iter().map(|root| (theory.entries[*root].span, "it starts here".into())).collect();
     }

@@ -33,8 +33,17 @@ struct Writer<'a> {
 /// The file, and the outcome of checking it. A finer step that is not proved again is left out.
 pub fn proof_file(checked: &Checked, step: &CheckedStep, argument: &Argument) -> (String, Status) {
     let Some(goal) = claim(checked, step) else { return (String::new(), Status::BadInput) };
-    let writer = Writer { checked, step, argument, goal, labels: labels(checked, step) };
-    let opening = format!("{}\n{}proof\n{}", writer.setting(), writer.lemma(step), writer.new_indexes());
+    let with =
+        |steps| accepted(&Writer { checked, step, argument, goal: goal.clone(), labels: labels(checked, steps) });
+    let short = with(vec![step.id]);
+    // A lemma that no proof cites may still have led the search to one.
+    let earlier = checked.theory.visible(step.id).map(|(id, _)| id);
+    let proved = earlier.filter(|id| checked.step(*id).is_some_and(|earlier| earlier.verdict.is_proved()));
+    if short.1 == Status::Passed { short } else { with(proved.chain([step.id]).collect()) }
+}
+
+fn accepted(writer: &Writer) -> (String, Status) {
+    let opening = format!("{}\n{}proof\n{}", writer.setting(), writer.lemma(writer.step), writer.new_indexes());
     let mut finer = writer.finer_steps();
     loop {
         let haves: Vec<String> = finer.iter().map(|have| writer.have(have, &finer)).collect();
@@ -63,25 +72,33 @@ fn claim(checked: &Checked, step: &CheckedStep) -> Option<Formula> {
     Some(if stated.is_have { step.verdict.proof()?.statement() } else { goal.clone() })
 }
 
-/// Each step keeps its name where that can be typed and is its own.
-fn labels(checked: &Checked, step: &CheckedStep) -> BTreeMap<EntryId, String> {
-    let (mut cited, mut open) = (BTreeSet::new(), vec![step.id]);
+/// A label for these steps and all that they rest on. Each keeps its name where that can be typed and is its own, and
+/// the links of a chain share one.
+fn labels(checked: &Checked, mut open: Vec<EntryId>) -> BTreeMap<EntryId, String> {
+    let mut cited = BTreeSet::new();
     while let Some(id) = open.pop() {
         open.extend(checked.step(id).filter(|_| cited.insert(id)).into_iter().flat_map(|step| &step.uses));
     }
-    let mut taken = Set::default();
-    let label = |id: EntryId| {
+    let (mut taken, mut labels) = (Set::default(), BTreeMap::<EntryId, String>::new());
+    for &id in &cited {
         let entry = &checked.theory.entries[id];
+        let conditions = |id| Some(claim(checked, checked.step(id)?)?.conditions);
+        let is_plain_link = matches!(&entry.item, Item::Step(step) if step.continues_chain)
+            && checked.step(id).is_some_and(|step| step.filled.is_none());
+        let is_link = is_plain_link && Some(&id) != cited.last();
+        let shared = is_link.then(|| labels.get(&(id - 1)).filter(|_| conditions(id - 1) == conditions(id))).flatten();
         let is_plain = |name: &String| name.chars().all(|next| next.is_ascii_alphabetic() || next == '_');
         let line = checked.theory.sources.position(entry.span).line;
         let name = entry.name.clone().filter(is_plain).unwrap_or_else(|| format!("line{line}"));
         let mut numbered = (1..).map(|count| if count == 1 { name.clone() } else { format!("{name}_{count}") });
-        (id, numbered.find(|label| taken.insert(label.clone())).unwrap_or_default())
-    };
-    cited.into_iter().map(label).collect()
+        let label = shared.cloned().or_else(|| numbered.find(|label| taken.insert(label.clone())));
+        labels.insert(id, label.unwrap_or_default());
+    }
+    labels
 }
 
-fn by(hints: &[String]) -> String {
+fn by(mut hints: Vec<String>) -> String {
+    hints.dedup();
     if hints.is_empty() { String::new() } else { format!("    by {}", hints.join(", ")) }
 }
 
@@ -97,13 +114,20 @@ impl Writer<'_> {
         else {
             return String::new();
         };
+        let label = &self.labels[&step.id];
         let mut hints: Vec<String> = step.uses.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
+        hints.retain(|hint| hint != label);
         hints.extend(stated.hints.iter().filter_map(|(hint, _)| match hint {
             Hint::Induction => Some("induction".to_owned()),
             Hint::Class(class) => Some(class.name().to_owned()),
             Hint::Entries(_) => None,
         }));
-        format!("lemma {}: {formula}{}\n", self.labels[&step.id], by(&hints))
+        match self.labels.range(..step.id).next_back() {
+            Some((_, before)) if before == label => {
+                format!("    {}{}\n", understood::link(stated, Style::Ascii), by(hints))
+            }
+            _ => format!("lemma {label}: {formula}{}\n", by(hints)),
+        }
     }
 
     /// What is declared and assumed at the step, and the earlier steps that it rests on.
@@ -121,7 +145,8 @@ impl Writer<'_> {
                     .then(|| format!("{} {}\n", understood::keyword(item), understood::body(theory, id, Style::Ascii))),
             }
         };
-        (0..self.step.id).filter_map(statement).filter(|text| written.insert(text.clone())).collect()
+        let is_new = |text: &String| text.starts_with(' ') || written.insert(text.clone());
+        (0..self.step.id).filter_map(statement).filter(is_new).collect()
     }
 
     fn new_indexes(&self) -> String {
@@ -151,7 +176,7 @@ impl Writer<'_> {
         }));
         hints.extend(have.by_induction.then(|| "induction".to_owned()));
         let name = have.line.map(|line| format!("{}: ", label(line))).unwrap_or_default();
-        format!("  have {name}{}\n", have.text.replacen('\n', &format!("{}\n", by(&hints)), 1).trim_end())
+        format!("  have {name}{}\n", have.text.replacen('\n', &format!("{}\n", by(hints)), 1).trim_end())
     }
 
     /// A fact under what its line supposes. The claim's own variables are in scope already.

@@ -71,7 +71,8 @@ fn common(theory: &Theory, id: EntryId) -> Value {
     merged([named_place(theory, id), json!({"formula": formula})])
 }
 
-fn verdict(theory: &Theory, step: &CheckedStep) -> Value {
+fn verdict(checked: &Checked, step: &CheckedStep) -> Value {
+    let theory = &checked.theory;
     let places = |ids: &[EntryId]| ids.iter().map(|id| named_place(theory, *id)).collect::<Vec<_>>();
     let details = match &step.verdict {
         Verdict::Proved(_) => json!({"uses": places(&step.uses)}),
@@ -85,7 +86,7 @@ fn verdict(theory: &Theory, step: &CheckedStep) -> Value {
         }
         Verdict::Unknown(Unknown::Stopped(reason) | Unknown::NotUnderstood(reason)) => json!({"reason": reason}),
         Verdict::Unknown(Unknown::Contradiction(_) | Unknown::Pending) => {
-            json!({"reason": wording::remark(theory, step)})
+            json!({"reason": wording::remark(checked, step)})
         }
     };
     let holes =

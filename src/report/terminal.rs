@@ -44,7 +44,7 @@ pub fn check(checked: &Checked, detail: Detail) -> String {
     let row = |step: &CheckedStep| Row {
         id: step.id,
         verdict: step.verdict.name(),
-        remark: wording::remark(theory, step),
+        remark: wording::remark(checked, step),
         extra: (wording::hole_values(step).into_iter().map(|value| (BOLD, value)))
             .chain(wording::hole_remarks(step).into_iter().map(|remark| (Style::new(), remark)))
             .collect(),

@@ -61,7 +61,8 @@ pub fn caveat(theory: &Theory, id: EntryId) -> Option<&str> {
 }
 
 /// A few words on how a step came to its verdict.
-pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
+pub fn remark(checked: &Checked, step: &CheckedStep) -> String {
+    let theory = &checked.theory;
     let lines = |ids: &[EntryId]| lines(theory, ids, theory.entries[step.id].span);
     match &step.verdict {
         Verdict::Proved(_) if step.uses.is_empty() => "needs no assumption".into(),
@@ -69,7 +70,11 @@ pub fn remark(theory: &Theory, step: &CheckedStep) -> String {
         Verdict::Refuted(_) if !step.inherits.is_empty() => {
             format!("inherits the mistake at {}", lines(&step.inherits))
         }
-        Verdict::Unknown(_) if !step.inherits.is_empty() => format!("would follow from {}", lines(&step.inherits)),
+        Verdict::Unknown(_) if !step.inherits.is_empty() => {
+            let is_false =
+                step.inherits.iter().any(|id| checked.step(*id).is_some_and(|root| root.verdict.is_refuted()));
+            format!("would follow from {}{}", if is_false { "the false " } else { "" }, lines(&step.inherits))
+        }
         Verdict::Refuted(example) => example.condition.iter().map(|when| format!("false when {when}")).collect(),
         Verdict::Unknown(Unknown::Contradiction(id)) => format!("below the contradiction at {}", lines(&[*id])),
         Verdict::Unknown(Unknown::NotUnderstood(reason)) => {

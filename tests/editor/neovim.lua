@@ -80,6 +80,15 @@ assert(vim.wait(PATIENCE_MS, function()
   return ask('textDocument/hover', { position = { line = 5, character = 27 } }).contents.value:find('proved') ~= nil
 end))
 
+retype(5, 'lemma descent: f(x - η ∇f(x)) ≤ f(x) - 1/(2 L) ‖∇f(x)‖²')
+expect({ '5:refuted' })
+local slip = { start = { line = 4, character = 30 }, ['end'] = { line = 4, character = 31 } }
+local repair = ask('textDocument/codeAction', { range = slip, context = { diagnostics = {} } })[1]
+assert(repair.title:find('eta = 1/L', 1, true), repair.title)
+vim.lsp.util.apply_workspace_edit(repair.edit, 'utf-16')
+expect({})
+assert(ask('textDocument/hover', { position = { line = 4, character = 48 } }).contents.value:find('by the smoothness of f'))
+
 open('notes.md', { '<!-- verify: real a, b -->', 'Recall that', '$$ (a + b)^2 \\le a^2 + b^2 $$' })
 expect({ '3:refuted' })
 retype(1, 'No declarations, so this file is not for verify.')

@@ -188,6 +188,19 @@ fn ctrl_c_leaves_the_old_file_and_no_draft() {
 }
 
 #[test]
+fn every_command_ends_quietly_on_a_closed_pipe() {
+    let folder = Folder::with(&[TRUE, FALSE]);
+    let commands =
+        ["explain true.txt", "advise true.txt", "fix false.txt", "show true.txt", "run true.txt", "watch true.txt"];
+    for words in commands.into_iter().chain(["report true.txt -o -", "new -", "completions bash"]) {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = finish(folder.command(&words.split(' ').collect::<Vec<_>>()).stdout(writer));
+        assert_eq!((ended.code, ended.err.as_str()), (141, ""), "{words}");
+    }
+}
+
+#[test]
 fn watch_checks_again_after_a_save() {
     let folder = Folder::with(&[FALSE]);
     let mut child = folder.command(&["watch", "--json", "false.txt"]).stdout(Stdio::piped()).spawn().unwrap();

@@ -122,13 +122,8 @@ fn a_filled_hole_serves_later_steps_with_its_value() {
 
 #[test]
 fn a_remembered_proof_goes_with_the_assumption_that_it_needed() {
-    let request = Request {
-        runs: None,
-        cache: &Cache::default(),
-        cancel: &AtomicBool::new(false),
-        hasty: false,
-        progress: &|_| (),
-    };
+    let cache = Cache::default();
+    let request = Request::new(&cache);
     let edits = [("a >= 2", "proved"), ("a >= 0", "refuted"), ("a >= 2", "proved")];
     for (assumption, verdict) in edits {
         let text = format!("real a\nassume {assumption}\nlemma: a >= 1\nlemma: 2 a >= 2");
@@ -138,13 +133,8 @@ fn a_remembered_proof_goes_with_the_assumption_that_it_needed() {
 
 #[test]
 fn a_cancelled_check_claims_nothing() {
-    let request = Request {
-        runs: None,
-        cache: &Cache::default(),
-        cancel: &AtomicBool::new(true),
-        hasty: false,
-        progress: &|_| (),
-    };
+    let cache = Cache::default();
+    let request = Request { cancel: &AtomicBool::new(true), ..Request::new(&cache) };
     assert!(recheck(read_text("test.txt", "real a\nlemma: a = a"), &request).steps[0].verdict.is_pending());
 }
 

@@ -42,6 +42,7 @@ fn each_kind_of_slip_gets_its_smallest_repair() {
         ),
         (DESCENT, "lemma: ||u + v||^2 <= 2 ||u||^2 + ||v||^2\n", "lemma: ||u + v||^2 <= 2 ||u||^2 + 2 ||v||^2\n"),
         (DESCENT, "lemma: 1/(k + 1) <= 1/k\n", "lemma: if k >= 1 then 1/(k + 1) <= 1/k\n"),
+        (DESCENT, "lemma: k f(u) - f(v) = k f(u) - k f(v)\n", "lemma: k (f(u) - f(v)) = k f(u) - k f(v)\n"),
         (family, "lemma: <g_i, w> = <m, w>\n", "lemma: E[<g_i, w>] = <m, w>\n"),
     ];
     for (setting, wrong, right) in cases {
@@ -63,6 +64,20 @@ fn no_repair_is_contradictory_or_trivial() {
     assert!(repairs(&short).iter().all(|repair| repair["title"] != "holds if eta = 1/L"));
     assert_eq!(repairs("index k\nreal a_k\nlemma: a_{k+1} <= a_k\n"), Vec::<Value>::new());
     assert_eq!(repairs("vector u, v\nlemma: ||u||^2 + 1 <= ||v||^4\n"), Vec::<Value>::new());
+}
+
+#[test]
+fn no_repair_makes_a_side_vanish() {
+    let text = "function f: convex, smooth(1)\nvector x, x^*\nassume x^* minimizes f\n\
+                lemma: f(x) - f(x^*) <= ||x - x^*||^2/1000";
+    let titles: Vec<Value> = repairs(text).iter().map(|repair| repair["title"].clone()).collect();
+    assert!(!titles.is_empty() && !titles.contains(&"holds with `x^*` for `x`".into()), "{titles:?}");
+}
+
+#[test]
+fn a_condition_is_taken_from_a_later_assumption() {
+    let text = "real a, b\nassume a > 0\nlemma: a < b\nassume b >= 7 a + 1\nlemma: b > 1";
+    assert_eq!(repairs(text)[0]["title"], "holds if b >= 7 a + 1");
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod weights;
 use super::{Checked, CheckedStep, Verdict};
 use crate::elaborate::{EntryId, Item};
 use crate::kernel::{Axiom, Lift, Rule, Schema, Theorem};
-use crate::term::{Class, Map, Op, Relation, Sort, Symbol, Term};
+use crate::term::{Class, Map, Op, Relation, Set, Sort, Symbol, Term};
 pub use neat::weighted;
 use vocabulary::Vocabulary;
 pub use weights::Combination;
@@ -44,8 +44,8 @@ pub enum Reason {
     Axiom(Axiom, Vec<LineId>),
     Lifted(Lift, LineId),
     Combined(Combination),
-    /// By putting equals for equals, or by taking an instance.
-    Follows(Vec<LineId>),
+    /// By putting equals for equals, or by taking an instance at these values.
+    Follows(Vec<LineId>, Vec<Term>),
 }
 
 impl Reason {
@@ -53,7 +53,7 @@ impl Reason {
     pub fn lines(&self) -> Vec<LineId> {
         match self {
             Reason::Cited(..) | Reason::Supposed => Vec::new(),
-            Reason::Axiom(_, lines) | Reason::Follows(lines) => lines.clone(),
+            Reason::Axiom(_, lines) | Reason::Follows(lines, _) => lines.clone(),
             Reason::Lifted(_, line) => vec![*line],
             Reason::Combined(sum) => sum.parts.iter().map(|(_, line)| line).chain(&sum.equations).copied().collect(),
         }
@@ -81,7 +81,7 @@ pub fn explain(checked: &Checked, step: &CheckedStep) -> Option<Argument> {
     let mut teller = Teller {
         sources: sources.into_iter().map(|(closed, (id, formula))| (closed, (id, formula.variables))).collect(),
         vocabulary: Vocabulary::new(&written),
-        conditions: statement.conditions.clone(),
+        given: given(proof.theorem(), &statement.conditions),
         lines: Vec::new(),
         told: Map::default(),
     };
@@ -96,7 +96,8 @@ struct Teller {
     /// For each premise, its entry and its variables.
     sources: Map<Term, (EntryId, Vec<Symbol>)>,
     vocabulary: Vocabulary,
-    conditions: Vec<Term>,
+    /// What no line needs to say that it supposes.
+    given: Set<Term>,
     lines: Vec<Line>,
     told: Map<usize, LineId>,
 }
@@ -105,6 +106,19 @@ struct Teller {
 pub fn is_about_parameters(term: Term) -> bool {
     let is_plain = |name: &Symbol| matches!(name.sort(), Sort::Real | Sort::Natural) && name.subscripts().is_empty();
     term.symbols().iter().all(is_plain)
+}
+
+/// The step's conditions, and what its proof shows from those alone, such as that a divisor is not zero.
+fn given(theorem: &Theorem, conditions: &[Term]) -> Set<Term> {
+    let (mut given, mut seen, mut open) = (Set::from_iter(conditions.iter().copied()), Set::default(), vec![theorem]);
+    while let Some(next) = open.pop() {
+        let (rule, inputs) = next.derivation();
+        let shown =
+            inputs.iter().skip(1).filter(|shown| shown.hypotheses().iter().all(|fact| conditions.contains(fact)));
+        given.extend(shown.filter(|_| *rule == Rule::Cut).map(Theorem::conclusion));
+        open.extend(inputs.iter().filter(|input| seen.insert(input.identity())));
+    }
+    given
 }
 
 /// A theorem without its outer bookkeeping.
@@ -169,7 +183,7 @@ impl Teller {
         }
         let peeled = peel(theorem);
         let (fact, mut supposing) = (peeled.stated.conclusion(), peeled.stated.hypotheses().to_vec());
-        supposing.retain(|other| !self.conditions.contains(other));
+        supposing.retain(|other| !self.given.contains(other));
         let supposing: Vec<Term> = supposing.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
         let fact = self.vocabulary.neat(fact);
         let find = |lines: &[Line]| lines.iter().position(|other| other.fact == fact && other.supposing == supposing);
@@ -207,7 +221,7 @@ impl Teller {
                 Reason::Cited(entry, variables.into_iter().flatten().zip(values).collect())
             }
             (Rule::Suppose(_), _) => match shown.iter().find(|need| need.conclusion() == core.conclusion()) {
-                Some(need) => Reason::Follows(vec![self.tell(need)]),
+                Some(need) => Reason::Follows(vec![self.tell(need)], Vec::new()),
                 None => Reason::Supposed,
             },
             (Rule::Axiom(axiom), _) => {
@@ -225,7 +239,10 @@ impl Teller {
             (_, inputs) => {
                 let inputs = inputs.iter().filter(|input| inputs.len() == 1 || !goes_without_saying(input));
                 let lines: Vec<LineId> = inputs.map(|input| self.tell(input)).collect();
-                Reason::Follows([lines, needs(self)].concat())
+                Reason::Follows(
+                    [lines, needs(self)].concat(),
+                    values.iter().map(|value| self.vocabulary.neat(*value)).collect(),
+                )
             }
         }
     }

@@ -2,12 +2,12 @@
 
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Normalizer, render_monomial};
-use crate::term::{Op, Set, Sort, Term};
+use crate::term::{Map, Op, Sort, Term};
 
-/// The same value without idle zeros and ones, and with indexes worked out. The terms in `keep` stay as they are.
-pub(super) fn neat(term: Term, keep: &Set<Term>) -> Term {
-    if keep.contains(&term) {
-        return term;
+/// The same value without idle zeros and ones, and with indexes worked out. The terms in `keep` are spelt as it says.
+pub(super) fn neat(term: Term, keep: &Map<Term, Term>) -> Term {
+    if let Some(written) = keep.get(&term) {
+        return *written;
     }
     let is_plain = |part: &Term| matches!(part.op(), Op::Add | Op::Neg | Op::Mul | Op::Number(_) | Op::Symbol(_));
     if term.is_whole() && term.subterms().iter().all(is_plain) {
@@ -63,6 +63,8 @@ fn product(factors: &[Term]) -> Term {
         }
     }
     rest.sort_by_key(|factor| (factor.is(Sort::Vector), !super::is_about_parameters(*factor)));
+    let power = |same: &[Term]| if same.len() > 1 { same[0].pow(same.len() as i64) } else { same[0] };
+    let mut rest: Vec<Term> = rest.chunk_by(PartialEq::eq).map(power).collect();
     rest.splice(0..0, (!number.abs().is_one()).then(|| number.abs().into()));
     if number.is_negative() { -Term::product(&rest) } else { Term::product(&rest) }
 }
@@ -103,7 +105,10 @@ pub(super) fn factored(form: &Form) -> Term {
 /// Positive terms first, and an index before the number that is added to it.
 fn polynomial(poly: &Poly<Term>, negated: bool) -> Term {
     let mut terms: Vec<Term> = Vec::new();
-    for (monomial, by) in poly.terms() {
+    let mut falling = Vec::from_iter(poly.terms());
+    falling
+        .sort_by_key(|(monomial, _)| std::cmp::Reverse(monomial.powers().iter().map(|(_, power)| power).sum::<u32>()));
+    for (monomial, by) in falling {
         terms.push(weighted(Term::from(if negated { -by } else { by.clone() }), render_monomial(monomial)));
     }
     terms.sort_by_key(|term| (*term.op() == Op::Neg, term.symbols().is_empty()));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::neat::{factored, neat, sum, weighted};
 use crate::kernel::{Form, Normalizer, coordinates};
-use crate::term::{Op, Set, Sort, Symbol, Term};
+use crate::term::{Map, Op, Set, Sort, Symbol, Term};
 
 /// How many of the author's numbers and vectors are tried, the shortest first.
 const MOST_WORDS: usize = 48;
@@ -12,8 +12,8 @@ const MOST_WORDS: usize = 48;
 const MOST_ATOMS: usize = 12;
 
 pub(super) struct Vocabulary {
-    /// Every part of the formulas, as it was written.
-    written: Set<Term>,
+    /// Every part of the formulas, as it was written. The body of a defined point leads to its name.
+    written: Map<Term, Term>,
     /// The parameters and vectors among those, with each plain draw as [`any_draw`].
     words: Vec<Term>,
 }
@@ -46,7 +46,10 @@ impl Vocabulary {
         words.retain(|word| !matches!(word.op(), Op::Mul | Op::Neg | Op::Div | Op::ZeroVector));
         words.sort_by_cached_key(|word| (word.to_string().len(), *word));
         words.truncate(MOST_WORDS);
-        Vocabulary { written: formulas.iter().flat_map(|formula| formula.subterms()).collect(), words }
+        let parts = || formulas.iter().flat_map(|formula| formula.subterms());
+        let points = parts().filter(|part| matches!(part.op(), Op::Call(_)) && part.is(Sort::Vector));
+        let bodies = points.filter_map(|point| Some((point.unfold()?, point)));
+        Vocabulary { written: bodies.chain(parts().map(|part| (part, part))).collect(), words }
     }
 
     pub fn neat(&self, term: Term) -> Term {
@@ -74,6 +77,10 @@ fn coefficients(vector: &Form) -> Vec<(Term, Form)> {
 impl Phrasing<'_> {
     fn word(&self, form: &Form) -> Option<Term> {
         self.words.iter().find(|(_, other)| **other == *form).map(|(word, _)| *word)
+    }
+
+    pub fn neat(&self, term: Term) -> Term {
+        self.vocabulary.neat(term)
     }
 
     /// A short way to write a number.

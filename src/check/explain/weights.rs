@@ -50,17 +50,22 @@ fn normalizer(equations: &[&Theorem]) -> Option<Normalizer> {
     Some(normalizer)
 }
 
-/// The search unfolds more than it needs: equations without which the kernel still accepts the identity are left out.
-fn needed<'a>(goal: Term, sign: &Sign, facts: &[Theorem], equations: &'a [Theorem]) -> Vec<&'a Theorem> {
-    let mut kept: Vec<&Theorem> = equations.iter().collect();
-    for at in (0..kept.len()).rev().filter(|at| equations.len() <= MOST_TESTED && !goes_without_saying(&equations[*at]))
+/// The search unfolds more than it needs: equations without which the identity still holds are left out.
+fn needed<'a>(equations: Vec<&'a Theorem>, holds: impl Fn(Normalizer) -> bool) -> Vec<&'a Theorem> {
+    let mut kept = equations.clone();
+    for at in (0..kept.len()).rev().filter(|at| equations.len() <= MOST_TESTED && !goes_without_saying(equations[*at]))
     {
         let fewer = [&kept[..at], &kept[at + 1..]].concat();
-        if normalizer(&fewer).is_some_and(|rules| Theorem::combine(goal, sign.clone(), facts, &rules).is_ok()) {
+        if normalizer(&fewer).is_some_and(&holds) {
             kept = fewer;
         }
     }
     kept
+}
+
+/// The larger side of a relation less the smaller.
+fn slack(fact: Term) -> Term {
+    fact.as_difference().map_or(0.into(), |(difference, _)| difference)
 }
 
 impl Teller {
@@ -71,7 +76,8 @@ impl Teller {
         facts: &[Theorem],
         equations: &[Theorem],
     ) -> Combination {
-        let equations = needed(goal, sign, facts, equations);
+        let is_accepted = |rules: Normalizer| Theorem::combine(goal, sign.clone(), facts, &rules).is_ok();
+        let equations = needed(equations.iter().collect(), is_accepted);
         let mut splitter = Splitter {
             facts: facts.iter().map(Theorem::conclusion).collect(),
             normalizer: normalizer(&equations).unwrap_or_default(),
@@ -99,6 +105,10 @@ impl Teller {
             combination.remainder.push(weighted(weight, size));
         }
         combination.signs = splitter.signs.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
+        // In the author's words, the squares may need fewer equations than they did as the search wrote them.
+        let parts = cited.iter().map(|(weight, fact)| *weight * slack(fact.conclusion()));
+        let total = Term::total(Sort::Real, &Vec::from_iter(parts.chain(combination.remainder.iter().copied())));
+        let equations = needed(equations, |mut rules| rules.form(slack(goal) - total).is_ok_and(|left| left.is_zero()));
         let used = equations.into_iter().map(|equation| (None, equation));
         for (weight, theorem) in used.chain(cited.into_iter().map(|(weight, fact)| (Some(weight), fact))) {
             match weight {
@@ -123,7 +133,8 @@ fn mean_square(fact: Term, phrasing: &mut Phrasing) -> Option<Term> {
             (Op::Expect, [inner, step @ ..]) => Some(rewritten(*inner, phrasing)?.expect(step)),
             (Op::Mean(_) | Op::Fold(Fold::Sum), [limits @ .., _]) => {
                 let (variable, body) = term.open(&[])?;
-                Some(term.with_args(&[limits, &[rewritten(body, phrasing)?.abstracted(variable)]].concat()))
+                let body = rewritten(body, phrasing)?.abstracted(variable);
+                Some(term.with_args(&Vec::from_iter(limits.iter().map(|limit| phrasing.neat(*limit)).chain([body]))))
             }
             _ => None,
         }

@@ -24,7 +24,9 @@ pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
         let variants = rewrites::variants(*condition, &names).into_iter();
         variants.filter(|change| change.kinds != [Kind::Sign]).map(|change| (change.cost + 20, change.fact))
     }));
-    conditions.extend(stated_nearby(context, id).into_iter().map(|fact| (29, fact)));
+    // To make a parameter vanish is to give up the case that the step is about.
+    let cost = |fact: Term| if fact == fact.args()[0].equals(0) { LAST_RESORT + 110 } else { 65 };
+    conditions.extend(stated_nearby(context, id).into_iter().map(|fact| (cost(fact), fact)));
     let condition = |(cost, fact)| Change { condition: Some(fact), ..Change::new(Kind::Condition, cost, goal.fact) };
     let assumption = |(cost, fact)| Change { assumption: Some(fact), ..Change::new(Kind::Assumption, cost, goal.fact) };
     conditions.retain(|(_, fact)| fact.is_closed() && !fact.mentions_process());

@@ -1,9 +1,12 @@
 //! How long it takes to read a paper of 60 pages with 500 displays, and one of ten times that.
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
 
 use optverify::elaborate::read_text;
+
+use crate::Fallible;
+use crate::timing::{BOTH_SIZES, at_both_sizes, header, time};
 
 const MACROS: &str = r"\newcommand{\nrm}[1]{\left\lVert #1 \right\rVert}
 \newcommand{\ip}[2]{\left\langle #1, #2 \right\rangle} \newcommand{\g}[1]{\nabla f(x_{#1})}";
@@ -13,7 +16,7 @@ const PROSE: &str = "Since $f$ is $L$-smooth and the step satisfies $0 < \\eta \
                      one whose sign is known, which leaves the following estimate for the next iterate.";
 
 /// Each display has two links, and numbers of its own so that no term is read twice.
-fn paper(displays: usize, markdown: bool, declared: bool) -> String {
+pub fn paper(displays: usize, markdown: bool, declared: bool) -> String {
     let (comment, math) = if markdown { (["<!--", "-->"], "$$") } else { (["%", ""], "") };
     let mut text = format!("{math}{MACROS}{math}\n");
     for name in NAMES.iter().filter(|_| declared) {
@@ -29,21 +32,17 @@ fn paper(displays: usize, markdown: bool, declared: bool) -> String {
     text
 }
 
-fn main() {
-    println!("{:<28} {:>9} {:>9} {:>10}", "document", "displays", "kB", "best of 5");
-    for (name, path, declared) in
-        [("LaTeX", "p.tex", true), ("Markdown", "p.md", true), ("LaTeX, no declarations", "p.tex", false)]
-    {
-        for displays in [500, 5000] {
-            let text = paper(displays, path.ends_with("md"), declared);
-            let time = |_| {
-                let start = Instant::now();
+pub fn papers(_: &[PathBuf]) -> Fallible {
+    header(&BOTH_SIZES);
+    let kinds = [("LaTeX", "p.tex", true), ("Markdown", "p.md", true), ("LaTeX, no declarations", "p.tex", false)];
+    kinds.into_iter().try_for_each(|(name, path, declared)| {
+        at_both_sizes(&format!("reading 500 displays of {name}"), |times| {
+            let text = paper(500 * times, path.ends_with("md"), declared);
+            time(|| {
                 let theory = read_text(path, &text);
-                assert_eq!((theory.steps().count(), theory.diagnostics.len()), (2 * displays, 0));
-                start.elapsed()
-            };
-            let best = (0..5).map(time).min().unwrap_or(Duration::ZERO);
-            println!("{name:<28} {displays:>9} {:>9} {best:>10.1?}", text.len() / 1000);
-        }
-    }
+                assert_eq!((theory.steps().count(), theory.diagnostics.len()), (1000 * times, 0));
+                Ok(())
+            })
+        })
+    })
 }
