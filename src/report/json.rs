@@ -15,7 +15,7 @@ use crate::term::Style;
 pub fn check(checked: &Checked) -> Value {
     let steps = checked.steps.iter().map(|step| {
         let numeric = json!({"numeric": checked.runs_of(step.id).map(numeric)});
-        merged([common(&checked.theory, step.id), verdict(&checked.theory, step), numeric])
+        merged([common(&checked.theory, step.id), verdict(checked, step), numeric])
     });
     file(&checked.theory, steps.collect(), &checked.diagnostics, checked.status().exit_code())
 }

@@ -43,6 +43,11 @@ fn each_kind_of_slip_gets_its_smallest_repair() {
         (DESCENT, "lemma: ||u + v||^2 <= 2 ||u||^2 + ||v||^2\n", "lemma: ||u + v||^2 <= 2 ||u||^2 + 2 ||v||^2\n"),
         (DESCENT, "lemma: 1/(k + 1) <= 1/k\n", "lemma: if k >= 1 then 1/(k + 1) <= 1/k\n"),
         (DESCENT, "lemma: k f(u) - f(v) = k f(u) - k f(v)\n", "lemma: k (f(u) - f(v)) = k f(u) - k f(v)\n"),
+        (
+            DESCENT,
+            "lemma: 0 <= ||u||^2 = (||u||^2 - ||v||^2) - ||v||^2\n",
+            "lemma: 0 <= ||u||^2 = (||u||^2 - ||v||^2) + ||v||^2\n",
+        ),
         (family, "lemma: <g_i, w> = <m, w>\n", "lemma: E[<g_i, w>] = <m, w>\n"),
     ];
     for (setting, wrong, right) in cases {

@@ -4,6 +4,7 @@ use super::change::{Change, Kind, LAST_RESORT};
 use super::trial::Facts;
 use crate::algebra::Rat;
 use crate::check::context::Context;
+use crate::check::scope::step_at;
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::term::{Formula, Op, Relation, Role, Set, Sort, Symbol, Term};
 
@@ -68,11 +69,29 @@ impl Names {
 pub(super) fn propose(context: &Context, facts: &Facts, id: EntryId) -> Vec<Change> {
     let (fact, names) = (context.step(id).formula.fact, Names::at(context.theory, id));
     let mut changes = [relations(fact), expectations(fact, &names), brackets(fact), variants(fact, &names)].concat();
+    changes
+        .iter_mut()
+        .filter(|change| turns_the_chain(context, id, change.fact))
+        .for_each(|change| change.cost += LAST_RESORT);
     changes.extend(earlier_bounds(context, facts, id));
     changes.sort_by_key(|change| change.cost);
     let mut seen = Set::from_iter([fact]);
     changes.retain(|change| change.fact.is(Sort::Fact) && seen.insert(change.fact));
     changes
+}
+
+/// Whether a new relation points against the links beside it, so that their chain would no longer compare its ends.
+fn turns_the_chain(context: &Context, id: EntryId, fact: Term) -> bool {
+    let rises = |fact: Term| match fact.op() {
+        Op::Relation(Relation::Less | Relation::LessEqual) => Some(true),
+        Op::Relation(Relation::Greater | Relation::GreaterEqual) => Some(false),
+        _ => None,
+    };
+    let continues = |id: &EntryId| step_at(context.theory, *id).is_some_and(|step| step.continues_chain);
+    let before = (0..id).rev().take_while(|earlier| continues(&(earlier + 1)));
+    let mut others = before.chain((id + 1..context.theory.entries.len()).take_while(continues));
+    let opposes = |other| rises(context.step(other).formula.fact).zip(rises(fact)).is_some_and(|(old, new)| old != new);
+    fact.op() != context.step(id).formula.fact.op() && others.any(opposes)
 }
 
 fn relations(fact: Term) -> Vec<Change> {
@@ -304,7 +323,9 @@ fn sign(parent: Term, term: Term, fact: Term) -> Option<Change> {
     let is_equation = *fact.op() == Op::Relation(Relation::Equal);
     let cost = if has_any_sign {
         32
-    } else if is_outermost && !is_equation {
+    } else if is_equation {
+        36
+    } else if is_outermost {
         LAST_RESORT + 100
     } else {
         48
