@@ -1,7 +1,7 @@
 //! A document that is checked in place: by its `verify` comments, or by inference if it has none.
 
 use super::inference::Inventory;
-use super::notation::constant_arguments;
+use super::notation;
 use super::script::{Request, Script, Treatment, Writer, conditions, states_relation};
 use super::{Math, Options, Part, Setting};
 use crate::source::{Diagnostic, Excerpt, Severity, Span};
@@ -123,7 +123,7 @@ fn doubted(math: &Math, why: &str, origin: Origin, writer: &mut Writer) {
 fn inferred(parts: &[Part], options: &Options, writer: &mut Writer) {
     let texts =
         parts.iter().filter_map(|part| if let Part::Math(math) = part { math.text.as_ref().ok() } else { None });
-    constant_arguments(texts).iter().for_each(|notation| writer.infer(notation, Span::default()));
+    notation::suggested(texts).iter().for_each(|notation| writer.infer(notation, Span::default()));
     writer.context.indexes.extend(["i", "j", "k", "n", "t"].map(str::to_owned));
     for part in parts {
         match part {
@@ -138,10 +138,7 @@ fn inferred(parts: &[Part], options: &Options, writer: &mut Writer) {
     }
     let claims = std::mem::take(&mut writer.script.statements);
     let inventory = Inventory::of(claims.iter().filter_map(|claim| claim.formula()));
-    for (text, span) in inventory.declarations() {
-        writer.infer(&text, span);
-    }
-    writer.script.statements.iter_mut().for_each(|statement| statement.origin = Origin::Inferred);
+    writer.script.statements = inventory.statements();
     writer.script.statements.extend(claims.into_iter().map(|mut claim| {
         // A clash of sorts is the author's slip only if each name's sort is well supported.
         if claim.formula().is_some_and(|formula| !inventory.is_sure(formula)) {
@@ -149,4 +146,5 @@ fn inferred(parts: &[Part], options: &Options, writer: &mut Writer) {
         }
         claim
     }));
+    writer.script.inventory = Some(inventory.into());
 }

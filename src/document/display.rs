@@ -104,14 +104,38 @@ impl Context {
         let (mut opening, mut previous) = (Formula::default(), Ok(Vec::<Chain>::new()));
         // The formulas since the last ones that were given conditions of their own.
         let mut open = 0..0;
-        for piece in rows::pieces(paired?)? {
+        let pieces = rows::pieces(paired?, &self.indexes)?;
+        let is_quantified = pieces.iter().any(|piece| piece.lead == Lead::ForAll);
+        for mut piece in pieces {
+            read_assignment(&mut piece.tokens);
             let chains = self.chains(&piece, math.setting);
             let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
-            let restricts = piece.lead == Lead::Beside
-                && chains.as_ref().is_ok_and(|chains| chains.iter().all(|chain| self.restricts_index(chain)));
+            let is_aside = matches!(piece.lead, Lead::Beside | Lead::Where | Lead::If) && !stated.is_empty();
+            if let Some(names) = chains.as_ref().ok().filter(|chains| is_aside && only_gives_sorts(chains)) {
+                let is_point = |name: &Chain| {
+                    name.first.factor().and_then(Factor::bare_name).is_some_and(|name| !self.indexes.contains(name))
+                };
+                if let Some(last) = stated.last_mut().filter(|_| is_given && names.iter().any(is_point)) {
+                    last.doubt = Some("this formula has two readings: it may hold for all points".to_owned());
+                }
+                continue;
+            }
+            let is_about_indexes =
+                chains.as_ref().is_ok_and(|chains| chains.iter().all(|chain| self.restricts_index(chain)));
+            // What an assumption says after "where" is assumed too.
+            if piece.lead == Lead::Where && is_given && !is_quantified && !is_about_indexes {
+                piece.lead = Lead::Separate;
+            }
+            if chains.as_ref().is_ok_and(|chains| chains.len() > 1 && chains[chains.len() - 1].links.is_empty())
+                && piece.lead != Lead::ForAll
+            {
+                doubt = Some("this formula has two readings: what follows its comma may belong to it".to_owned());
+            }
+            let restricts = piece.lead == Lead::Beside && is_about_indexes;
             if restricts || matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where) {
                 let add = |formula: &mut Formula, chains: Vec<Chain>| match piece.lead {
-                    Lead::ForAll => formula.variables.extend(chains),
+                    Lead::ForAll => formula.variables.extend(chains.into_iter().flat_map(untupled)),
+                    Lead::Where if !is_about_indexes => formula.premises.extend(chains),
                     _ => formula.conditions.extend(chains),
                 };
                 if open.end < stated.len() {
@@ -138,7 +162,11 @@ impl Context {
                     let mut chains = chains?;
                     // In `\forall x, a <= b` the last chain is the fact.
                     let fact = chains.pop_if(|last| {
-                        piece.lead == Lead::ForAll && last.first.factor().and_then(Factor::bare_name).is_none()
+                        let is_name = |first: &Factor| {
+                            first.name().is_some() && first.subscript().or(first.superscript()).is_none()
+                                || first.group().is_some_and(|tuple| tuple.items.len() > 1)
+                        };
+                        piece.lead == Lead::ForAll && !last.first.factor().is_some_and(is_name)
                     });
                     add(&mut opening, chains);
                     let formula = fact.map(|fact| Ok(Formula { facts: vec![fact], ..opening.clone() }));
@@ -150,7 +178,7 @@ impl Context {
             match (piece.lead, stated.last_mut()) {
                 // An assumption is made under both readings.
                 (Lead::Beside, Some(last))
-                    if !is_given && chains.as_ref().is_ok_and(|chains| may_be_condition(chains)) =>
+                    if !is_given && chains.as_ref().ok().is_none_or(|chains| may_be_condition(chains)) =>
                 {
                     doubt = Some("this formula has two readings: the end of its row may be a condition".to_owned());
                     last.doubt = doubt.clone();
@@ -184,8 +212,9 @@ impl Context {
                 }
                 _ => {}
             }
-            let formula =
-                chains.clone().and_then(|facts| Ok(Formula { premises: premises?, facts, ..opening.clone() }));
+            let formula = chains.clone().and_then(|facts| {
+                Ok(Formula { premises: [opening.premises.clone(), premises?].concat(), facts, ..opening.clone() })
+            });
             stated.push(Stated { formula, span: extent(&piece), doubt });
             previous = chains;
         }
@@ -194,6 +223,49 @@ impl Context {
         }
         Ok(stated)
     }
+}
+
+/// `(x, y) \in C \times C` and `(x, y) \in C^2` as `x \in C` and `y \in C`.
+fn untupled(variable: Chain) -> Vec<Chain> {
+    let parts = || {
+        let names = variable.first.factor()?.inside(&[syntax::Bracket::Round]).filter(|names| names.len() > 1)?;
+        let [range] = &variable.links[..] else { return variable.links.is_empty().then(|| names.to_vec()) };
+        let sets = match range.right.factors()? {
+            [power] if power.superscript()?.is_number(&names.len().to_string()) && power.scripts.len() == 1 => {
+                let set = Factor { scripts: Vec::new(), ..power.clone() };
+                vec![set.items().first()?.first.clone(); names.len()]
+            }
+            sets => sets.iter().map(|set| Factor { joint: syntax::Joint::Beside, ..set.clone() }.into()).collect(),
+        };
+        let ranged =
+            |(name, right): (&Chain, Sum)| Chain { links: vec![Link { right, ..range.clone() }], ..name.clone() };
+        (sets.len() == names.len()).then(|| names.iter().zip(sets).map(ranged).collect())
+    };
+    parts().unwrap_or_else(|| vec![variable.clone()])
+}
+
+/// `x_{k+1} \gets …` is an equation, unless it overwrites a name that its right side may use.
+fn read_assignment(tokens: &mut [syntax::Token]) {
+    let is_arrow = |token: &syntax::Token| matches!(&*token.text, "\\gets" | "\\leftarrow" | "←");
+    let Some(at) = rows::outermost(tokens).find(|(_, token)| is_arrow(token)).map(|(at, _)| at) else { return };
+    let (name, value) = tokens.split_at_mut(at);
+    let is_indexed = matches!(name, [_, script, ..] if matches!(script.kind, syntax::Kind::Lower | syntax::Kind::Raise | syntax::Kind::Mark));
+    let repeats = |run: &[syntax::Token]| run.iter().zip(&*name).all(|(left, right)| left.text == right.text);
+    if is_indexed && name.len() < 40 && !value.windows(name.len()).any(repeats) {
+        value[0].kind = syntax::Kind::Relation(Sign::Defines);
+    }
+}
+
+/// Whether the chains only say what declarations do, as in `x, y \in \mathbb R^d` and `k \in \mathbb N`.
+fn only_gives_sorts(chains: &[Chain]) -> bool {
+    let is_sort = |link: &Link| {
+        link.sign == Sign::In
+            && (link.right.is_whole_space() || link.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}"))
+    };
+    chains.last().is_some_and(|last| !last.links.is_empty())
+        && chains
+            .iter()
+            .all(|chain| chain.first.factor().and_then(Factor::name).is_some() && chain.links.iter().all(is_sort))
 }
 
 fn may_be_macro(token: &syntax::Token) -> bool {
@@ -206,7 +278,12 @@ fn may_be_macro(token: &syntax::Token) -> bool {
 fn dangles(piece: &Piece) -> bool {
     use syntax::Kind::{Close, Minus, Plus, Relation};
     let lacks = |pair: &[syntax::Token]| {
-        matches!((pair[0].kind, pair[1].kind), (Plus | Minus | Relation(_), Relation(_)) | (Plus | Minus, Close(_)))
+        match (pair[0].kind, pair[1].kind) {
+            (Plus | Minus | Relation(_), Relation(_)) => true,
+            // `\mathbb S_{++}` is no slip.
+            (Plus | Minus, Close(bracket)) => bracket != syntax::Bracket::Brace,
+            _ => false,
+        }
     };
     let is_damaged = |token: &syntax::Token| token.text == "\u{FFFD}" || token.text == "\0";
     piece.tokens.windows(2).any(lacks)
@@ -220,7 +297,8 @@ fn starts_at_zero(chain: &Chain) -> bool {
 }
 
 fn may_be_condition(chains: &[Chain]) -> bool {
-    chains[0].links.is_empty() || chains.iter().all(is_about_parameters)
+    let starts_strangely = chains[0].first.terms[0].factors[0].name().is_some_and(is_foreign);
+    chains[0].links.is_empty() || starts_strangely || chains.iter().all(is_about_parameters)
 }
 
 /// Whether a chain such as `0 < eta <= 1/L` bounds a bare name, as conditions do.

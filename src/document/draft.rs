@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::inference::{Guess, Inventory};
-use super::notation::constant_arguments;
+use super::inference::{Guess, Inventory, Key};
+use super::notation;
 use super::script::Writer;
 use super::{Math, Options, Part, Scanner, Setting};
 use crate::source::Sources;
-use crate::syntax::{Chain, Factor, Formula, Sign};
+use crate::syntax::{Chain, Factor, Formula, Sign, Sum};
 use crate::term::{Relation, Set};
 
 /// A formula of the document that was read.
@@ -27,7 +27,7 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
             .pop()
             .map_or_else(|| "this document has no displayed formula".to_owned(), |cause| cause.message));
     }
-    let notations = constant_arguments(maths.iter().filter_map(|math| math.text.as_ref().ok()));
+    let notations = notation::suggested(maths.iter().filter_map(|math| math.text.as_ref().ok()));
     let mut writer = Writer::default();
     notations.iter().for_each(|notation| writer.infer(notation, Default::default()));
     let read = |math| {
@@ -48,6 +48,7 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
         found: &found,
         inventory: bare,
         constants: Vec::new(),
+        signed: Set::default(),
         lines: Vec::new(),
     };
     drafter.header(options);
@@ -55,7 +56,9 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
     drafter.names();
     drafter.bounds();
     drafter.rules();
-    drafter.lines.extend([String::new(), "check all\n".to_owned()]);
+    drafter.lines.push(String::new());
+    drafter.matrices();
+    drafter.lines.push("check all\n".to_owned());
     Ok(drafter.lines.join("\n"))
 }
 
@@ -67,6 +70,8 @@ struct Drafter<'a> {
     inventory: Inventory,
     /// The constants of the classes, which may appear in no display.
     constants: Vec<String>,
+    /// The numbers that an assumption compares with 0.
+    signed: Set<Key>,
     lines: Vec<String>,
 }
 
@@ -150,7 +155,9 @@ impl Drafter<'_> {
         ] {
             lines.extend((!names.is_empty()).then(|| format!("{keyword} {}", names.join(", "))));
         }
-        let family = functions.iter().find(|name| self.inventory.has_draws() && name.ends_with("_i"));
+        let family = functions
+            .iter()
+            .find(|name| self.inventory.has_draws() && name.ends_with(&format!("_{}", self.inventory.draw)));
         let plain = || self.inventory.of_sort(Guess::Function).filter(|((_, count), _)| *count == 0);
         let main = plain().max_by_key(|(_, evidence)| evidence.has_gradient).map(|((name, _), _)| name);
         let total = ["F", "P", "Phi"]
@@ -167,13 +174,13 @@ impl Drafter<'_> {
             } else if let Some((main, other)) = main.zip(other).filter(|_| Some(name.as_str()) == total) {
                 defined.push(format!("define {name}(u) = {main}(u) + {other}(u)"));
             } else {
-                let is_smooth =
-                    smooth.as_ref().filter(|_| evidence.has_gradient).map(|constant| format!("smooth({constant})"));
+                let has_gradient = evidence.has_gradient || Some(&name) == family && has_gradients;
+                let is_smooth = smooth.as_ref().filter(|_| has_gradient).map(|constant| format!("smooth({constant})"));
                 let is_lipschitz =
                     lipschitz.as_ref().filter(|_| Some(&name) == main).map(|constant| format!("lipschitz({constant})"));
                 let classes = [
                     convex.then(|| "convex".to_owned()),
-                    is_smooth.or(evidence.has_gradient.then(|| "differentiable".to_owned())),
+                    is_smooth.or(has_gradient.then(|| "differentiable".to_owned())),
                     is_lipschitz,
                 ];
                 let classes = classes.into_iter().flatten().collect::<Vec<_>>().join(", ");
@@ -182,7 +189,7 @@ impl Drafter<'_> {
         }
         lines.extend(defined);
         lines.extend(main.zip(strong).map(|(main, constant)| format!("assume {main} is strongly_convex({constant})")));
-        let domain = sets.first().map(|set| format!(" over {set}")).unwrap_or_default();
+        let domain = sets.iter().find(|set| !set.contains('_')).map(|set| format!(" over {set}")).unwrap_or_default();
         lines.extend(
             optimum
                 .zip(total.or(main.map(String::as_str)))
@@ -197,7 +204,9 @@ impl Drafter<'_> {
             let evidence = self
                 .inventory
                 .key(factor)
-                .filter(|(name, _)| !self.constants.contains(name))
+                .filter(|(name, count)| {
+                    !self.constants.contains(name) && (*count > 0 || !self.inventory.is_index(name))
+                })
                 .map(|key| self.inventory.names.get(&key));
             factor.name().is_some_and(crate::syntax::is_foreign)
                 || evidence.is_some_and(|evidence| !evidence.is_some_and(|evidence| sorts.contains(&evidence.guess())))
@@ -233,8 +242,17 @@ impl Drafter<'_> {
             {
                 let line = self.sources.position(found.math.span).line;
                 let text = format!("assume {}", spaced(&self.source(chain)));
+                // In `\eta = 1/\sqrt t`, the index stands for a fixed horizon.
+                let mut is_index =
+                    |factor: &Factor| factor.bare_name().is_some_and(|name| self.inventory.is_index(name));
+                let is_usable = name.1 > 0 || chain.sides().all(|side| side.find(&mut is_index).is_none());
+                let has_zero = chain.sides().any(|side| side.find(&mut |factor| factor.is_number("0")).is_some());
+                self.signed.extend((has_zero && is_usable && !bounded.contains(&name)).then(|| name.clone()));
                 if !self.lines.iter().any(|earlier| earlier.contains(&text)) {
-                    self.lines.push(format!("{}{text}    # line {line}", if bounded.insert(name) { "" } else { "# " }));
+                    self.lines.push(format!(
+                        "{}{text}    # line {line}",
+                        if is_usable && bounded.insert(name) { "" } else { "# " }
+                    ));
                 }
             }
         }
@@ -243,9 +261,12 @@ impl Drafter<'_> {
     /// The first equation for each sequence of vectors, such as `x_{k+1} = …`.
     fn rules(&mut self) {
         let mut ruled = Set::default();
-        for found in self.found.iter().filter(|found| found.math.span.file == self.file) {
+        let file = self.file;
+        for found in self.found.iter().filter(|found| found.math.span.file == file) {
             let [chain] = &found.formula.facts[..] else { continue };
-            let is_equation = matches!(&chain.links[..], [link] if matches!(link.sign, Sign::Defines | Sign::Compare(Relation::Equal)));
+            let [link] = &chain.links[..] else { continue };
+            let is_subgradient = link.sign == Sign::In && link.right.terms[0].factors[0].name() == Some("subgrad");
+            let is_equation = is_subgradient || matches!(link.sign, Sign::Defines | Sign::Compare(Relation::Equal));
             let Some(name) =
                 chain.first.factor().filter(|name| is_equation && self.inventory.sort(name) == Some(Guess::Vector))
             else {
@@ -257,9 +278,7 @@ impl Drafter<'_> {
                 .is_some_and(|script| script.find(&mut |part| part.name().is_some()).is_some());
             let is_next = name.marked_name().is_some_and(|name| name.ends_with("^+"));
             if !(has_index || is_next)
-                || found.math.setting != Setting::Display
-                    && !self
-                        .only_has(chain, &[Guess::Number, Guess::Vector, Guess::Function, Guess::Set, Guess::Operator])
+                || !self.only_has(chain, &[Guess::Number, Guess::Vector, Guess::Function, Guess::Set, Guess::Operator])
             {
                 continue;
             }
@@ -269,7 +288,43 @@ impl Drafter<'_> {
                     Setting::Display => format!("given lines {line}    # {}", &text[..text.floor_char_boundary(80)]),
                     _ => format!("assume {}    # line {line}", spaced(&text)),
                 });
+                self.step_size(&link.right);
             }
+        }
+    }
+
+    /// The number in `x - \eta g` is positive, which authors seldom say.
+    fn step_size(&mut self, update: &Sum) {
+        let Some([size, _, ..]) = update.terms.get(1).filter(|step| step.negative).map(|step| &step.factors[..]) else {
+            return;
+        };
+        let key = self.inventory.key(size).filter(|_| self.inventory.sort(size) == Some(Guess::Number));
+        if let Some(key) = key.filter(|key| self.signed.insert(key.clone())) {
+            self.lines.push(format!("assume {} > 0    # a step size", self.inventory.spelled(&key)));
+        }
+    }
+
+    /// Lists as not checked the displays with a name that the draft cannot declare.
+    fn matrices(&mut self) {
+        let mut is_matrix = |factor: &Factor| {
+            self.inventory
+                .key(factor)
+                .and_then(|key| self.inventory.names.get(&key))
+                .is_some_and(|evidence| evidence.guess() == Guess::Matrix)
+        };
+        let displays = self
+            .found
+            .iter()
+            .filter(|found| found.math.setting == Setting::Display && found.math.span.file == self.file);
+        let marked = displays.filter(|found| {
+            found.formula.chains().flat_map(Chain::sides).any(|side| side.find(&mut is_matrix).is_some())
+        });
+        let mut lines: Vec<String> =
+            marked.map(|found| self.sources.position(found.math.span).line.to_string()).collect();
+        lines.dedup();
+        if !lines.is_empty() {
+            self.lines
+                .push(format!("skip lines {} \"it may have a matrix, or a function of numbers\"", lines.join(", ")));
         }
     }
 }

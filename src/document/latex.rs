@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::tex::{Input, Tex, Unit};
+use super::tex::{Group, Input, Tex, Unit};
 use super::{Math, Part, Scanner, Setting, is_display, statement_start};
 use crate::source::{self, Diagnostic, Excerpt, Severity, Span, limits};
 use crate::syntax::{Fault, Reading, too_long};
@@ -103,13 +103,34 @@ impl Scanner<'_> {
     fn prose(&mut self, file: usize, for_macros: bool) -> Flow {
         let length = self.sources.files[file].text.len();
         let mut input = Input::of_text(Rc::new(self.whole(file)), 0..length);
-        let (mut reached, mut spent) = (0, 0);
+        let (mut reached, mut spent, mut awaits_argument) = (0, 0, false);
         while let Some(token) = input.next().filter(|_| !self.is_full()) {
             // What a macro produces stands where the macro does, so this is new text.
             if token.span.start >= reached {
                 (reached, spent) = (token.span.end, 0);
             }
+            if token.is_blank() && !matches!(token.unit, Unit::Comment(_)) {
+                continue;
+            }
+            let is_argument = awaits_argument;
+            awaits_argument = match &token.unit {
+                Unit::Comment(_) | Unit::Char('[' | '<' | '*') => is_argument,
+                Unit::Command(name) => {
+                    !matches!(&**name, "begin" | "end" | "[" | "]")
+                        && !name.ends_with("command")
+                        && !name.ends_with("def")
+                }
+                _ => token.is('}'),
+            };
             let outcome = match &token.unit {
+                Unit::Char('{') => {
+                    self.macros.open(if is_argument { Group::Argument } else { Group::Braces });
+                    continue;
+                }
+                Unit::Char('}') => {
+                    self.macros.close(&Group::Braces);
+                    continue;
+                }
                 Unit::Comment(_) => {
                     self.comment(&token);
                     continue;
@@ -122,7 +143,10 @@ impl Scanner<'_> {
                     "endinput" => break,
                     "end" => match input.word() {
                         word if word == "document" => break,
-                        _ => continue,
+                        word => {
+                            self.macros.close(&Group::Named(word));
+                            continue;
+                        }
                     },
                     name => self.command(name, token.span, &mut input, &mut spent, for_macros),
                 },
@@ -180,6 +204,8 @@ impl Scanner<'_> {
             }
             "url" | "href" => input.skip_past("}"),
             "iffalse" => skip_branch(input),
+            "begingroup" | "bgroup" => self.macros.open(Group::Named("\\begingroup".into())),
+            "endgroup" | "egroup" => self.macros.close(&Group::Named("\\begingroup".into())),
             "input" | "include" | "subfile" | "import" | "subimport" => {
                 let folder = if name.ends_with("import") { input.word() } else { String::new() };
                 let name = Path::new(&folder).join(self.file_name(input)?).to_string_lossy().into_owned();
@@ -242,6 +268,8 @@ impl Scanner<'_> {
             return self.formula(input, span, Closer::Environment(&name));
         } else if self.macros.shapes_document(&own) {
             self.macros.step(&own, span, input, spent)?;
+        } else {
+            self.macros.open(Group::Named(name));
         }
         Ok(Flow::Continue)
     }
@@ -293,7 +321,12 @@ impl Scanner<'_> {
             Some(_) if tokens.len() > limits::STATEMENT_BYTES => {
                 self.parts.push(Part::Math(Math { span: open, text: Err(too_long(open)), setting }));
             }
-            Some(close) => self.math(Input::of(tokens), open.to(close), setting),
+            Some(close) => {
+                let group = Group::Named("$".into());
+                self.macros.open(group.clone());
+                self.math(Input::of(tokens), open.to(close), setting);
+                self.macros.close(&group);
+            }
             None => {
                 let fault = Fault::malformed(open, "this formula is not closed before the end of its paragraph");
                 if setting == Setting::Inline {

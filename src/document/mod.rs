@@ -16,6 +16,7 @@ mod tex;
 use std::path::{Path, PathBuf};
 
 pub use draft::draft;
+pub use inference::Inventory;
 pub use script::{Script, Treatment};
 
 use crate::source::{Diagnostic, Excerpt, Sources, Span, limits};

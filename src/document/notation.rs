@@ -44,8 +44,28 @@ fn captured(tokens: &[Token], next: Option<&Token>) -> Option<usize> {
     None
 }
 
-/// A `notation` statement for each function that always has the same capital letter after a semicolon, as in `f(x; D)`.
-pub fn constant_arguments<'a>(formulas: impl Iterator<Item = &'a Excerpt>) -> Vec<String> {
+/// The `notation` statements that a document's formulas suggest.
+pub fn suggested<'a>(formulas: impl Iterator<Item = &'a Excerpt> + Clone) -> Vec<String> {
+    [constant_arguments(formulas.clone()), increments(formulas)].concat()
+}
+
+/// `\Delta x` is one name, if `\Delta` stands before a letter wherever it is used.
+fn increments<'a>(formulas: impl Iterator<Item = &'a Excerpt>) -> Vec<String> {
+    let mut letters = BTreeSet::new();
+    for formula in formulas.filter(|formula| formula.text().contains("\\Delta") || formula.text().contains('Δ')) {
+        let tokens = syntax::tokens(formula, 0, Dialect::Letters).unwrap_or_default();
+        for at in (0..tokens.len()).filter(|at| tokens[*at].is_name("Delta")) {
+            match tokens.get(at + 1).filter(|next| next.kind == Kind::Name && next.text.len() == 1) {
+                Some(letter) => letters.insert(letter.text.to_string()),
+                None => return Vec::new(),
+            };
+        }
+    }
+    letters.iter().map(|letter| format!("notation \\Delta {letter} means Delta{letter}")).collect()
+}
+
+/// One for each function that always has the same capital letter after a semicolon, as in `f(x; D)`.
+fn constant_arguments<'a>(formulas: impl Iterator<Item = &'a Excerpt>) -> Vec<String> {
     let mut arguments: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for formula in formulas.filter(|formula| formula.text().replace("\\;", "").contains(';')) {
         let tokens = syntax::tokens(formula, 0, Dialect::Letters).unwrap_or_default();

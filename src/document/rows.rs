@@ -1,6 +1,7 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
 use crate::syntax::{Bracket, Fault, Kind, Reading, Token};
+use crate::term::Set;
 
 /// How a piece of a display relates to the piece before it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -59,8 +60,20 @@ fn group_length(tokens: &[Token]) -> usize {
     outermost(tokens).nth(1).map_or(tokens.len(), |(close, _)| close + 1)
 }
 
-/// Drops reasons in brackets, braces that only wrap rows, and the layout inside brackets.
-fn without_wrapping(tokens: Vec<Token>) -> Vec<Token> {
+/// Whether the tokens in a bracket are a quantifier or the range of an index, as in `(k >= 1)`.
+fn quantifies(inside: &[Token], indexes: &Set<String>) -> bool {
+    match inside {
+        [first, ..] if first.kind == Kind::ForAll => true,
+        [name, sign, ..] => {
+            name.kind == Kind::Name && indexes.contains(&*name.text) && matches!(sign.kind, Kind::Relation(_))
+        }
+        _ => false,
+    }
+}
+
+/// Drops reasons in brackets, brackets that only wrap rows or a quantifier, and the layout inside brackets.
+fn without_wrapping(mut tokens: Vec<Token>, indexes: &Set<String>) -> Vec<Token> {
+    let mut gaps = Vec::new();
     let mut keep = vec![true; tokens.len()];
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate() {
@@ -85,6 +98,17 @@ fn without_wrapping(tokens: Vec<Token>) -> Vec<Token> {
                     && lead_of(&inside[0].text).is_none()
                 {
                     keep[at..at + group.len()].fill(false);
+                } else if depth == 0
+                    && bracket == Bracket::Round
+                    && before.is_none_or(|before| {
+                        is_layout(before)
+                            || is_punctuation(before)
+                            || inside.first().is_some_and(|first| first.kind == Kind::ForAll)
+                    })
+                    && quantifies(inside, indexes)
+                {
+                    gaps.extend([at, at + group.len() - 1]);
+                    (keep[at], keep[at + group.len() - 1]) = (false, false);
                 } else if depth == 0 && bracket == Bracket::Brace && wraps && !is_argument {
                     (keep[at], keep[at + group.len() - 1]) = (false, false);
                 } else {
@@ -94,6 +118,9 @@ fn without_wrapping(tokens: Vec<Token>) -> Vec<Token> {
             Kind::Close(_) => depth -= 1,
             _ => keep[at] = depth == 0 || !is_layout(token),
         }
+    }
+    for at in gaps {
+        (tokens[at].kind, keep[at]) = (Kind::Gap, true);
     }
     tokens.into_iter().zip(keep).filter_map(|(token, keep)| keep.then_some(token)).collect()
 }
@@ -152,8 +179,8 @@ struct Cutter {
 }
 
 /// The pieces of a display whose brackets are paired.
-pub fn pieces(tokens: Vec<Token>) -> Reading<Vec<Piece>> {
-    let tokens = without_wrapping(tokens);
+pub fn pieces(tokens: Vec<Token>, indexes: &Set<String>) -> Reading<Vec<Piece>> {
+    let tokens = without_wrapping(tokens, indexes);
     let mut cutter = Cutter { pieces: Vec::new(), closed: true };
     for row in tokens.split(|token| token.kind == Kind::Break) {
         cutter.row(row)?;

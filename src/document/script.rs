@@ -1,6 +1,9 @@
 //! The statements that a document and its declarations add up to.
 
+use std::rc::Rc;
+
 use super::display::{Context, Stated};
+use super::inference::Inventory;
 use super::notation::Notation;
 use super::{Math, Setting};
 use crate::source::{Excerpt, Span};
@@ -22,6 +25,8 @@ pub struct Script {
     pub statements: Vec<Statement>,
     /// `None` if no document was read.
     pub displays: Option<Map<Span, Treatment>>,
+    /// `None` unless the declarations were inferred.
+    pub inventory: Option<Rc<Inventory>>,
 }
 
 /// What to do with a formula.

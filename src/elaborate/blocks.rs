@@ -50,10 +50,12 @@ impl Elaborator {
             products: 0,
             display: Default::default(),
             misread: Default::default(),
+            inventory: None,
         }
     }
 
     pub(super) fn run(mut self, script: &Script) -> Theory {
+        self.inventory = script.inventory.clone();
         self.statements(&script.statements);
         let count = self.theory.entries.len();
         self.hide(0, count);
@@ -104,7 +106,10 @@ impl Elaborator {
                 self.report(Fault::malformed(statement.span, format!("{message}; the file is not read from here on")));
                 return;
             }
-            self.read(statement, &mut rest);
+            match statement.formula().and_then(|formula| self.better_names(formula)) {
+                Some(names) => self.with_names(&names, |this| this.read(statement, &mut &[][..])),
+                None => self.read(statement, &mut rest),
+            }
         }
         self.close_proofs();
         while let Some(Block { opening, kind, .. }) = self.blocks.last() {
@@ -113,6 +118,17 @@ impl Elaborator {
             self.theory.diagnostics.push(Diagnostic::new(severity, *opening, "this section has no `end`"));
             self.close();
         }
+    }
+
+    /// Reads something in a section that has these declarations and no others.
+    pub(super) fn with_names<T>(&mut self, names: &[Statement], read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.replace(Default::default());
+        self.open(Mark::default(), self.statement, BlockKind::Section(self.origin));
+        names.iter().for_each(|declaration| self.read(declaration, &mut &[][..]));
+        let result = read(self);
+        self.close();
+        self.scope.replace(outer);
+        result
     }
 
     fn read(&mut self, statement: &Statement, rest: &mut &[Statement]) {

@@ -23,7 +23,7 @@ pub struct Claim {
 
 impl Elaborator {
     /// Binds the formula's variables, adds its conditions and reads its facts.
-    fn formula(&mut self, formula: &syntax::Formula, conditions: &mut Vec<Term>) -> Reading<Vec<Fact>> {
+    pub(super) fn formula(&mut self, formula: &syntax::Formula, conditions: &mut Vec<Term>) -> Reading<Vec<Fact>> {
         let (mark, inherited) = (self.scope.mark(), conditions.len());
         let hides_index = formula.variables.iter().any(|variable| {
             variable
@@ -222,6 +222,11 @@ impl Elaborator {
                 self.misread.insert(claim.span);
             }
             self.push(item, fact.span, name);
+            if self.is_inferred() {
+                // Without assumptions only pure algebra is proved, which earlier steps cannot help.
+                let next = self.theory.entries.len();
+                self.theory.entries[next - 1].visible_until = next;
+            }
         }
         misread.into_iter().for_each(|fault| self.report(fault));
         self.statement = closing;

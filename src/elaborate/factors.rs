@@ -43,7 +43,9 @@ impl Elaborator {
     }
 
     fn named(&mut self, factor: &Factor, row: &mut Row) -> Reading<Operand> {
-        if let Some(split) = self.split_transpose(factor) {
+        let multiplies = row.first().is_some_and(|next| next.joint == Joint::Beside);
+        if let Some(split) = self.split_transpose(factor).or_else(|| self.primed_vector(factor).filter(|_| multiplies))
+        {
             return self.named(&split, row);
         }
         if self.lookup(factor).is_none() {
@@ -54,7 +56,10 @@ impl Elaborator {
                 if row.first().is_some_and(|next| next.joint == Joint::Beside && next.group().is_some()) {
                     return Err(Fault::outside(factor.span, "a conjugate function is outside the language"));
                 }
-                return self.scripted(Operand::new(value, factor.span), powers(factor, false));
+                let is_label = factor
+                    .superscript()
+                    .is_some_and(|label| label.bare_name().is_some_and(|name| matches!(name, "min" | "opt" | "inf")));
+                return self.scripted(Operand::new(value, factor.span), powers(factor, is_label));
             }
         }
         let reference = self.reference(factor)?;
@@ -82,7 +87,12 @@ impl Elaborator {
             && matches!(&factor.atom, Atom::Group(group) if !group.bracket.is_plain())
             && let Some(kind) = factor.subscript()
         {
-            if !kind.is_number("2") {
+            let inner = kind.items();
+            let is_ell_two = |name: &Factor| {
+                name.name() == Some("ell")
+                    && name.subscript().or(name.superscript()).is_some_and(|two| two.is_number("2"))
+            };
+            if !kind.is_number("2") && !inner[0].factor().is_some_and(is_ell_two) {
                 return Err(Fault::outside(factor.span, "norms other than the Euclidean one are outside the language"));
             }
             scripts.retain(|script| !matches!(script, Script::Sub(_)));
@@ -128,6 +138,12 @@ impl Elaborator {
             match script {
                 Script::Transpose => operand.transposed ^= self.expect(term, Sort::Vector, span).map(|_| true)?,
                 Script::Sup(letter) if is_vector && letter.bare_name() == Some("T") => operand.transposed ^= true,
+                Script::Mark(mark) if is_vector && mark == "'" && self.in_document() => operand.transposed ^= true,
+                Script::Sup(two) if is_vector && two.is_number("2") && self.in_document() && !operand.transposed => {
+                    let written = self.written(span);
+                    self.doubt = Some(format!("`{written}` has two readings: a squared norm, or squared coordinates"));
+                    operand.term = term.norm_squared();
+                }
                 Script::Sup(_) if is_vector => {
                     let message = format!("`{}` is a power of a vector", self.written(span));
                     return Err(Fault::outside(span, message).help("its squared length is `||v||^2`"));

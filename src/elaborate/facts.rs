@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::scope::{Known, describe};
 use crate::source::Span;
-use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Link, Origin, Reading, Sign, Sum, is_foreign};
+use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Link, Origin, Reading, Sign, Sum, is_foreign, is_order};
 use crate::term::{Op, Relation, Sort, Term};
 
 /// One link of a chain or one other fact, which may have failed on its own.
@@ -26,9 +26,39 @@ impl Fact {
     }
 }
 
-pub fn is_whole_space(set: &Sum) -> bool {
-    set.factor().and_then(Factor::marked_name).is_some_and(|name| name == "\\mathbb{R}")
-        && set.factor().is_some_and(|space| space.subscript().is_none())
+/// Sorts that clash under a doubtful reading may agree under the other.
+fn excused(fault: Fault, doubt: Option<&String>) -> Fault {
+    match doubt {
+        Some(doubt) if fault.kind == FaultKind::Clash => Fault::outside(fault.diagnostic.span, doubt),
+        _ => fault,
+    }
+}
+
+fn is_argmin(side: &Sum) -> bool {
+    side.terms[0].factors[0].name() == Some("argmin")
+}
+
+/// `x = argmin A = argmin B = y` as `x = argmin A`, `x = argmin B` and `x = y`.
+fn around_argmins(chain: &Chain) -> Option<Vec<Chain>> {
+    let equates = |link: &Link| {
+        matches!(link.sign, Sign::Defines | Sign::Compare(Relation::Equal))
+            || link.sign == Sign::In && is_argmin(&link.right)
+    };
+    let is_simple = chain.links.len() == 1 && !is_argmin(&chain.first);
+    if is_simple || !chain.sides().any(is_argmin) || !chain.links.iter().all(equates) {
+        return None;
+    }
+    let (first, mut point) = chain.sides().enumerate().find(|(_, side)| !is_argmin(side))?;
+    let mut pairs = Vec::new();
+    for (at, (left, link)) in chain.sides().zip(&chain.links).enumerate() {
+        // Until the chain reaches its first point, that point minimizes what stands on the left.
+        let right = if at < first { left } else { &link.right };
+        pairs.push(Chain { first: point.clone(), links: vec![Link { right: right.clone(), ..link.clone() }] });
+        if !is_argmin(&link.right) {
+            point = &link.right;
+        }
+    }
+    Some(pairs)
 }
 
 /// The sort that a word such as `real` gives the name after it.
@@ -68,7 +98,7 @@ impl Elaborator {
             let range = variables[at..].iter().find_map(|later| later.links.first());
             let is_real = range.is_some_and(|range| match range.right.factor() {
                 Some(set) if range.sign == Sign::In => {
-                    is_whole_space(&range.right) && set.scripts.is_empty() || matches!(&set.atom, Atom::Group(_))
+                    range.right.is_whole_space() && set.scripts.is_empty() || matches!(&set.atom, Atom::Group(_))
                 }
                 _ => range.sign != Sign::In,
             });
@@ -84,7 +114,7 @@ impl Elaborator {
             if let Some(range) = variable.links.first() {
                 let is_draw = self.scope.index(&name).is_some_and(|index| index.sort() != Sort::Natural);
                 let everything = is_draw
-                    || is_whole_space(&range.right)
+                    || range.right.is_whole_space()
                     || range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}");
                 let ranged = unranged.drain(..).filter(|_| !everything);
                 conditions.extend(ranged.map(|name| Chain { first: name.into(), links: variable.links.clone() }));
@@ -100,7 +130,9 @@ impl Elaborator {
                 return Err(Fault::malformed(*span, "a condition takes no hints"));
             }
             let term = fact.term?;
-            self.check_not_random(term, conditions, fact.span)?;
+            // Where names were inferred, any vector may be random, which is no slip of the author's.
+            let kind = if self.is_inferred() { FaultKind::Outside } else { FaultKind::Malformed };
+            self.check_not_random(term, conditions, fact.span).map_err(|fault| Fault { kind, ..fault })?;
             self.doubt = self.doubt.take().or(fact.doubt);
             conditions.push(term);
         }
@@ -166,17 +198,20 @@ impl Elaborator {
     fn side(&mut self, side: &Sum) -> (Reading<Term>, Option<String>) {
         let outer = self.doubt.take();
         let term = self.sum(side).and_then(|term| self.arithmetic(term, side.span)).map_err(|fault| {
-            let is_order = |name: &str| matches!(name, "O" | "\\mathcal{O}" | "\\tilde{O}" | "\\mathbb{P}" | "\\dots");
+            let is_order = |name: &str| is_order(name) || matches!(name, "\\mathbb{P}" | "\\dots");
             let mut foreign = |factor: &Factor| {
                 factor.name().is_some_and(|name| is_foreign(name) || is_order(name)) && self.lookup(factor).is_none()
             };
             side.find(&mut foreign).filter(|_| self.in_document()).map_or(fault, |factor| self.foreign(factor))
         });
-        (term, std::mem::replace(&mut self.doubt, outer))
+        let doubt = std::mem::replace(&mut self.doubt, outer);
+        (term.map_err(|fault| excused(fault, doubt.as_ref())), doubt)
     }
 
     fn chain(&mut self, chain: &Chain, facts: &mut Vec<Fact>) {
-        let is_argmin = |side: &Sum| side.terms[0].factors[0].name() == Some("argmin");
+        if let Some(pairs) = around_argmins(chain) {
+            return pairs.iter().for_each(|pair| self.chain(pair, facts));
+        }
         match &chain.links[..] {
             [link, rest @ ..]
                 if matches!(link.sign, Sign::In | Sign::Is | Sign::Minimizes) || is_argmin(&link.right) =>
@@ -209,6 +244,7 @@ impl Elaborator {
                 for (at, link) in links.iter().enumerate() {
                     let right = self.side(&link.right);
                     let term = left.0.and_then(|term| self.relation(term, link, right.0.clone()?, left_span));
+                    let term = term.map_err(|fault| excused(fault, left.1.as_ref().or(right.1.as_ref())));
                     let continues_chain = at > 0 && facts.last().is_some_and(|last| last.term.is_ok());
                     let defines = (link.sign == Sign::Defines && !self.assuming)
                         .then(|| "`:=` may define a name rather than claim an equation".to_owned());

@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::terms::{Operand, Row, extent};
 use crate::source::Span;
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Product, Reading, Sign, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Product, Reading, Script, Sign, Sum};
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
 /// One end of a range as written, and whether it is left out.
@@ -25,6 +25,16 @@ fn listed(first: &Sum, rest: &[Chain]) -> Option<(End, End)> {
     Some(((first.clone(), false), (last.term()?.clone(), false)))
 }
 
+/// The ends of `[n]` or `{a, …, b}`.
+pub(super) fn members(set: &Factor) -> Option<(End, End)> {
+    match set.inside(&[Bracket::Curly, Bracket::Brace, Bracket::Square])? {
+        [count] if set.group()?.bracket == Bracket::Square => {
+            Some(((number("1", count.span()), false), (count.term()?.clone(), false)))
+        }
+        items => listed(items[0].term()?, &items[1..]),
+    }
+}
+
 /// The bound name and the ends of the range under a word such as `sum`.
 fn range(word: &Factor) -> Option<(Factor, End, End)> {
     use Relation::{Equal, Less, LessEqual};
@@ -39,15 +49,7 @@ fn range(word: &Factor) -> Option<(Factor, End, End)> {
             (&head.first, ((start.right.clone(), false), (top.clone().into(), false)))
         }
         ([start], None) if start.sign == Sign::Compare(Equal) => (&head.first, listed(&start.right, rest)?),
-        ([among], None) if among.sign == Sign::In && rest.is_empty() => {
-            let ends = match among.right.factor()?.inside(&[Bracket::Curly, Bracket::Brace, Bracket::Square])? {
-                [count] if among.right.factor()?.group()?.bracket == Bracket::Square => {
-                    ((number("1", count.span()), false), (count.term()?.clone(), false))
-                }
-                items => listed(items[0].term()?, &items[1..])?,
-            };
-            (&head.first, ends)
-        }
+        ([among], None) if among.sign == Sign::In && rest.is_empty() => (&head.first, members(among.right.factor()?)?),
         ([low, high], None) if rest.is_empty() => {
             (&low.right, ((head.first.clone(), strict(low.sign)?), (high.right.clone(), strict(high.sign)?)))
         }
@@ -71,12 +73,21 @@ fn without_divisor(row: &[Factor], count: &str) -> Option<Vec<Factor>> {
             parts[1] = bottom;
         } else if let Some(divisor) = without_factor(&row[at], count).filter(|_| divides) {
             row[at] = Factor { joint: Joint::Over, ..divisor };
+        } else if !divides && is_reciprocal(&row[at], count) {
+            row[at] = Factor { joint: row[at].joint, ..Factor::new(Atom::Number("1".into()), row[at].span) };
         } else {
             continue;
         }
         return Some(row);
     }
     None
+}
+
+/// Whether the factor is `n^{-1}`.
+fn is_reciprocal(factor: &Factor, count: &str) -> bool {
+    let ([Script::Sup(power)], false) = (&factor.scripts[..], factor.negative) else { return false };
+    let is_minus_one = |sum: &Sum| matches!(&sum.terms[..], [Product { negative: true, factors }] if matches!(&factors[..], [one] if one.is_number("1")));
+    factor.name() == Some(count) && matches!(&power.items()[..], [only] if only.term().is_some_and(is_minus_one))
 }
 
 fn without_factor(divisor: &Factor, count: &str) -> Option<Factor> {
@@ -163,7 +174,7 @@ impl Elaborator {
             .ok_or_else(shape)?;
         let set = match &range.links[..] {
             [] => None,
-            [among] if among.sign == Sign::In && super::facts::is_whole_space(&among.right) => None,
+            [among] if among.sign == Sign::In && among.right.is_whole_space() => None,
             [among] if among.sign == Sign::In => {
                 Some(self.sum(&among.right).and_then(|set| self.expect(set, Sort::Set, among.right.span))?)
             }
@@ -220,8 +231,18 @@ impl Elaborator {
     pub(super) fn average(&mut self, row: Row) -> Option<Reading<Term>> {
         let at = row.iter().position(|word| word.name() == Some("sum"))?;
         let (draw, count) = self.population(&row[at])?;
-        let weight = without_divisor(&row[..at], &count)?;
-        let mean = self.mean_with_weight(&weight, draw, &row[at..]);
+        let mean = match without_divisor(&row[..at], &count) {
+            Some(weight) => self.mean_with_weight(&weight, draw, &row[at..]),
+            // In `sum_{i=1}^n 1/n X` the divisor leads the summand.
+            None => {
+                let mut first = without_divisor(row.get(at + 1..at + 2)?, &count)?;
+                let is_one = |part: &Factor| matches!(&part.atom, Atom::Fraction(parts) if parts.iter().all(|one| one.is_number("1")));
+                first.pop_if(|only| is_one(only) && row.get(at + 2).is_some_and(|next| next.joint == Joint::Beside));
+                let one = [Factor::new(Atom::Number("1".into()), row[at].span)];
+                let weight = if at == 0 { &one[..] } else { &row[..at] };
+                self.mean_with_weight(weight, draw, &[&row[at..=at], &first, &row[at + 2..]].concat())
+            }
+        };
         // With a declared count, the sum may be an ordinary one whose index hides the draw.
         (mean.is_ok() || self.scope.name(&count, 0).is_none()).then_some(mean)
     }
@@ -239,7 +260,7 @@ impl Elaborator {
         let mean = self.body(&row[0], &row[1..])?.term.mean_over(draw);
         let one = Term::from(1);
         Ok(match weight.view() {
-            _ if weight == one / 1 => mean,
+            _ if weight == one / 1 || weight == one => mean,
             (Op::Div, &[top, bottom]) if bottom == one => top * mean,
             _ => weight * mean,
         })

@@ -11,12 +11,14 @@ mod names;
 mod operators;
 mod predicates;
 mod reach;
+mod rereading;
 mod scope;
 mod size;
 mod terms;
 mod theory;
 
 use std::path::Path;
+use std::rc::Rc;
 
 pub use theory::{Assumption, Displays, Entry, EntryId, Hint, Item, Name, Step, Theory};
 
@@ -98,4 +100,6 @@ struct Elaborator {
     display: blocks::Display,
     /// The statements that were not wholly understood.
     misread: Set<Span>,
+    /// What was inferred about the names of a document without declarations.
+    inventory: Option<Rc<document::Inventory>>,
 }

@@ -3,7 +3,9 @@
 use super::Elaborator;
 use super::scope::{Binding, Key, Known, Meaning, describe};
 use crate::source::{Span, nearest};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, FaultKind, Origin, Reading, Script, greek, is_foreign};
+use crate::syntax::{
+    Atom, Bracket, Chain, Factor, Fault, FaultKind, Origin, Reading, Script, greek, is_foreign, is_order,
+};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The most subscripts that a name can have.
@@ -134,9 +136,13 @@ impl Elaborator {
             .help("build it from `index` and `nat` names with `+`, `-` and `*`, or round it with `ceil` or `floor`"))
     }
 
-    /// `f^*`, where it is not declared and `f` has a minimizer.
+    /// `f^*`, `f_{min}` or `f^{opt}`, where it is not declared and `f` has a minimizer.
     pub(super) fn optimal_value(&mut self, factor: &Factor) -> Option<Term> {
-        let is_star = |script: &Script| matches!(script, Script::Mark(mark) if mark == "^*");
+        let is_star = |script: &Script| match script {
+            Script::Mark(mark) => mark == "^*",
+            Script::Sub(label) | Script::Sup(label) => matches!(label.bare_name(), Some("min" | "opt" | "inf")),
+            Script::Transpose => false,
+        };
         let mut function = factor.clone();
         function.scripts.remove(factor.scripts.iter().position(is_star)?);
         let function = self.reference(&function).ok().filter(|function| function.arguments() == 0)?;
@@ -151,6 +157,14 @@ impl Elaborator {
         });
         let (point, domain) = found.next()?;
         (admits(domain) && found.all(|(_, other)| other == domain)).then(|| of.at(point))
+    }
+
+    /// `x'` as a transposition, if only `x` is declared.
+    pub(super) fn primed_vector(&self, factor: &Factor) -> Option<Factor> {
+        let at = factor.scripts.iter().position(|script| matches!(script, Script::Mark(mark) if mark == "'"))?;
+        let mut plain = factor.clone();
+        plain.scripts[at] = Script::Transpose;
+        (self.in_document() && self.lookup(factor).is_none() && self.names_a(&plain, Sort::Vector)).then_some(plain)
     }
 
     /// `g^{(k)T}` as `g^{(k)}` and a transposition.
@@ -188,7 +202,7 @@ impl Elaborator {
             return Fault::new(
                 kind,
                 factor.span,
-                format!("what `{shown}` is could not be inferred; it may be a matrix"),
+                format!("what `{shown}` is could not be inferred; it may be a matrix, or a function of numbers"),
             );
         }
         let fault = Fault::new(kind, factor.span, format!("`{shown}` is not declared"));
@@ -200,6 +214,12 @@ impl Elaborator {
         if let Some(other) = (0..=MOST_SUBSCRIPTS).find_map(|count| self.scope.name(&name, count)) {
             let other = &names[other.name];
             return fault.related(other.declaration, format!("`{}` is a different name", other.text));
+        }
+        let is_function =
+            |base: &&str| self.scope.name(base, 0).is_some_and(|base| base.sort() == Some(Sort::Function));
+        if let Some(function) = name.strip_suffix("^*").filter(is_function) {
+            return fault
+                .help(format!("it is the least value of `{function}` after `assume x^* minimizes {function}`"));
         }
         let declared = self.scope.bindings().iter().filter_map(|binding| match &binding.key {
             Key::Name(other, _) if !matches!(binding.meaning, Meaning::Broken) => Some(other.as_str()),
@@ -230,7 +250,7 @@ impl Elaborator {
                 return fault.help("`define` the estimator, and give it a `notation`");
             }
             "\\Pr" | "\\mathbb{P}" => "a probability",
-            "O" | "o" | "\\mathcal{O}" | "\\tilde{O}" | "Omega" | "Theta" => "asymptotic notation",
+            name if is_order(name) || matches!(name, "Omega" | "Theta") => "asymptotic notation",
             name => {
                 let fault = Fault::outside(factor.span, format!("`{name}` is outside the language"));
                 let is_macro = self.origin != Origin::ProofFile;

@@ -6,7 +6,7 @@ use super::names::Reference;
 use super::scope::{Known, Meaning};
 use super::terms::{Operand, Row};
 use crate::source::Span;
-use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Joint, Reading, Script, Sum, is_operator_word};
+use crate::syntax::{Atom, Chain, Factor, Fault, FaultKind, Joint, Reading, Script, Sum, is_operator_word, is_order};
 use crate::term::{self, Fold, Op, Sort, Symbol, Term};
 
 impl Elaborator {
@@ -42,7 +42,9 @@ impl Elaborator {
                 let exponent = sup.map_or(Ok(1.into()), |exponent| self.number(exponent))?;
                 self.scripted(Operand::new(exponent.under(Op::Exp), word.span), powers(word, true))
             }
-            "O" | "o" | "\\mathcal{O}" | "\\tilde{O}" | "Omega" | "Theta" if called => Err(self.foreign(word)),
+            _ if called && word.name().is_some_and(|name| is_order(name) || matches!(name, "Omega" | "Theta")) => {
+                Err(self.foreign(word))
+            }
             "\\mathbb{P}" => Err(self.foreign(word)),
             "subgrad" => {
                 Err(Fault::outside(word.span, "a subdifferential or partial derivative is outside the language here")

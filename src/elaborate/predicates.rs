@@ -1,7 +1,6 @@
 //! The facts that are no relations: classes, minimizers, subgradients and membership.
 
 use super::Elaborator;
-use super::facts::is_whole_space;
 use super::scope::describe;
 use super::terms::extent;
 use crate::source::nearest;
@@ -17,7 +16,7 @@ impl Elaborator {
     pub(super) fn minimizes(&mut self, chain: &Chain) -> Reading<Term> {
         let mut args =
             vec![self.typed(&chain.first, Sort::Vector)?, self.map_of(&chain.links[0].right, Some(Sort::Function))?];
-        if let Some(over) = chain.links.get(1).filter(|over| !is_whole_space(&over.right)) {
+        if let Some(over) = chain.links.get(1).filter(|over| !over.right.is_whole_space()) {
             args.push(self.typed(&over.right, Sort::Set)?);
         }
         Ok(Term::new(Op::Minimizes, &args))
@@ -35,7 +34,7 @@ impl Elaborator {
         if objective.terms[0].factors.is_empty() {
             objective.terms.remove(0);
         }
-        let mut args = vec![self.typed(point, Sort::Vector)?];
+        let mut args = Vec::new();
         if objective.terms.is_empty() {
             return Err(Fault::malformed(word.span, "a term is missing after `argmin`"));
         } else if word.subscript().is_none() {
@@ -45,6 +44,7 @@ impl Elaborator {
             let group = Atom::Group(crate::syntax::Group { bracket: Bracket::Round, items, given: Vec::new() });
             args.extend(self.objective(&word, &[Factor::new(group, link.right.span)])?);
         }
+        args.insert(0, self.typed(point, Sort::Vector)?);
         Ok(Term::new(Op::Minimizes, &args))
     }
 
@@ -64,7 +64,14 @@ impl Elaborator {
             }
             return Ok(facts);
         }
-        if set.factor().and_then(Factor::name).is_some_and(|name| matches!(name, "\\mathbb{R}" | "\\mathbb{N}")) {
+        if let Some(((low, _), (high, _))) = set.factor().and_then(super::folds::members) {
+            let [low, member, high] = [&low, member, &high]
+                .map(|side| self.typed(side, Sort::Real).and_then(|term| self.whole(term, side.span)));
+            return Ok(vec![low?.at_most(member.clone()?), member?.at_most(high?)]);
+        }
+        if set.is_whole_space()
+            || set.factor().and_then(Factor::name).is_some_and(|name| matches!(name, "\\mathbb{R}" | "\\mathbb{N}"))
+        {
             return Err(Fault::outside(set.span, "what a name ranges over is said by its declaration"));
         }
         let member = self.typed(member, Sort::Vector)?;

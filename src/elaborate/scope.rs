@@ -105,6 +105,12 @@ impl Scope {
         Mark { bindings: self.bindings.len(), known: self.known.len() }
     }
 
+    /// Swaps in another scope, in which no symbol of this one is made again.
+    pub fn replace(&mut self, mut other: Scope) -> Scope {
+        other.serials = std::mem::take(&mut self.serials);
+        std::mem::replace(self, other)
+    }
+
     /// Counts declarations for each name, so that an edit leaves the symbols of other names alone.
     pub fn serial(&mut self, name: &str) -> u32 {
         let count = self.serials.entry(name.to_owned()).or_default();

@@ -160,19 +160,21 @@ impl Elaborator {
         Ok(product.term)
     }
 
-    /// The row with its first `f(x; i)`, where `i` is a draw, written as `f_i(x)`.
+    /// The row with its first `f(x; i)` or `f(i, x)`, where `i` is a draw, written as `f_i(x)`.
     fn with_member(&self, row: Row) -> Option<Vec<Factor>> {
-        let (at, member) = row.windows(2).enumerate().find_map(|(at, pair)| {
-            let [_, draw] = &pair[1].group()?.items[..] else { return None };
-            let is_draw = matches!(self.lookup(draw.factor()?)?.0.sort(), Some(Sort::Draw(_)));
-            let mut member = Some(&pair[0]).filter(|name| is_draw && name.subscript().is_none())?.clone();
-            member.scripts.push(Script::Sub(draw.factor()?.clone()));
-            self.lookup(&member).is_some().then_some((at, member))
+        let is_draw =
+            |item: &Chain| matches!(item.factor().and_then(|name| self.lookup(name)?.0.sort()), Some(Sort::Draw(_)));
+        let (at, place, member) = row.windows(2).enumerate().find_map(|(at, pair)| {
+            let items = Some(&pair[1].group()?.items).filter(|items| items.len() == 2)?;
+            let place = items.iter().rposition(is_draw)?;
+            let mut member = Some(&pair[0]).filter(|name| name.subscript().is_none())?.clone();
+            member.scripts.push(Script::Sub(items[place].factor()?.clone()));
+            self.lookup(&member).is_some().then_some((at, place, member))
         })?;
         let mut row = row.to_vec();
         row[at] = member;
         if let Atom::Group(arguments) = &mut row[at + 1].atom {
-            arguments.items.pop();
+            arguments.items.remove(place);
         }
         Some(row)
     }

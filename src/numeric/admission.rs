@@ -2,7 +2,7 @@
 
 use super::ball::{Ball, Fault, Outcome};
 use super::dense;
-use super::machine::{Flow, Gap, Indexes, Machine, Place, Value};
+use super::machine::{DENSE_TUPLES, Flow, Gap, Indexes, Machine, Place, Value};
 use super::plan::Trust;
 use super::program::{Check, Matcher, Quantifier, Rule};
 
@@ -91,10 +91,15 @@ impl Machine<'_> {
     }
 
     /// Searches for a point at which an assumption about all points fails, starting from the landmarks too.
-    pub fn confirm_points(&mut self) -> Outcome<()> {
+    /// One with indexes is searched at each of them up to `furthest`, since a violation may rest on any.
+    pub fn confirm_points(&mut self, furthest: i64) -> Outcome<()> {
         let probes = 48 + 2 * self.landmarks.len() as u64;
-        let effort = Effort { indexes: Indexes::sparse(8), probes, moves: 100 * self.dimension.min(10) as u64 };
-        self.program.sampled_assumptions().try_for_each(|check| self.insist(check, effort))
+        let indexes = Indexes { dense: furthest.max(4), last: furthest.max(8) };
+        let effort = Effort { indexes, probes, moves: 100 * self.dimension.min(10) as u64 };
+        self.program.sampled_assumptions().try_for_each(|check| match check.over.indexes.len() {
+            2.. if furthest > DENSE_TUPLES => Err(Fault::Invalid),
+            _ => self.insist(check, effort),
+        })
     }
 
     fn insist(&mut self, check: &Check, effort: Effort) -> Outcome<()> {

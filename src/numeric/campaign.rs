@@ -9,7 +9,6 @@ use super::machine::Indexes;
 use super::scope::{Context, Scope};
 use super::trial::{Budget, Finding, Trial};
 use super::{Family, InstanceId, StepRuns, Violation, rate};
-use crate::elaborate::Item;
 
 const BRIEF_INSTANCES: usize = 8;
 const THOROUGH_INSTANCES: usize = 240;
@@ -113,13 +112,7 @@ impl<'a> Campaign<'a> {
             Ok(trial) => trial,
             Err(work) => return Outcome { work, ..Outcome::default() },
         };
-        let exercise = |step: &usize| {
-            let entry = &self.context.theory.entries[self.scope.steps[*step].0];
-            trial.exercise(
-                recipe.program.steps[*step].as_ref()?,
-                matches!(&entry.item, Item::Step(step) if step.refutable),
-            )
-        };
+        let exercise = |step: &usize| trial.exercise(recipe.program.steps[*step].as_ref()?);
         let findings = Some(steps.iter().map(exercise).collect());
         let families = trial.machine.landscape().map(|landscape| landscape.families.clone()).unwrap_or_default();
         Outcome { findings, families, work: trial.machine.work }
@@ -168,7 +161,8 @@ impl<'a> Campaign<'a> {
             None => Box::new(numbered.take(16 * wanted.max(BRIEF_INSTANCES))),
         };
         // Work that shows nothing new is limited: on rejected instances, and on steps that lag.
-        let mut patience = (if options.thorough { 40_000_000 } else { 30_000 }) * self.context.size().1 as i64;
+        let brief = 30_000 * wanted.div_ceil(BRIEF_INSTANCES) as i64;
+        let mut patience = (if options.thorough { 40_000_000 } else { brief }) * self.context.size().1 as i64;
         let mut reported = 0.0;
         while patience > 0 {
             let is_extra = summary.instances >= wanted;

@@ -28,9 +28,11 @@ impl Data {
         Ok(Data { dimension: features.len() / labels.len(), features, labels })
     }
 
-    /// Reads CSV if the name ends in `.csv`, and LIBSVM otherwise. An error starts with the path.
+    /// Reads CSV if the name ends in `.csv` or `.tsv`, and LIBSVM otherwise. An error starts with the path.
     pub fn read(path: &Path) -> Result<Data, String> {
-        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let is_csv = path
+            .extension()
+            .is_some_and(|extension| ["csv", "tsv"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
         let data = std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| {
             let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
             if is_csv { Data::from_csv(&text) } else { Data::from_libsvm(&text) }
@@ -41,7 +43,7 @@ impl Data {
     /// Lines of `label index:value …`, with indexes from 1, or from 0 if that one occurs.
     pub fn from_libsvm(text: &str) -> Result<Data, String> {
         let (mut labels, mut entries) = (Vec::new(), Vec::new());
-        for (line, content) in (1..).zip(text.lines()) {
+        for (line, content) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             let mut words = content.split('#').next().unwrap_or_default().split_whitespace();
             let Some(label) = words.next() else { continue };
             labels.push(number(label, line)?);
@@ -73,8 +75,12 @@ impl Data {
     /// Rows of features with the label last. A first row is a header if it has a word in it; a column that
     /// it calls `label`, `target`, `class` or `y` is then the label, and one that it leaves unnamed is left out.
     pub fn from_csv(text: &str) -> Result<Data, String> {
+        let first = text.trim_start().split(['\r', '\n']).next().unwrap_or_default();
+        let unquoted: String = first.split('"').step_by(2).collect();
+        let delimiter = [b';', b'\t'].into_iter().find(|mark| unquoted.trim().as_bytes().contains(mark));
         let mut reader = csv::ReaderBuilder::new();
-        let mut reader = reader.has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+        reader.delimiter(delimiter.unwrap_or(b',')).has_headers(false).flexible(true).trim(csv::Trim::All);
+        let mut reader = reader.from_reader(text.as_bytes());
         let (mut features, mut labels) = (Vec::new(), Vec::new());
         let mut layout: Option<Columns> = None;
         for record in reader.records() {
@@ -83,19 +89,22 @@ impl Data {
             if record.iter().all(str::is_empty) {
                 continue;
             }
-            let is_header =
-                layout.is_none() && record.iter().any(|cell| !cell.is_empty() && cell.parse::<f64>().is_err());
+            let is_header = layout.is_none() && record.iter().any(|cell| !cell.is_empty() && parsed(cell).is_none());
             let columns = layout.get_or_insert_with(|| Columns::of(&record, is_header));
             if columns.features.is_empty() {
-                return Err(format!("line {line}: expected features and a label, separated by commas"));
+                return Err(format!(
+                    "line {line}: this row has one column, but the table must start with its header or its first sample"
+                ));
             }
             if record.len() != columns.count {
                 return Err(format!("line {line}: {} columns, but the first row has {}", record.len(), columns.count));
             }
             if !is_header {
-                labels.push(number(&record[columns.label], line)?);
+                let cell =
+                    |at: usize| number(&record[at], line).map_err(|error| format!("{error}, in column {}", at + 1));
+                labels.push(cell(columns.label)?);
                 for column in &columns.features {
-                    features.push(number(&record[*column], line)?);
+                    features.push(cell(*column)?);
                 }
             }
         }
@@ -145,9 +154,16 @@ impl Columns {
     }
 }
 
+fn parsed(word: &str) -> Option<f64> {
+    word.parse().or_else(|_| word.replace('−', "-").parse()).ok()
+}
+
 fn number(word: &str, line: usize) -> Result<f64, String> {
-    match word.parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok(value),
+    match parsed(word) {
+        Some(value) if value.is_finite() => Ok(value),
+        None if parsed(&word.replace(',', ".")).is_some() => {
+            Err(format!("line {line}: `{word}` has a comma, but a number takes only a decimal point"))
+        }
         _ if word.is_empty() => Err(format!("line {line}: a value is missing")),
         _ => Err(format!("line {line}: `{word}` is not a finite number")),
     }

@@ -37,10 +37,11 @@ use scope::{Context, Scope};
 /// The units of progress for one step.
 const TICKS: u64 = 1000;
 
-/// Checks every step of `theory` numerically. `options` should have passed [`Options::check`].
+/// Checks every step of `theory` whose assumptions are all known. `options` should have passed [`Options::check`].
 pub fn run(theory: &Theory, options: &Options) -> Runs {
-    let (context, mut runs) = (Context::new(theory, options), Runs::default());
-    let mut steps: Vec<_> = theory.steps().map(|(id, step)| (id, &step.formula)).collect();
+    let (context, mut runs) = (Context::new(options), Runs::default());
+    let mut steps: Vec<_> =
+        theory.steps().filter(|(_, step)| step.refutable).map(|(id, step)| (id, &step.formula)).collect();
     let (done, total) = (AtomicU64::new(0), TICKS * steps.len() as u64);
     let report = |done: u64| options.progress.iter().for_each(|progress| progress(done.min(total), total));
     for fixes_indexes in [false, true] {

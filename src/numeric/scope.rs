@@ -13,15 +13,14 @@ use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
 
 /// What all scopes have in common.
 pub struct Context<'a> {
-    pub theory: &'a Theory,
     pub options: &'a Options,
     pub samples: Option<Arc<Regression>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(theory: &'a Theory, options: &'a Options) -> Context<'a> {
+    pub fn new(options: &'a Options) -> Context<'a> {
         let samples = options.data.clone().map(|data| Arc::new(Regression::of_samples(data, options.family)));
-        Context { theory, options, samples }
+        Context { options, samples }
     }
 
     /// The dimension and the number of components, where the options fix them, or else 1.

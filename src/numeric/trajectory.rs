@@ -23,7 +23,7 @@ fn with_instance<T>(
     options: &Options,
     use_it: impl FnOnce(&mut Machine) -> Result<T, String>,
 ) -> Result<T, String> {
-    let (context, mut expander) = (Context::new(theory, options), Expander::default());
+    let (context, mut expander) = (Context::new(options), Expander::default());
     let numbered = (0..ATTEMPTS).map(|number| InstanceId { number, mutations: Vec::new() });
     let ids: Vec<_> = options.replay.clone().map_or_else(|| numbered.collect(), |id| vec![id]);
     let is_claim = |id: &usize| theory.entries.get(*id).is_some_and(|entry| matches!(entry.item, Item::Step(_)));

@@ -61,7 +61,7 @@ impl<'a> Trial<'a> {
     }
 
     /// `None` if the instance did not exercise the step.
-    pub fn exercise(&mut self, checks: &'a [Check], is_refutable: bool) -> Option<Finding> {
+    pub fn exercise(&mut self, checks: &'a [Check]) -> Option<Finding> {
         let mut finding = Finding { tightness: -1.0, ratio: None, violation: None };
         let mut exercised = 0;
         for check in checks {
@@ -69,7 +69,7 @@ impl<'a> Trial<'a> {
             exercised += usize::from(is_exercised);
             let Some(suspect) = suspect else { continue };
             match self.confirm(&suspect) {
-                Ok(violation) if is_refutable => {
+                Ok(violation) => {
                     suspect.gap.iter().for_each(|gap| finding.note(gap, true));
                     return Some(Finding { violation: Some(violation), ..finding });
                 }
@@ -148,7 +148,7 @@ impl<'a> Trial<'a> {
         let landmarks = visited.iter().map(|point| self.machine.point(&point.coordinates, 0.0)).collect::<Outcome<_>>();
         self.machine.landmarks = landmarks?;
         self.machine.allow(allowance);
-        let confirmed = self.machine.confirm_points();
+        let confirmed = self.machine.confirm_points(furthest);
         self.machine.landmarks.clear();
         confirmed?;
         let mut setting = self.machine.setting()?;

@@ -84,6 +84,13 @@ impl Pairing {
                 token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
             }
             Kind::RightAngle => token.kind = self.right_angle(&mut token),
+            // `]0, 1[` is an open interval.
+            Kind::Close(Bracket::Square) if self.previous() == Some(Kind::Relation(Sign::In)) => {
+                token.kind = Kind::Open(Bracket::Round);
+            }
+            Kind::Open(Bracket::Square) if self.after_operand() && self.ends_interval() => {
+                token.kind = Kind::Close(Bracket::Round);
+            }
             Kind::Semicolon if self.innermost() == Some(Kind::Open(Bracket::Round)) => token.kind = Kind::Comma,
             Kind::Comma => {
                 if self.open.last().is_some_and(|opened| opened.has_comma) {
@@ -93,7 +100,12 @@ impl Pairing {
             }
             _ => {}
         }
+        let is_lone_bar = token.kind == Kind::Open(Bracket::Abs)
+            || token.kind == Kind::Close(Bracket::Abs) && self.innermost() != Some(Kind::Open(Bracket::Abs));
         match token.kind {
+            _ if is_lone_bar && self.rest.last().is_some_and(|next| next.kind == Kind::Lower) => {
+                return Err(Fault::outside(token.span, "a bar that evaluates at a point is outside the language"));
+            }
             Kind::Open(_) if self.open.len() >= limits::NESTING => {
                 return Err(Fault::malformed(token.span, too_deep()));
             }
@@ -122,6 +134,12 @@ impl Pairing {
         }
     }
 
+    fn ends_interval(&self) -> bool {
+        let follows_in = |opened: &Opened| opened.at > 0 && self.done[opened.at - 1].kind == Kind::Relation(Sign::In);
+        self.open.last().is_some_and(|opened| opened.has_comma && follows_in(opened))
+            && self.rest.last().is_none_or(|next| !next.kind.starts_operand())
+    }
+
     fn in_expectation(&self) -> bool {
         self.open.iter().any(|opened| matches!(self.done[opened.at].kind, Kind::Open(bracket) if bracket.is_plain()))
     }
@@ -130,7 +148,10 @@ impl Pairing {
         let is_stroke = |next: &&Token| next.kind == Kind::Bar(Bracket::Abs) && !next.spaced;
         let more =
             if bracket == Bracket::Abs { self.rest.iter().rev().take(4).take_while(is_stroke).count() } else { 0 };
-        let inside = self.innermost().filter(|_| self.after_operand());
+        // The dot of `||·||` stands for a term.
+        let holds_dot = self.open.last().is_some_and(|opened| opened.at + 2 == self.done.len())
+            && matches!(self.previous(), Some(Kind::Joint(_)));
+        let inside = self.innermost().filter(|_| self.after_operand() || holds_dot);
         let doubled = match inside {
             Some(Kind::Open(Bracket::Abs)) => false,
             Some(Kind::Open(Bracket::Norm)) => more > 0,
@@ -184,6 +205,14 @@ impl Pairing {
         {
             self.done[bar.at].kind = Kind::Given;
             self.open.pop();
+        }
+        if let [.., set, bar] = &self.open[..]
+            && self.done[set.at].kind == Kind::Open(Bracket::Curly)
+            && (bracket, self.done[bar.at].kind) == (Bracket::Curly, Kind::Open(Bracket::Abs))
+            && self.done[bar.at - 1].kind.ends_operand()
+        {
+            let span = self.done[set.at].span.to(token.span);
+            return Err(Fault::outside(span, "a set given by a condition is outside the language"));
         }
         // And in `⟨u | v⟩` it is a comma.
         if let [.., angle, bar] = &self.open[..]

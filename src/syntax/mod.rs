@@ -16,7 +16,7 @@ pub use fault::{Fault, FaultKind, Reading};
 pub use lexer::{Dialect, tokens, too_long};
 pub use math::formula;
 pub use outline::{Keyword, Passage, passages};
-pub use spelling::{greek, is_foreign, is_operator_word};
+pub use spelling::{greek, is_command, is_foreign, is_operator_word, is_order};
 pub use statement::{Body, Declared, Origin, Statement, statement};
 pub use token::{Bracket, Joint, Kind, Sign, Token};
 pub use tree::{Atom, Chain, Factor, Formula, Group, Link, Product, Script, Sum};

@@ -76,7 +76,16 @@ pub fn find_marks(mut rest: Vec<Token>) -> Vec<Token> {
                 });
                 token = as_mark(&token).filter(|_| ends).unwrap_or(token);
             }
-            Kind::Name if token.text == "\\arg" && ahead(1).is_some_and(|next| next.is_name("min")) => {
+            // And the plus in `x^{(k)+}`.
+            Kind::Plus
+                if next == Some(CLOSE) && done.last().is_some_and(|last| last.kind == Kind::Close(Bracket::Round)) =>
+            {
+                done.extend(rest.pop());
+                token = as_mark(&token).unwrap_or(token);
+            }
+            Kind::Name
+                if matches!(&*token.text, "\\arg" | "arg") && ahead(1).is_some_and(|next| next.is_name("min")) =>
+            {
                 token.span = rest.pop().map_or(token.span, |min| token.span.to(min.span));
                 token.text = "argmin".into();
             }

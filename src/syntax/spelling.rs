@@ -31,6 +31,10 @@ pub enum Spelled {
         below: bool,
     },
     Environment,
+    /// `\kern`: a length follows, without braces.
+    Length,
+    /// `\fbox`: its argument is text, which may be one formula.
+    Boxed,
 }
 
 #[rustfmt::skip]
@@ -71,6 +75,11 @@ pub fn is_operator_word(name: &str) -> bool {
     operator_word(name).is_some() || name == "\\mathbb{E}"
 }
 
+/// Whether a name, with brackets after it, can only be a big or little O.
+pub fn is_order(name: &str) -> bool {
+    matches!(name, "O" | "o" | "\\mathcal{O}" | "\\tilde{O}" | "\\tilde{\\mathcal{O}}")
+}
+
 /// Whether a name is a LaTeX command that the language does not know.
 pub fn is_foreign(name: &str) -> bool {
     name.starts_with('\\') && !name.contains('{') && name != "\\dots" || name.ends_with("{grad}")
@@ -94,6 +103,11 @@ const fn compare(relation: Relation) -> Spelled {
     Spelled::Token(Kind::Relation(Sign::Compare(relation)))
 }
 
+/// Whether a command has a meaning without being defined.
+pub fn is_command(name: &str) -> bool {
+    command(name).is_some()
+}
+
 /// A command, without its backslash.
 pub fn command(name: &str) -> Option<Spelled> {
     use Spelled::*;
@@ -111,8 +125,10 @@ pub fn command(name: &str) -> Option<Spelled> {
         | "propto" | "to" | "rightarrow" | "longrightarrow" | "mapsto" | "gets" | "leftarrow" | "subset"
         | "subseteq" | "supset" | "supseteq" | "notin" | "ni" | "asymp" | "cong" | "perp" | "preccurlyeq"
         | "succcurlyeq" => Token(Kind::Relation(Sign::Foreign)),
-        "implies" | "Rightarrow" | "Longrightarrow" | "therefore" => Token(Kind::Implies),
-        "iff" | "Leftrightarrow" | "Longleftrightarrow" => Token(Kind::Iff),
+        "implies" | "Rightarrow" | "Longrightarrow" | "Downarrow" | "therefore" => Token(Kind::Implies),
+        "iff" | "Leftrightarrow" | "Longleftrightarrow" | "leftrightarrow" | "longleftrightarrow" | "Updownarrow" => {
+            Token(Kind::Iff)
+        }
         "cdot" | "cdotp" | "bullet" | "centerdot" => Token(Kind::Joint(Joint::Dot)),
         "times" | "ast" | "star" => Token(Kind::Joint(Joint::Times)),
         "div" | "slash" => Token(Kind::Joint(Joint::Over)),
@@ -148,6 +164,7 @@ pub fn command(name: &str) -> Option<Spelled> {
         "*" => Token(Kind::Joint(Joint::Times)),
         "nabla" | "triangledown" | "bigtriangledown" => Name("grad"),
         "partial" => Name("subgrad"),
+        "triangleright" | "vartriangleright" | "rhd" => Name("\\because"),
         "dots" | "cdots" | "ldots" | "vdots" | "dotsb" | "dotsc" | "hdots" => Name("\\dots"),
         "," | ";" | ":" | ">" | " " | "\n" | "\r" | "\t" | "\u{A0}" | "enspace" | "thinspace" | "medspace"
         | "thickspace" | "space" | "enskip" => Space,
@@ -158,9 +175,8 @@ pub fn command(name: &str) -> Option<Spelled> {
         | "qed" | "bf" | "rm" | "it" | "sf" | "boldmath" | "tiny" | "scriptsize" | "footnotesize" | "small"
         | "normalsize" | "large" | "Large" | "allowbreak" | "displaybreak" | "nobreak" | "relax" | "protect"
         | "negthinspace" | "negmedspace" | "negthickspace" | "mathstrut" | "strut" | "xspace" | "pause"
-        | "IEEEnonumber" | "IEEEyesnumber" | "blacksquare" | "square" | "Box" | "MoveEqLeft" | "ignorespaces" => {
-            Nothing
-        }
+        | "IEEEnonumber" | "IEEEyesnumber" | "blacksquare" | "blacktriangleleft" | "checkmark" | "square" | "Box"
+        | "MoveEqLeft" | "ignorespaces" => Nothing,
         "mathbf" | "boldsymbol" | "bm" | "pmb" | "bold" | "mathbfit" | "symbf" | "vec" | "mathit" | "mathnormal"
         | "boxed" | "ensuremath" | "mathop" | "mathrel" | "mathbin" | "mathord" | "mathopen" | "mathclose"
         | "mathinner" | "smash" | "mathclap" | "mathllap" | "mathrlap" | "lefteqn" | "shoveleft" | "shoveright"
@@ -182,6 +198,8 @@ pub fn command(name: &str) -> Option<Spelled> {
         "label" | "tag" | "ref" | "eqref" | "cref" | "Cref" | "cite" | "footnote" | "vspace" | "mspace" | "phantom"
         | "hphantom" | "vphantom" | "color" | "textcolor" | "noalign" | "index" => Drop { leaves_gap: false },
         "hspace" => Drop { leaves_gap: true },
+        "kern" | "mkern" | "hskip" | "mskip" => Length,
+        "fbox" | "framebox" => Boxed,
         "underbrace" | "overbrace" | "underbracket" | "overbracket" => Captioned,
         "overset" | "stackrel" => Stacked { below: false },
         "underset" => Stacked { below: true },
@@ -234,7 +252,7 @@ pub fn character(character: char) -> Option<Spelled> {
             Token(Kind::Relation(Sign::Foreign))
         }
         '⇒' | '⟹' | '∴' => Token(Kind::Implies),
-        '⇔' | '⟺' => Token(Kind::Iff),
+        '⇔' | '⟺' | '↔' => Token(Kind::Iff),
         '+' => Token(Kind::Plus),
         '-' | '−' | '–' | '‐' | '‑' => Token(Kind::Minus),
         '*' | '×' | '∗' | '⋆' => Token(Kind::Joint(Joint::Times)),

@@ -118,6 +118,17 @@ impl Sum {
         if let [only] = self.factors()? { Some(only) } else { None }
     }
 
+    /// Whether it is `\mathbb R^d`, or the domain of a function, which is finite everywhere.
+    pub fn is_whole_space(&self) -> bool {
+        match self.factors() {
+            Some([space]) => {
+                space.marked_name().is_some_and(|name| name == "\\mathbb{R}") && space.subscript().is_none()
+            }
+            Some([word, _]) => matches!(word.bare_name(), Some("dom" | "\\dom")),
+            _ => false,
+        }
+    }
+
     /// The first factor, at any depth, that passes the test.
     pub fn find<'a>(&'a self, test: &mut impl FnMut(&'a Factor) -> bool) -> Option<&'a Factor> {
         self.terms.iter().flat_map(|term| &term.factors).find_map(|factor| factor.find(test))

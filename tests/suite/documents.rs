@@ -75,6 +75,26 @@ fn rows_become_chains() {
         (r"d \stackrel{\text{def}}{=} \langle x | y \rangle \le d", &["<x, y> <= d"]),
         (r"t_k > a, \quad k \ge 1 \\ t_k > b, \quad k \ge 2", &["if k >= 1 then t_k > a", "if k >= 2 then t_k > b"]),
         (r"t_k > a \\ t_k > b, \quad k \ge 2", &["if k >= 2 then t_k > a ?", "if k >= 2 then t_k > b ?"]),
+        (r"\left\{\begin{array}{l} a \le b \\ b \le c \end{array}\right.", &["a <= b", "b <= c"]),
+        (
+            r"\begin{cases} a \le b, \\ t_k \le c & \text{if } k \ge 1 \end{cases}",
+            &["a <= b", "if k >= 1 then t_k <= c"],
+        ),
+        (r"(\forall k \in \mathbb N) \quad t_k > 0", &["t_k > 0"]),
+        (r"t_k > 0 \quad (k = 1, 2, \dots)", &["if k >= 1 then t_k > 0"]),
+        (r"t_k > 0, \quad k \in \mathbb N", &["t_k > 0"]),
+        (r"t_k > 0 \quad \forall k \in \{1, \dots, 9\}", &["if 1 <= k, k <= 9 then t_k > 0"]),
+        (r"\forall (u, v) \in (\mathbb R^d)^2, \quad f(u) \le f(v)", &["for all u, v: f(u) <= f(v)"]),
+        (r"f(u) \ge 0 \quad \forall u \in \operatorname{dom} f", &["for all u: f(u) >= 0"]),
+        (r"s^2 < s \quad \forall s \in ]0, 1[", &["for all real s: if 0 < s, s < 1 then s^2 < s"]),
+        (r"a \le b \quad \text{where } c > 0", &["if c > 0 then a <= b"]),
+        (r"x_{k+1} \gets x_k - y", &["x_{k+1} = x_k - y ?"]),
+        (r"y = \arg\min_u f(u) = x", &["y minimizes f", "y = x"]),
+        (r"\arg\min_u f(u) = x", &["x minimizes f"]),
+        (r"x'y = (x - y)^2", &["<x, y> = ||x - y||^2 ?"]),
+        (r"{a \over 2} \mkern-3mu \le 10{,}000 - 0{,}25", &["a/2 <= 10000 - 1/4"]),
+        (r"a \le 0,5", &["a <= 0 ?", "unchecked: this formula states no relation"]),
+        (r"\resizebox{\linewidth}{!}{$\textcolor[rgb]{1,0,0}{a} \le b$} \quad \triangleright \text{ why}", &["a <= b"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
@@ -95,6 +115,13 @@ fn what_cannot_be_read_is_listed_with_its_reason() {
         (r"a = \unknown{b}", "--main"),
         (r"a \approx b", "outside the language"),
         (r"a + b", "no relation"),
+        (r"a = 1{,}250", "thousands or decimals"),
+        (r"x \gets x - y", "outside the language"),
+        (r"y = x^2 + x", "two readings"),
+        (r"a = \left. f(x) \right|_{x = y}", "evaluates at a point"),
+        (r"x \in \{ u | f(u) \le a \}", "given by a condition"),
+        (r"a = \left\{ \begin{array}{l} 1 \\ 2 \end{array} \right.", "`cases`"),
+        (r"\begin{cases} a > 0 \\ b > 0 \end{cases} \implies ab > 0", "several rows"),
     ];
     for (display, reason) in displays {
         let theory = latex(&format!("\\[ {display} \\]"));
@@ -140,6 +167,36 @@ fn macros_expand_as_text() {
     let wrappers = r"\newcommand{\eq}[1]{\begin{align}#1\end{align}} \def\be{\begin{equation}} \def\ee{\end{equation}}
                      \newenvironment{step}{\[}{\]} \eq{a = 1} \be a = 2 \ee \begin{step} a = 3 \end{step}";
     states(&latex(wrappers), &["a = 1", "a = 2", "a = 3"]);
+}
+
+#[test]
+fn a_definition_ends_with_its_group() {
+    let definitions = [
+        (r"{\def\m{2}}", 1),
+        (r"\begin{proof}\renewcommand\m{2}\end{proof}", 1),
+        (r"\begingroup\def\m{2}{\def\m{3}}\endgroup", 1),
+        (r"$\def\m{2}$", 1),
+        (r"\begin{proof}{\def\m{3}}\def\m{2}", 2),
+        (r"{\gdef\m{2}}", 2),
+        (r"{\def\m{3}\global\let\n\m\global\def\m{2}}", 2),
+        (r"\AtBeginDocument{\def\m{2}}", 2),
+        (r"\ifthenelse{x}{}{\def\m{2}}", 2),
+        (r"{\def\le{\ge}}", 1),
+    ];
+    for (definition, value) in definitions {
+        states(&latex(&format!("\\def\\m{{1}}\n{definition}\n\\[ a \\le \\m \\]")), &[&format!("a <= {value}")]);
+    }
+}
+
+#[test]
+fn what_a_given_display_says_after_where_is_assumed() {
+    let assumed = |display: &str| {
+        let theory = latex(&format!("% verify: given\n\\[ {display} \\] \\[ a = a \\]"));
+        let own = theory.assumptions(theory.entries.len() - 1).skip(1).map(|(_, formula)| formula.to_string());
+        own.collect::<Vec<_>>()
+    };
+    assert_eq!(assumed(r"x = a y, \text{ where } a > 0"), ["x = a y", "a > 0"]);
+    assert_eq!(assumed(r"t_k = a, \text{ where } k \ge 1"), ["if k >= 1 then t_k = a"]);
 }
 
 #[test]
@@ -191,6 +248,7 @@ fn no_markdown_display_is_lost() {
     for form in forms {
         states(&markdown(&format!("{form}\n\n$$c = 1$$")), &["a = b + c", "c = 1"]);
     }
+    states(&markdown("> $$\r> a = b\r> + c\r> $$\r\r```\r$$\r```\r"), &["a = b + c"]);
     let unclosed = markdown("$$a = b\n\nSome words of prose.\n\n$$c = 1$$");
     fails(&unclosed, "6:1: this `$$` is never closed");
     assert_eq!(steps(&unclosed), ["c = 1"]);
@@ -303,6 +361,45 @@ fn a_first_run_infers_names_and_refutes_nothing() {
     }
     let random = read_text("t.tex", r"\[ E\|v\|^2 = \|v\|^2 \]");
     assert!(random.steps().all(|(_, step)| step.formula.fact.args()[0] != step.formula.fact.args()[1]));
+}
+
+#[test]
+fn a_first_run_reads_each_formula_with_the_sorts_that_fit_it() {
+    let documents: &[(&[&str], &str)] = &[
+        (&[r"f(x - h \nabla f(x)) \le h", r"h^2 \le 2h", r"h(y) = \|y\|^2"], "h(y) = ||y||^2 ?"),
+        (&[r"w_{k+1} = w_k - a g(w_k, \xi_k)"], "w_{k+1} = w_k - a g_{xi_k}(w_k) ?"),
+        (&[r"E_\xi[\nabla f(\xi, w_k)] = \nabla F(w_k)"], "E_{xi}[grad f_{xi}(w_k)] = grad F(w_k) ?"),
+        (&[r"E[\|x_{k+1}\|^2 \mid \mathcal F_k] \le \|x_k\|^2"], "E_k[||x_{k+1}||^2] <= ||x_k||^2 ?"),
+        (&[r"\Delta x = -a \nabla f(x)", r"\Delta x^T y \le 1"], "<Deltax, y> <= 1 ?"),
+        (&[r"e_{k+1} \le e_k"], "e_{k+1} <= e_k ?"),
+    ];
+    for (displays, last) in documents {
+        let theory =
+            read_text("t.tex", &displays.iter().map(|display| format!("\\[{display}\\]\n")).collect::<String>());
+        assert_eq!(errors(&theory), [""; 0], "{last}");
+        assert_eq!((steps(&theory).pop().unwrap(), theory.displays.unwrap().not_understood), (last.to_string(), 0));
+    }
+    // A matrix stays one in a formula that would fit numbers.
+    assert_eq!(
+        read_text("t.tex", r"\[ \|Ax\| + \|Ay\| \le \|Bx\| + \|By\| \] \[ (A + B)(A - B) = A^2 - B^2 \]")
+            .steps()
+            .count(),
+        0
+    );
+}
+
+#[test]
+fn a_draft_has_no_error_of_its_own() {
+    let text = r"Let $f$ be convex, $g_t \in \partial f(x_t)$ and $\gamma = 1/\sqrt t$.
+\[ x_{t+1} = x_t - \gamma g_t \] \[ \|x_{t+1}\| \le \|g_t\| \]
+\[ y_{t+1} = y_t - H \nabla f(y_t) \]";
+    let folder = saved(&[("paper.tex", text.as_bytes())]);
+    let text = draft(&folder.path().join("paper.tex"), &Options::default()).unwrap();
+    let theory = read_text(folder.path().join("paper.txt").to_str().unwrap(), &text);
+    assert_eq!(errors(&theory), [""; 0], "{text}");
+    for line in ["\nassume gamma > 0", "\nassume g_t \\in \\partial f(x_t)", "\n# assume \\gamma =", "\nskip lines 3"] {
+        assert!(text.contains(line), "{line} in {text}");
+    }
 }
 
 #[test]

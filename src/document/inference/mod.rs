@@ -1,12 +1,13 @@
 //! Guesses from a document's formulas which names are vectors, numbers, functions and indexes.
 
+mod declarations;
 mod votes;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::source::Span;
-use crate::syntax::{Chain, Factor, Formula, Script, is_foreign, is_operator_word};
-use crate::term::Set;
+use crate::syntax::{Chain, Factor, Formula, Script, Statement, greek, is_foreign, is_operator_word, is_order};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Guess {
@@ -20,7 +21,7 @@ pub enum Guess {
 }
 
 /// A name with its label, if any, and how many indexes it takes.
-type Key = (String, usize);
+pub type Key = (String, usize);
 
 #[derive(Clone, Default)]
 pub struct Evidence {
@@ -30,8 +31,12 @@ pub struct Evidence {
     pub has_gradient: bool,
     /// Whether its index is a bare superscript.
     raised: bool,
-    /// Whether it ever has the subscript `i` or `i_k`.
-    is_family: bool,
+    /// By how many its uses with a draw as their index outnumber the others.
+    drawn: isize,
+    /// How often it is called with a number, as no function of the language is.
+    calls_with_numbers: usize,
+    /// Whether an expectation is conditioned on it, or it is an iterate, and so is known before its step's draw.
+    is_known: bool,
     pub first: Span,
 }
 
@@ -42,17 +47,28 @@ pub struct Inventory {
     settled: BTreeMap<Key, Guess>,
     /// Names that stand in subscripts and limits.
     indexes: BTreeMap<String, Span>,
-    /// Whether an expectation appears, in which case `i` is a draw.
+    /// Whether an expectation appears, or a function with a draw as its last argument.
     is_random: bool,
+    /// The letter that is then the draw.
+    pub draw: &'static str,
+    /// For a single formula: what its whole document says.
+    document: Option<Rc<Inventory>>,
+    /// Whether the document's sorts hold here until the formula shows otherwise.
+    is_guided: bool,
 }
 
 const COUNTERS: [&str; 11] = ["k", "t", "j", "i", "s", "n", "m", "r", "tau", "ell", "l"];
 const HORIZONS: [&str; 5] = ["N", "T", "K", "M", "S"];
 
 impl Evidence {
+    fn is_family(&self) -> bool {
+        self.drawn > 0
+    }
+
     pub fn guess(&self) -> Guess {
         let [number, vector, function, set, operator, matrix] = self.votes;
         match () {
+            _ if !self.has_gradient && self.calls_with_numbers > number + vector + function + operator => Guess::Matrix,
             _ if !self.has_gradient && operator > number + vector + function => Guess::Operator,
             _ if self.has_gradient && !self.is_scalar || function > number + vector => Guess::Function,
             _ if set > 0 && !self.is_scalar => Guess::Set,
@@ -63,62 +79,134 @@ impl Evidence {
     }
 }
 
-fn is_counter(name: &str) -> bool {
-    COUNTERS.contains(&name) || HORIZONS.contains(&name)
-}
-
-/// Whether a script is built from indexes and numbers, rather than being a label.
-fn is_indexing(script: &Factor) -> bool {
-    let mut letters = 0;
-    let foreign = script.find(&mut |part| {
-        letters += usize::from(part.name().is_some());
-        part.name().is_some_and(|name| !is_counter(name))
-    });
-    foreign.is_none() && !(letters > 2 && script.items().len() == 1 && script.items()[0].first.terms.len() == 1)
-}
-
 fn is_transposed(factor: &Factor) -> bool {
     factor.scripts.iter().any(|script| {
         matches!(script, Script::Transpose) || matches!(script, Script::Sup(letter) if letter.bare_name() == Some("T"))
     })
 }
 
-fn is_word(name: &str) -> bool {
-    is_operator_word(name)
-        || is_foreign(name)
-        || name.starts_with("\\mathbb")
-        || matches!(name, "E" | "e" | "O" | "\\mathcal{O}" | "\\dots" | "Pi")
+/// Whether a factor is a word of the language, or outside it, rather than a name.
+fn is_word(factor: &Factor) -> bool {
+    factor.name().is_some_and(|name| {
+        is_operator_word(name)
+            || is_foreign(name)
+            || is_order(name)
+            || name.starts_with("\\mathbb")
+            || matches!(name, "E" | "\\dots" | "Pi" | "dom")
+            || name == "e" && factor.subscript().is_none()
+    })
+}
+
+/// The word in `x^{new}`.
+fn raised_label(factor: &Factor) -> Option<&str> {
+    let is_label = |name: &&str| name.len() > 1 && name.chars().all(char::is_alphabetic) && greek(name).is_none();
+    factor.superscript()?.bare_name().filter(is_label)
+}
+
+/// The superscript, unless it is an index in brackets, a label or a transposition.
+fn power(factor: &Factor) -> Option<&Factor> {
+    let is_other = is_transposed(factor) || raised_label(factor).is_some();
+    factor.superscript().filter(|sup| sup.bracketed_index().is_none() && !is_other)
+}
+
+/// The letter of the draw in the arguments `(x, \xi)`, `(\xi, x)` or `(x; i_k)`, and which of the two it is.
+fn drawn_argument(factor: &Factor) -> Option<(&'static str, usize)> {
+    let [first, last] = &factor.group()?.items[..] else { return None };
+    let among = |item: &Chain, letters: &[&'static str]| {
+        letters.iter().copied().find(|letter| item.factor().and_then(Factor::name) == Some(letter))
+    };
+    among(last, &["xi", "zeta", "i"]).map(|draw| (draw, 1)).or_else(|| Some((among(first, &["xi", "zeta"])?, 0)))
 }
 
 impl Inventory {
     pub fn of<'a>(formulas: impl Iterator<Item = &'a Formula> + Clone) -> Inventory {
-        let mut inventory = Inventory::default();
+        Inventory::default().counted(formulas)
+    }
+
+    /// Other ways to declare the names of one of the document's formulas.
+    pub fn rereadings(self: &Rc<Inventory>, formula: &Formula) -> [Vec<Statement>; 2] {
+        [true, false].map(|is_guided| {
+            let is_random = is_guided && self.is_random;
+            let own = Inventory { document: Some(self.clone()), is_guided, is_random, ..Inventory::default() };
+            own.counted([formula].into_iter()).statements()
+        })
+    }
+
+    fn counted<'a>(mut self, formulas: impl Iterator<Item = &'a Formula> + Clone) -> Inventory {
+        let mut sides = formulas.clone().flat_map(Formula::chains).flat_map(Chain::sides);
+        let arguments = sides.find_map(|side| side.find(&mut |factor| drawn_argument(factor).is_some()));
+        let draw = arguments.and_then(drawn_argument).map(|(draw, _)| draw);
+        let usual = self.document.as_ref().filter(|_| self.is_guided).map_or("i", |document| document.draw);
+        (self.draw, self.is_random) = (draw.unwrap_or(usual), self.is_random || draw.is_some());
         for _ in 0..3 {
-            inventory.names.values_mut().for_each(|evidence| evidence.votes = [0; 6]);
-            formulas.clone().flat_map(Formula::chains).for_each(|chain| inventory.chain(chain));
+            self.names
+                .values_mut()
+                .for_each(|evidence| (evidence.votes, evidence.drawn, evidence.calls_with_numbers) = ([0; 6], 0, 0));
+            formulas.clone().flat_map(Formula::chains).for_each(|chain| self.chain(chain));
+            self.defer_to_document();
             let is_seen = |(_, evidence): &(&Key, &Evidence)| evidence.votes != [0; 6];
-            inventory.settled =
-                inventory.names.iter().filter(is_seen).map(|(key, evidence)| (key.clone(), evidence.guess())).collect();
+            self.settled =
+                self.names.iter().filter(is_seen).map(|(key, evidence)| (key.clone(), evidence.guess())).collect();
         }
-        inventory
+        self
+    }
+
+    /// The document decides where the formula has no say, and what it takes for a matrix stays one.
+    fn defer_to_document(&mut self) {
+        let Some(document) = &self.document else { return };
+        for (key, own) in &mut self.names {
+            let Some(usual) = document.names.get(key) else { continue };
+            let is_called = matches!(own.guess(), Guess::Function | Guess::Operator);
+            let is_matrix = usual.guess() == Guess::Matrix && usual.votes[Guess::Matrix as usize] > 0;
+            if own.votes == [0; 6] || is_matrix && !own.is_scalar && !is_called {
+                own.votes = usual.votes;
+            }
+            // Within one formula, a name that is called once is called wherever brackets follow it.
+            own.votes[Guess::Function as usize] *= 2;
+            own.raised |= usual.raised;
+        }
+    }
+
+    fn is_counter(&self, name: &str) -> bool {
+        COUNTERS.contains(&name) || HORIZONS.contains(&name) || name == self.draw
+    }
+
+    /// Whether a script is built from indexes and numbers, rather than being a label.
+    fn is_indexing(&self, script: &Factor) -> bool {
+        let mut letters = 0;
+        let foreign = script.find(&mut |part| {
+            letters += usize::from(part.name().is_some());
+            part.name().is_some_and(|name| !self.is_counter(name))
+        });
+        foreign.is_none() && !(letters > 2 && script.items().len() == 1 && script.items()[0].first.terms.len() == 1)
     }
 
     pub fn key(&self, factor: &Factor) -> Option<Key> {
-        let mut name = factor.marked_name().filter(|name| !is_word(name))?.into_owned();
+        let mut name = factor.marked_name().filter(|_| !is_word(factor))?.into_owned();
         let mut count = 0;
+        if let Some(label) = raised_label(factor) {
+            name = format!("{name}^{{{label}}}");
+        }
         match factor.subscript() {
-            Some(sub) if is_indexing(sub) => count = sub.items().len(),
+            Some(sub) if self.is_indexing(sub) => count = sub.items().len(),
             Some(sub) => name = format!("{name}_{{{}}}", sub.label()?),
             None => {}
         }
-        let sup = factor.superscript().filter(|sup| is_indexing(sup) && !is_transposed(factor));
-        let raised = self.names.get(&(name.clone(), count + 1)).is_some_and(|evidence| evidence.raised);
+        let sup = factor.superscript().filter(|sup| self.is_indexing(sup) && !is_transposed(factor));
+        let mut inventories = [Some(self), self.document.as_deref()].into_iter().flatten();
+        let raised = sup.is_some()
+            && inventories.any(|any| any.names.get(&(name.clone(), count + 1)).is_some_and(|evidence| evidence.raised));
         count += sup.map_or(0, |sup| sup.bracketed_index().map_or(usize::from(raised), <[Chain]>::len));
         Some((name, count))
     }
 
     pub fn sort(&self, factor: &Factor) -> Option<Guess> {
-        self.settled.get(&self.key(factor)?).copied()
+        self.settled(&self.key(factor)?)
+    }
+
+    fn settled(&self, key: &Key) -> Option<Guess> {
+        let usual = || self.document.as_ref().filter(|_| self.is_guided)?.settled.get(key);
+        self.settled.get(key).or_else(usual).copied()
     }
 
     /// Whether every name in the formula has a sort that its uses support, and nearly agree on.
@@ -130,83 +218,18 @@ impl Inventory {
                 .and_then(|key| self.names.get(&key));
             evidence.is_some_and(|evidence| {
                 let (most, all) = (evidence.votes[evidence.guess() as usize], evidence.votes.iter().sum::<usize>());
-                most < 2 || all - most > 1 || evidence.votes[Guess::Function as usize] % most > 0
+                most < 2 + (all - most) || all - most > 1 || evidence.votes[Guess::Function as usize] % most > 0
             })
         };
         formula.chains().flat_map(Chain::sides).all(|side| side.find(&mut is_doubtful).is_none())
     }
 
+    /// Whether the name is declared as an `index`.
+    pub fn is_index(&self, name: &str) -> bool {
+        self.indexes.contains_key(name) && COUNTERS.contains(&name)
+    }
+
     pub fn has_draws(&self) -> bool {
         self.is_random
-    }
-
-    /// The indexes that declarations use as subscripts.
-    fn placeholders(&self) -> Vec<&str> {
-        let used =
-            COUNTERS.into_iter().filter(|name| self.indexes.contains_key(*name) && !(self.has_draws() && *name == "i"));
-        let spare = ["k", "j", "r", "q", "p", "u", "w"]
-            .into_iter()
-            .filter(|name| !self.indexes.contains_key(*name) && !self.names.contains_key(&((*name).to_owned(), 0)));
-        let needed = self.names.keys().map(|(_, count)| *count).max().unwrap_or(0).max(usize::from(self.has_draws()));
-        let mut all: Vec<&str> = used.collect();
-        all.extend(spare.take(needed.saturating_sub(all.len())));
-        all
-    }
-
-    /// How a name is declared.
-    pub fn spelled(&self, (name, count): &Key) -> String {
-        let evidence = &self.names[&(name.clone(), *count)];
-        let indexes = self.placeholders().into_iter().take(*count).collect::<Vec<_>>().join(",");
-        match count {
-            0 => name.clone(),
-            1 if self.has_draws() && evidence.is_family => format!("{name}_i"),
-            1 => format!("{name}{}{indexes}", if evidence.raised { '^' } else { '_' }),
-            _ => format!("{name}_{{{indexes}}}"),
-        }
-    }
-
-    /// The names of one sort, but for indexes and `f^*`-like names that need no declaration.
-    pub fn of_sort(&self, guess: Guess) -> impl Iterator<Item = (&Key, &Evidence)> {
-        let is_own = |(name, count): &Key| !(self.indexes.contains_key(name) && (*count == 0 || name == "i"));
-        self.names.iter().filter(move |(key, evidence)| evidence.guess() == guess && is_own(key))
-    }
-
-    /// The declarations of the indexes and draws.
-    pub fn counters(&self) -> Vec<(String, Span)> {
-        let placeholders = self.placeholders();
-        let horizons: Set<&str> = HORIZONS.into_iter().filter(|name| self.indexes.contains_key(*name)).collect();
-        let place = |name: &str| self.indexes.get(name).copied().unwrap_or_default();
-        let mut lines: Vec<_> = placeholders.iter().map(|name| (format!("index {name}"), place(name))).collect();
-        lines.extend(
-            HORIZONS
-                .into_iter()
-                .filter(|name| horizons.contains(name))
-                .map(|name| (format!("nat {name}"), place(name))),
-        );
-        lines.extend(
-            placeholders.first().filter(|_| self.has_draws()).map(|step| (format!("random i, i_{step}"), place("i"))),
-        );
-        lines
-    }
-
-    /// One declaration for each name, with where it is first used.
-    pub fn declarations(&self) -> Vec<(String, Span)> {
-        let mut lines = self.counters();
-        for (guess, keyword) in [
-            (Guess::Number, "real"),
-            (Guess::Vector, "vector"),
-            (Guess::Set, "set"),
-            (Guess::Function, "function"),
-            (Guess::Operator, "operator"),
-        ] {
-            lines.extend(self.of_sort(guess).map(|(key, evidence)| {
-                // Nothing says which vectors are random, so a proof must allow that all are.
-                let random =
-                    if guess == Guess::Vector && self.is_random && !evidence.is_family { "random " } else { "" };
-                let classes = if evidence.has_gradient { ": differentiable" } else { "" };
-                (format!("{random}{keyword} {}{classes}", self.spelled(key)), evidence.first)
-            }));
-        }
-        lines
     }
 }

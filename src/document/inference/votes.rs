@@ -1,36 +1,41 @@
 //! Each use of a name votes for a sort, given the sorts that the last round settled on.
 
-use super::{Evidence, Guess, Inventory, is_counter, is_indexing, is_transposed, is_word};
+use super::{Evidence, Guess, Inventory, drawn_argument, is_transposed, is_word, power};
 use crate::syntax::{Atom, Bracket, Chain, Factor, Joint, Script, Sign, Sum};
 use crate::term::Relation;
 
 impl Inventory {
     fn vote(&mut self, factor: &Factor, guess: Option<Guess>) -> Option<&mut Evidence> {
         let mut key = self.key(factor)?;
-        let power = factor.superscript().filter(|sup| sup.bracketed_index().is_none() && !is_transposed(factor));
+        let power = power(factor);
         let raises = guess == Some(Guess::Vector)
             && factor.subscript().is_none()
             && key.1 == 0
-            && power.is_some_and(|sup| is_indexing(sup) && !sup.is_number("2"));
+            && power.is_some_and(|sup| self.is_indexing(sup) && !sup.is_number("2"));
         key.1 += usize::from(raises);
-        for script in [factor.subscript(), factor.superscript()]
-            .into_iter()
-            .flatten()
-            .filter(|script| key.1 > 0 && is_indexing(script))
-        {
-            self.note_indexes(script);
+        for script in [factor.subscript(), factor.superscript()].into_iter().flatten() {
+            if key.1 > 0 && self.is_indexing(script) {
+                self.note_indexes(script);
+            }
         }
         let evidence = self.names.entry(key).or_insert_with(|| Evidence { first: factor.span, ..Evidence::default() });
         evidence.raised |= raises;
-        evidence.is_family |=
-            factor.subscript().and_then(|sub| sub.find(&mut |part| part.name() == Some("i"))).is_some();
+        let is_drawn =
+            factor.subscript().and_then(|sub| sub.find(&mut |part| part.name() == Some(self.draw))).is_some();
+        let is_next = |index: &Factor| {
+            let items = index.bracketed_index().map_or_else(|| index.items(), Into::into);
+            items.iter().any(|item| matches!(&item.first.terms[..], [_, shift] if !shift.negative))
+        };
+        evidence.is_known |=
+            self.document.is_some() && factor.subscript().or(factor.superscript()).is_some_and(is_next);
+        evidence.drawn += if is_drawn { 1 } else { -1 };
         guess.into_iter().for_each(|guess| evidence.votes[guess as usize] += 1);
         Some(evidence)
     }
 
     fn note_indexes(&mut self, script: &Factor) {
         script.find(&mut |part| {
-            if let Some(name) = part.name().filter(|name| is_counter(name)) {
+            if let Some(name) = part.name().filter(|name| self.is_counter(name)) {
                 self.indexes.entry(name.to_owned()).or_insert(part.span);
             }
             false
@@ -38,6 +43,13 @@ impl Inventory {
     }
 
     pub(super) fn chain(&mut self, chain: &Chain) {
+        let is_argmin = |side: &Sum| side.terms[0].factors[0].name() == Some("argmin");
+        if chain.sides().any(is_argmin) {
+            for side in chain.sides() {
+                self.sum(side, Some(if is_argmin(side) { Guess::Number } else { Guess::Vector }));
+            }
+            return;
+        }
         if let [link] = &chain.links[..]
             && link.sign == Sign::In
         {
@@ -85,9 +97,11 @@ impl Inventory {
         match row[at].name() {
             Some("E" | "\\mathbb{E}" | "sum" | "prod" | "grad") | None => false,
             Some("min" | "max") => row[at].subscript().is_none(),
-            Some(name) => {
-                is_word(name)
+            Some("argmin") if row[at].subscript().is_some() => false,
+            Some(_) => {
+                is_word(&row[at])
                     || after_sign
+                    || drawn_argument(&row[at + 1]).is_some_and(|(draw, _)| draw == self.draw)
                     || matches!(self.sort(&row[at]), Some(Guess::Function | Guess::Operator))
                     || is_lone_name && row[at + 1].scripts.is_empty()
             }
@@ -122,7 +136,7 @@ impl Inventory {
                 Atom::Fraction(parts) => self.operands(&parts[..1]).first().and_then(|(_, sort)| *sort),
                 _ => Some(Guess::Number),
             };
-            if is_call || !factor.name().is_some_and(is_word) {
+            if is_call || !is_word(factor) {
                 found.push((at, sort));
             }
             at += 1 + usize::from(is_call);
@@ -135,7 +149,7 @@ impl Inventory {
     }
 
     fn is_function(&self, name: Option<&str>) -> bool {
-        name.is_some_and(|name| self.settled.get(&(name.to_owned(), 0)) == Some(&Guess::Function))
+        name.is_some_and(|name| self.settled(&(name.to_owned(), 0)) == Some(Guess::Function))
     }
 
     fn sum(&mut self, sum: &Sum, sort: Option<Guess>) {
@@ -144,7 +158,7 @@ impl Inventory {
     }
 
     fn product(&mut self, row: &[Factor], sort: Option<Guess>) {
-        for word in row.iter().filter(|word| word.name().is_some_and(is_word)) {
+        for word in row.iter().filter(|word| is_word(word)) {
             self.word(word);
         }
         let operands = self.operands(row);
@@ -164,7 +178,8 @@ impl Inventory {
             let before_vector = operands.get(place + 1).is_some_and(|(_, next)| *next == Some(Guess::Vector))
                 || transposed.is_some_and(|first| place >= first && Some(place) != last);
             let is_capital = factor.name().is_some_and(|name| {
-                name != "L" && name.trim_start_matches("\\mathcal{").starts_with(char::is_uppercase)
+                let is_increment = name.len() > "Delta".len() && name.starts_with("Delta");
+                name != "L" && !is_increment && name.trim_start_matches("\\mathcal{").starts_with(char::is_uppercase)
             });
             let wanted = match () {
                 _ if is_capital
@@ -214,18 +229,27 @@ impl Inventory {
             .last()
             .filter(|sign| sign.name() == Some("grad"))
             .and_then(Factor::subscript)
-            .filter(|sub| sub.name() == Some("i"));
+            .filter(|sub| sub.name() == Some(self.draw));
         head.scripts.extend(component.filter(|_| row[at].subscript().is_none()).cloned().map(Script::Sub));
-        let (head, items) = (&head, row[at + 1].group().map_or(&[][..], |group| &group.items));
-        let is_numeric = head.name().is_some_and(|name| is_word(name) && !matches!(name, "prox" | "proj" | "Pi"));
+        let mut items = row[at + 1].group().map_or(&[][..], |group| &group.items);
+        // And `f(x; i)` is `f_i(x)`.
+        if let Some((_, place)) =
+            drawn_argument(&row[at + 1]).filter(|(draw, _)| *draw == self.draw && head.subscript().is_none())
+        {
+            head.scripts.extend(items[place].factor().cloned().map(Script::Sub));
+            items = std::slice::from_ref(&items[1 - place]);
+        }
+        let head = &head;
+        let is_numeric = is_word(head) && !matches!(head.name(), Some("prox" | "proj" | "Pi"));
         let of_numbers = items.iter().any(|item| {
             item.factor()
                 .and_then(Factor::bare_name)
-                .is_some_and(|name| is_counter(name) && self.indexes.contains_key(name))
+                .is_some_and(|name| self.is_counter(name) && self.indexes.contains_key(name))
         });
         let is_gradient = at > 0 && row[at - 1].name() == Some("grad");
         let guess = if is_vector && !is_gradient { Guess::Operator } else { Guess::Function };
-        if let Some(evidence) = self.vote(head, Some(if of_numbers { Guess::Matrix } else { guess })) {
+        if let Some(evidence) = self.vote(head, Some(guess).filter(|_| !of_numbers)) {
+            evidence.calls_with_numbers += usize::from(of_numbers);
             evidence.has_gradient |= is_gradient;
         }
         items.iter().for_each(|item| {
@@ -234,7 +258,7 @@ impl Inventory {
     }
 
     fn factor(&mut self, factor: &Factor, sort: Option<Guess>, is_scalar: bool) {
-        let power = factor.superscript().filter(|sup| sup.bracketed_index().is_none() && !is_transposed(factor));
+        let power = power(factor);
         let sort =
             if power.is_some() && (factor.name().is_none() || sort.is_none()) { Some(Guess::Number) } else { sort };
         match &factor.atom {
@@ -254,6 +278,11 @@ impl Inventory {
                         bracket if bracket.is_plain() => sort.filter(|sort| *sort != Guess::Matrix),
                         _ => Some(Guess::Number),
                     };
+                for name in group.given.iter().filter_map(Chain::factor) {
+                    if !name.name().is_some_and(|name| name.starts_with("\\mathcal") || name == "F") {
+                        self.vote(name, Some(Guess::Vector)).into_iter().for_each(|evidence| evidence.is_known = true);
+                    }
+                }
                 for item in &group.items {
                     self.sum(&item.first, inner);
                     let factors = item.first.terms.iter().flat_map(|term| &term.factors);

@@ -122,15 +122,20 @@ impl Macros {
                 }
                 return true;
             }
-            "global" | "long" | "protected" => return true,
+            "global" | "long" | "protected" => {
+                self.groups.is_global |= command == "global";
+                return true;
+            }
             _ => return false,
         };
+        self.groups.is_global |= matches!(command, "gdef" | "xdef");
         let yields = command.starts_with("provide") || command.starts_with("Provide");
         if let Some((name, definition)) =
             read(self, command, span, input).filter(|(name, _)| !(yields && self.is_own(name)))
         {
             self.insert(name, definition);
         }
+        self.groups.is_global = false;
         true
     }
 

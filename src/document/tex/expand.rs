@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::groups::{Group, Groups};
 use super::{Input, Tex, Unit};
 use crate::source::{Excerpt, Span, limits};
 use crate::syntax::{self, Fault, Reading};
@@ -11,7 +12,9 @@ use crate::term::Map;
 const COMMON: &str = r"
 \NewDocumentCommand\norm{s m}{\lVert#2\rVert} \NewDocumentCommand\abs{s m}{\lvert#2\rvert}
 \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\delimsize{} \def\mathchoice#1#2#3#4{#1} \def\require#1{}
-\def\textcolor#1#2{#2} \def\colorbox#1#2{#2} \def\cancelto#1#2{#2} \def\texorpdfstring#1#2{#1} \def\symbfit{\mathbf}
+\NewDocumentCommand\textcolor{o m m}{#3} \NewDocumentCommand\color{o m}{} \NewDocumentCommand\bbox{o m}{#2}
+\def\resizebox#1#2{\fbox} \def\scalebox#1{\fbox}
+\def\colorbox#1#2{#2} \def\cancelto#1#2{#2} \def\texorpdfstring#1#2{#1} \def\symbfit{\mathbf}
 \NewDocumentCommand\uncover{d<> m}{#2} \let\only\uncover \let\visible\uncover \let\alert\uncover
 \NewDocumentCommand\onslide{d<> g}{\IfValueT{#2}{#2}} \NewDocumentCommand\MoveEqLeft{o}{}
 \def\splitfrac#1#2{#1 #2} \let\splitdfrac\splitfrac \NewDocumentCommand\xRightarrow{o m}{\implies}
@@ -51,6 +54,7 @@ impl Macro {
 
 pub struct Macros {
     table: Map<Rc<str>, Rc<Macro>>,
+    pub(super) groups: Groups,
     /// Answers of `shapes_document`, until the next definition.
     structural: Map<Rc<str>, bool>,
     /// How many more tokens macros may produce in this document.
@@ -63,8 +67,12 @@ fn marker(name: &str, span: Span) -> Vec<Tex> {
 
 impl Macros {
     pub fn new() -> Macros {
-        let mut macros =
-            Macros { table: Map::default(), structural: Map::default(), allowance: limits::TOTAL_EXPANSION };
+        let mut macros = Macros {
+            table: Map::default(),
+            groups: Groups::default(),
+            structural: Map::default(),
+            allowance: limits::TOTAL_EXPANSION,
+        };
         macros.load(COMMON);
         macros.table.values_mut().for_each(|common| Rc::make_mut(common).is_own = false);
         macros
@@ -88,7 +96,25 @@ impl Macros {
 
     pub(super) fn insert(&mut self, name: Rc<str>, definition: Macro) {
         self.structural = Map::default();
-        self.table.insert(name, Rc::new(definition));
+        let hidden = self.table.insert(name.clone(), Rc::new(definition));
+        self.groups.record(name, hidden);
+    }
+
+    pub fn open(&mut self, group: Group) {
+        self.groups.open(group);
+    }
+
+    /// Ends a group, and brings back the meanings that its definitions hid. A name that had none keeps the
+    /// group's as a last resort, in case the braces were only some command's argument.
+    pub fn close(&mut self, group: &Group) {
+        for (name, hidden) in self.groups.close(group) {
+            self.structural = Map::default();
+            match hidden {
+                Some(hidden) => _ = self.table.insert(name, hidden),
+                None if syntax::is_command(&name) => _ = self.table.remove(&name),
+                None => self.table.get_mut(&name).into_iter().for_each(|kept| Rc::make_mut(kept).is_own = false),
+            }
+        }
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Rc<Macro>> {

@@ -122,12 +122,12 @@ impl Input {
         }
     }
 
-    /// Moves on to the next character of the text that can start a command, a comment or a formula.
+    /// Moves on to the next character of the text that can start a command, a comment, a formula or a group.
     pub fn skip_words(&mut self) {
         if let Some(Frame::Text { excerpt, rest }) = self.frames.last_mut() {
             rest.start += excerpt.text().as_bytes()[rest.clone()]
                 .iter()
-                .take_while(|byte| !matches!(byte, b'\\' | b'%' | b'$'))
+                .take_while(|byte| !matches!(byte, b'\\' | b'%' | b'$' | b'{' | b'}'))
                 .count();
         }
     }

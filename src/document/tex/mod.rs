@@ -2,7 +2,9 @@
 
 mod definitions;
 mod expand;
+mod groups;
 mod input;
 
 pub use expand::Macros;
+pub use groups::Group;
 pub use input::{Input, Tex, Unit};

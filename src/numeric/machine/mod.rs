@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use compare::Gap;
 pub use elements::Place;
-pub use sweep::{Flow, Indexes};
+pub use sweep::{DENSE_TUPLES, Flow, Indexes};
 
 use super::Options;
 use super::ball::{Ball, Fault, Outcome};

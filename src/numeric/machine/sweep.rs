@@ -8,6 +8,9 @@ use crate::numeric::dense::{self, Vector};
 use crate::numeric::genes::Genes;
 use crate::numeric::program::{Quantifier, Slot};
 
+/// With several indexes, no sweep visits every tuple beyond this.
+pub const DENSE_TUPLES: i64 = 6;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     Continue,
@@ -71,7 +74,7 @@ impl<'a> Machine<'a> {
         if count == 0 {
             return visit(self);
         }
-        let indexes = if count > 1 { Indexes { dense: indexes.dense.min(6), ..indexes } } else { indexes };
+        let indexes = if count > 1 { Indexes { dense: indexes.dense.min(DENSE_TUPLES), ..indexes } } else { indexes };
         let mut values: SmallVec<[i64; 32]> = SmallVec::new();
         for newest in indexes.values() {
             if count == 1 {

@@ -194,7 +194,7 @@ impl Objective {
     /// Accelerated proximal gradient steps, restarted whenever momentum points uphill, until a step is within rounding.
     fn descend(
         &self,
-        prox: &dyn Fn(f64, &[f64]) -> Option<(Coordinates, f64)>,
+        prox: &impl Fn(f64, &[f64]) -> Option<(Coordinates, f64)>,
         spend: &mut dyn FnMut(usize) -> Outcome<()>,
     ) -> Outcome<(Coordinates, f64)> {
         const ROUNDS: usize = 20_000;

@@ -7,6 +7,7 @@ mod fraction;
 mod graph;
 mod inequalities;
 mod lower;
+mod minima;
 mod parts;
 mod shape;
 
@@ -141,7 +142,8 @@ impl Plan {
             hints: Vec::new(),
             spread: Vec::new(),
         };
-        let assumptions = premises.assumptions;
+        let restated = |formula: &Formula| minima::as_minimum(formula).unwrap_or_else(|| formula.clone());
+        let assumptions: Vec<Formula> = premises.assumptions.iter().map(restated).collect();
         let mut trust = vec![Trust::None; assumptions.len()];
         let mut pass = |planner: &mut Planner, take: &dyn Fn(&mut Planner, &Formula) -> Option<Trust>| {
             for (formula, trust) in assumptions.iter().zip(&mut trust).filter(|(_, trust)| **trust == Trust::None) {
@@ -164,7 +166,7 @@ impl Plan {
         hints.iter().for_each(|hint| _ = planner.take_inequality(hint));
         planner.scatter_free_vectors();
         let mut plan = planner.plan;
-        for (formula, trust) in assumptions.iter().zip(trust) {
+        for (formula, trust) in premises.assumptions.iter().zip(trust) {
             let own = |check: &Formula| {
                 if trust == Trust::Guaranteed && is_about_constant(formula, check) { Trust::Solved } else { trust }
             };

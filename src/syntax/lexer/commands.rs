@@ -47,7 +47,7 @@ impl<'a> Lexer<'a> {
             Spelled::Space => self.space(start),
             Spelled::Nothing => {}
             Spelled::Side { opens } => self.side(opens)?,
-            Spelled::Font => self.styled(start, |word| spelling::operator_word(word).is_some())?,
+            Spelled::Font => self.styled(start, |word| spelling::operator_word(word).is_some() || word == "dom")?,
             Spelled::Upright => self.styled(start, |_| true)?,
             Spelled::Text => self.prose(start)?,
             Spelled::Accent(accent) => {
@@ -70,6 +70,8 @@ impl<'a> Lexer<'a> {
             }
             Spelled::Stacked { below } => self.stacked(below, start)?,
             Spelled::Environment => self.environment(start)?,
+            Spelled::Length => self.bare_length(),
+            Spelled::Boxed => self.boxed(start)?,
         }
         Ok(())
     }
@@ -97,6 +99,32 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The `-3mu` after `\mkern`.
+    fn bare_length(&mut self) {
+        let unit = self.ahead().trim_start_matches(|next: char| next.is_ascii_digit() || " -+.".contains(next));
+        if ["pt", "em", "ex", "mm", "cm", "in", "mu"].iter().any(|known| unit.starts_with(known)) {
+            self.skip_to(self.excerpt.text().len() - unit.len() + 2);
+        }
+        self.spaced = true;
+    }
+
+    /// `\fbox{$…$}` holds a formula, and any other box holds prose.
+    fn boxed(&mut self, start: usize) -> Reading<()> {
+        self.skip_blanks();
+        let inside = self.ahead().strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('$'));
+        let parts = inside.and_then(|inside| Some((inside, inside.split_once('$')?.1)));
+        let Some((inside, after)) = parts.filter(|(_, after)| after.trim_start().starts_with('}')) else {
+            return self.prose(start);
+        };
+        let length = self.excerpt.text().len();
+        self.skip_to(length - inside.len());
+        while self.position() + 1 < length - after.len() {
+            self.item()?;
+        }
+        self.skip_to(length - after.trim_start().len() + 1);
+        Ok(())
+    }
+
     /// The rest of a group whose `{` stands at `start`. Braces around one token or none are dropped.
     pub(super) fn braces(&mut self, start: usize) -> Reading<()> {
         let first = self.tokens.len();
@@ -109,14 +137,22 @@ impl<'a> Lexer<'a> {
         }
         let close = self.position();
         self.rest.pop();
+        let over = self.tokens[first..].iter().position(|token| token.is_name("\\over"));
         match self.tokens.len() - first {
+            _ if let Some(at) = over.map(|at| first + at) => {
+                let (open, span) = (self.tokens[first].clone(), self.tokens[at].span);
+                let middle = [(Kind::Close(Bracket::Brace), "}"), (Kind::Open(Bracket::Brace), "{")];
+                self.tokens.splice(at..=at, middle.map(|(kind, text)| Token::new(kind, text, span)));
+                self.tokens.insert(first, Token { kind: Kind::Fraction, ..open });
+                self.emit_from(Kind::Close(Bracket::Brace), close);
+            }
             1 => self.spaced |= self.tokens.remove(first).spaced,
             2 => {
                 let open = self.tokens.remove(first);
                 let span = open.span.to(self.excerpt.span(close..self.position()));
                 let only = &mut self.tokens[first];
                 (only.spaced, only.starts_line) = (open.spaced, open.starts_line);
-                if only.kind.starts_operand() {
+                if only.kind.starts_operand() || self.scripts > 0 {
                     only.span = only.span.to(span);
                 }
             }
@@ -222,6 +258,10 @@ impl<'a> Lexer<'a> {
         } else {
             self.item()?;
         }
+        if opens && self.braces_rows() {
+            self.tokens.truncate(first);
+            return self.system(start);
+        }
         let facing = if opens { Kind::Open } else { Kind::Close };
         if let Some(token) = self.tokens.get_mut(first) {
             match token.kind {
@@ -230,6 +270,28 @@ impl<'a> Lexer<'a> {
                 _ => {}
             }
         }
+        Ok(())
+    }
+
+    /// Whether an environment comes next, with nothing to close the bracket before it.
+    fn braces_rows(&self) -> bool {
+        let name = self.ahead().trim_start().strip_prefix("\\begin{").and_then(|rest| rest.split_once('}'));
+        let after = name.and_then(|(name, rest)| rest.split_once(&format!("\\end{{{name}}}")));
+        after.is_some_and(|(_, after)| {
+            after.trim_start().strip_prefix("\\right").is_some_and(|rest| rest.trim_start().starts_with('.'))
+        })
+    }
+
+    /// Rows behind one brace are formulas of their own, unless they are the value of a term.
+    fn system(&mut self, start: usize) -> Reading<()> {
+        let is_apart = |token: &Token| matches!(token.kind, Kind::Align | Kind::Gap | Kind::Break);
+        let before = self.tokens.iter().rfind(|token| !is_apart(token)).map(|token| token.kind);
+        let span = self.excerpt.span(start..self.position());
+        if !matches!(before, None | Some(Kind::Prose | Kind::Colon | Kind::Comma | Kind::Close(Bracket::Round))) {
+            return Err(Fault::outside(span, "a term with `cases` is outside the language"));
+        }
+        self.system = Some(span);
+        self.emit_from(Kind::Gap, start);
         Ok(())
     }
 
@@ -270,7 +332,8 @@ impl<'a> Lexer<'a> {
         if let Some((word, length)) = self.braced_word() {
             let tight = length == word.len() + 2;
             let applied = tight && self.ahead()[length..].starts_with(['(', '_', '^', '[']);
-            if self.scripts > 0 || applied || word == "E" || spelling::operator_word(&word).is_some() {
+            let operates = spelling::operator_word(&word).is_some() && word != "sum";
+            if self.scripts > 0 || applied || operates || matches!(&*word, "E" | "arg" | "dom") {
                 self.emit_word(word, length, start);
                 return Ok(());
             }
@@ -359,6 +422,9 @@ impl<'a> Lexer<'a> {
     fn environment(&mut self, start: usize) -> Reading<()> {
         let begins = self.excerpt.text()[start..].starts_with("\\begin");
         let name = self.raw_argument(start)?.trim_end_matches('*');
+        if matches!(name, "cases" | "dcases") {
+            return if begins { self.system(start) } else { Ok(()) };
+        }
         if !LAYOUTS.contains(&name) {
             let span = self.excerpt.span(start..self.position());
             return Err(Fault::outside(span, format!("the environment `{name}` is outside the language")));

@@ -41,6 +41,8 @@ struct Lexer<'a> {
     starts_line: bool,
     depth: usize,
     scripts: usize,
+    /// Where several rows stand behind one brace.
+    system: Option<Span>,
 }
 
 pub fn too_long(span: Span) -> Fault {
@@ -60,9 +62,14 @@ pub fn tokens(excerpt: &Excerpt, from: usize, dialect: Dialect) -> Reading<Vec<T
     let mut rest: Vec<Lexeme> = pairs.map(lexeme).collect();
     rest.reverse();
     let tokens = Vec::with_capacity(rest.len());
-    let mut lexer = Lexer { excerpt, dialect, rest, tokens, spaced: false, starts_line: false, depth: 0, scripts: 0 };
+    let mut lexer =
+        Lexer { excerpt, dialect, rest, tokens, spaced: false, starts_line: false, depth: 0, scripts: 0, system: None };
     while !lexer.rest.is_empty() {
         lexer.item()?;
+    }
+    let implies = |token: &Token| matches!(token.kind, Kind::Implies | Kind::Iff);
+    if let Some(span) = lexer.system.filter(|_| lexer.tokens.iter().any(implies)) {
+        return Err(Fault::outside(span, "an implication with several rows on one side is outside the language"));
     }
     Ok(scripts::find_marks(lexer.tokens))
 }
@@ -141,7 +148,7 @@ impl<'a> Lexer<'a> {
                 self.starts_line |= text.contains('\n');
             }
             Rule::word => self.word(lexeme)?,
-            Rule::number => self.number(lexeme.start),
+            Rule::number => self.number(lexeme.start)?,
             Rule::command => match spelling::command(&text[1..]) {
                 Some(spelled) => self.spelled(spelled, lexeme.start)?,
                 None => self.emit_from(Kind::Name, lexeme.start),
@@ -152,7 +159,10 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    fn number(&mut self, start: usize) {
+    fn number(&mut self, start: usize) -> Reading<()> {
+        if matches!(self.dialect, Dialect::Letters) && self.scripts == 0 && self.ahead().starts_with([',', '{']) {
+            return self.grouped_digits(start);
+        }
         if let (Dialect::Words | Dialect::Comment(_), Some(after)) = (self.dialect, self.ahead().strip_prefix('e')) {
             let digits = after.strip_prefix(['-', '+']).unwrap_or(after);
             let rest = digits.trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -161,6 +171,28 @@ impl<'a> Lexer<'a> {
             }
         }
         self.emit_from(Kind::Number, start);
+        Ok(())
+    }
+
+    /// `10,000` and `10{,}000` have thousands, and `0{,}5` has a decimal comma.
+    fn grouped_digits(&mut self, start: usize) -> Reading<()> {
+        let mut digits = self.excerpt.text()[start..self.position()].to_owned();
+        while let Some(rest) = self.ahead().strip_prefix("{,}").or(self.ahead().strip_prefix(',')) {
+            let group = &rest[..rest.bytes().take_while(u8::is_ascii_digit).count()];
+            let is_braced = self.ahead().starts_with('{');
+            if group.is_empty() || digits.contains('.') || !is_braced && group != "000" {
+                break;
+            }
+            self.skip_to(self.excerpt.text().len() - rest.len() + group.len());
+            if group.len() == 3 && group != "000" && digits != "0" {
+                let message = "this number has two readings: its comma may mark thousands or decimals";
+                return Err(Fault::outside(self.excerpt.span(start..self.position()), message));
+            }
+            digits += if group == "000" { "" } else { "." };
+            digits += group;
+        }
+        self.emit(Kind::Number, digits, start..self.position());
+        Ok(())
     }
 
     fn word(&mut self, lexeme: Lexeme) -> Reading<()> {

@@ -54,7 +54,7 @@ fn misjudged<'a>(text: &'a str, options: &Options) -> Vec<&'a str> {
 
 #[test]
 fn false_steps_are_caught_and_true_ones_hold_for_many_methods() {
-    assert_eq!(misjudged(include_str!("methods.txt"), &quick(48)), [""; 0]);
+    assert_eq!(misjudged(include_str!("methods.txt"), &quick(64)), [""; 0]);
 }
 
 #[test]
@@ -178,11 +178,17 @@ assume x_{s,0} = w_s, x_{s,k+1} = x_{s,k} - grad f_{i_{s,k}}(x_{s,k}), w_{s+1} =
 #[test]
 fn data_is_read_as_people_save_it() {
     let expected = Data::new(vec![1.0, 0.0, 0.5, 2.0], vec![1.0, -1.0]).unwrap();
-    for text in ["1,0,1\n0.5,2,-1", "\u{feff}a,b,c\r\n1, 0, 1\r\n\r\n\"0.5\",2,-1\r\n", ",y,a,b\n0,1,1,0\n1,-1,.5,2\n"]
-    {
+    for text in [
+        "1,0,1\n0.5,2,-1",
+        "\u{feff}a,b,c\r\n1, 0, 1\r\n\r\n\"0.5\",2,-1\r\n",
+        ",y,a,b\n0,1,1,0\n1,-1,.5,2\n",
+        "a, cm;b;y\r1;0;1\r0.5;2;−1",
+        "1\t0\t1\n0.5\t2\t-1",
+        "\"a;b\",c,y\n1,0,1\n0.5,2,-1",
+    ] {
         assert_eq!(Data::from_csv(text).as_ref(), Ok(&expected), "{text}");
     }
-    for text in ["+1 1:1 # note\n\n-1 2:2 1:5e-1\r\n", "1 qid:3 0:1\n-1 0:0.5 1:2"] {
+    for text in ["+1 1:1 # note\n\n-1 2:2 1:5e-1\r\n", "1 qid:3 0:1\r-1 0:0.5 1:2"] {
         assert_eq!(Data::from_libsvm(text).as_ref(), Ok(&expected), "{text}");
     }
 }
@@ -192,7 +198,9 @@ fn bad_data_and_options_are_refused_with_the_cause() {
     let refusals = [
         (Data::from_csv("1,2\n3,,4"), "line 2: 3 columns"),
         (Data::from_csv("1,2\n3,nan"), "line 2: `nan`"),
-        (Data::from_csv("1;2\n3;4"), "separated by commas"),
+        (Data::from_csv("Survey\n1,2\n3,4"), "line 1: this row has one column"),
+        (Data::from_csv("1;2\n3,5;4"), "line 2: `3,5` has a comma"),
+        (Data::from_csv("a,b\n1,yes"), "`yes` is not a finite number, in column 2"),
         (Data::from_csv(""), "no samples"),
         (Data::from_libsvm("1 1:1 1:2"), "given twice"),
         (Data::from_libsvm("1 2"), "expected index:value"),
