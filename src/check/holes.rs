@@ -10,7 +10,7 @@ use super::workers::guarded;
 use crate::elaborate::EntryId;
 use crate::kernel::Proof;
 use crate::search::holes::{self, Question, is_hole};
-use crate::search::witness;
+
 use crate::term::{Formula, Symbol};
 
 pub(super) type Filling = Result<(Arc<Filled>, Proof), String>;
@@ -26,7 +26,13 @@ impl Context<'_> {
         if self.hasty && self.cache.fillings.get(&key).is_none() {
             return State::Open;
         }
-        let question = Question { assumptions: &assumptions, goal, companions: &companions, progress: self.progress };
+        let question = Question {
+            assumptions: &assumptions,
+            goal,
+            companions: &companions,
+            wants_instance: true,
+            progress: self.progress,
+        };
         match self.cache.fillings.get_or(key, || guarded(|| answer(&question))?) {
             Ok((filled, proof)) => State::Found(Arc::new(Found {
                 uses: used(&proof, offer).unwrap_or_default(),
@@ -48,11 +54,16 @@ impl Context<'_> {
 
 fn answer(question: &Question) -> Filling {
     let answer = holes::fill(question)?;
-    let worst = answer.worst.map(|(refuted, stronger)| witness::describe(&refuted, question.assumptions, &stronger));
     // The search is untrusted, so the goal that the kernel will see is made here, from the values that are reported.
     let goal = Formula::new(question.goal.conditions.clone(), question.goal.fact.substitute(&answer.values));
     Ok((
-        Arc::new(Filled { values: answer.values, goal, remarks: answer.remarks, worst, tight: answer.tight }),
+        Arc::new(Filled {
+            values: answer.values,
+            goal,
+            remarks: answer.remarks,
+            worst: answer.worst,
+            tight: answer.tight,
+        }),
         answer.proof,
     ))
 }

@@ -95,8 +95,12 @@ pub fn hole_values(step: &CheckedStep) -> Vec<String> {
 
 /// What there is to say about the values of a step's holes.
 pub fn hole_remarks(step: &CheckedStep) -> Vec<String> {
+    const LONGEST_INSTANCE: usize = 320;
     let remarks = |filled: &Filled| {
-        let worst = filled.worst.iter().map(|worst| format!("worst case: {worst}"));
+        let worst = filled.worst.iter().map(|worst| match worst.char_indices().nth(LONGEST_INSTANCE) {
+            Some((end, _)) => format!("worst case: {}… (`--json` gives all of it)", &worst[..end]),
+            None => format!("worst case: {worst}"),
+        });
         filled.remarks.iter().cloned().chain(worst).collect()
     };
     step.filled.as_deref().map(remarks).unwrap_or_default()

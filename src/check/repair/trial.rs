@@ -120,8 +120,13 @@ impl<'a> Trial<'a> {
 
     /// The step with the best value for the hole in `open`, unless that is zero.
     pub(super) fn filled(&self, open: &Formula) -> Option<Change> {
-        let question =
-            Question { assumptions: &self.assumptions(None), goal: open, companions: &[], progress: &|_| () };
+        let question = Question {
+            assumptions: &self.assumptions(None),
+            goal: open,
+            companions: &[],
+            wants_instance: false,
+            progress: &|_| (),
+        };
         let answer = (!self.context.cancelled()).then(|| guarded(|| holes::fill(&question)))?.ok()?.ok()?;
         let vanishes = answer.values.iter().any(|(_, value)| is_zero(*value));
         (!vanishes).then(|| Change::new(Kind::Constant, 0, open.fact.substitute(&answer.values)))

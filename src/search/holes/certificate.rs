@@ -1,9 +1,11 @@
 //! From numeric certificates to theorems.
 
 use super::constant::optimize;
-use super::model::{Model, Quantity, Units, apply, powers, roots};
+use super::model::{Known, Model, Quantity, Units, apply, powers, roots};
 use super::program::{Certificate, Solver};
 use super::sample::{Pick, Sample, Setting};
+use super::sides::Cases;
+use super::{general_proof, multipliers, shape};
 use crate::algebra::Rat;
 use crate::kernel::{Proof, Rejection, Rule, Sign, Theorem};
 use crate::search::solver::Real;
@@ -12,30 +14,50 @@ use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 /// With no more facts than this, a claim without a hole is given them all.
 const FEW: usize = 120;
 
-/// Proves a quadratic inequality that has no hole, and no parameter but mere scales. This reaches what filling a
-/// hole gives: claims over many steps, and claims that only just hold.
+/// Proves a quadratic inequality that has no hole. This reaches what filling a hole gives: claims over many steps,
+/// if their parameters are mere scales, and claims that only just hold.
 pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
     let (small, large) = match goal.fact.view() {
         (Op::Relation(Relation::LessEqual), &[small, large])
         | (Op::Relation(Relation::GreaterEqual), &[large, small]) => (small, large),
         _ => return None,
     };
+    let part = |conditions: &[Term], fact: Term| {
+        let part = Formula::new([&goal.conditions, conditions].concat(), fact);
+        prove(assumptions, &part).or_else(|| general_proof(assumptions, &part, false).ok())
+    };
+    if let Some(cases) = Cases::of(goal.fact) {
+        let case = |at: usize| part(&[], cases.facts[at]);
+        return cases.prove(assumptions, &goal.conditions, &[], [&case(0)?, &case(1)?]).ok();
+    }
+    if let Some(cases) = Cases::of_parameters(goal.fact) {
+        let case = |at: usize| part(&cases.conditions[at..=at], cases.facts[at]);
+        return cases.prove(assumptions, &goal.conditions, &[], [&case(0)?, &case(1)?]).ok();
+    }
+    if let Some(squared) = shape::squared(goal.fact) {
+        let lemma = prove(assumptions, &Formula::new(goal.conditions.clone(), squared))?.theorem().clone();
+        return Proof::new(Known::new(assumptions, &goal.conditions).ok()?.search(goal.fact, &[lemma], false)?, goal)
+            .ok();
+    }
     // The best factor for the larger side shows which facts matter.
     let factor = Symbol::new("", 0, Sort::Real, Role::Hole, &[]);
-    let mut model = Model::new(assumptions, &goal.conditions, &[small.at_most(large * factor)]).ok()?;
+    let mut model = Model::new(assumptions, &goal.conditions, small.at_most(large * factor)).ok()?;
     let units = Units::of(&model, &[factor]);
-    if units.scales.len() < model.parameters.len() || !roots(&model.goals[0]).is_empty() {
+    if !roots(&model.goal).is_empty() {
         return None;
+    }
+    if units.scales.len() < model.parameters.len() {
+        return Proof::new(multipliers::prove(&model, &units, factor, goal.fact)?, goal).ok();
     }
     let (solver, setting): (_, Setting) =
         (Solver { tick: &|_| () }, model.parameters.iter().map(|name| (*name, Rat::ONE)).collect());
     let mut sample = Sample::new(&model, &setting)?;
     let (picks, certificate) = if sample.picks().count() <= FEW {
-        let whole = sample.set(&model.goals[0])?.substitute(factor.into(), &crate::algebra::Poly::one());
+        let whole = sample.set(&model.goal)?.substitute(factor.into(), &crate::algebra::Poly::one());
         let (problem, picks) = sample.whole_problem(&whole, &[]);
         (picks, solver.any_certificate(&problem)?)
     } else {
-        let round = optimize(solver, &mut sample, factor, false).ok()?.2.rounds.swap_remove(0);
+        let round = optimize(solver, &mut sample, factor, false).ok()?.1.rounds.swap_remove(0);
         let tight =
             ((round.estimate.value.narrow() - 1.0).abs() < 1e-7).then(|| solver.certify(&round.estimate)).flatten();
         let tight = tight.map(|(certificate, _)| certificate).filter(|certificate| certificate.holes[0].is_one());
@@ -65,7 +87,7 @@ pub fn replay(
     let model = sample.model;
     let between =
         |high: &[Rat], low: &[Rat]| -> Vec<Rat> { high.iter().zip(low).map(|(high, low)| high - low).collect() };
-    let whole = units.powers(Quantity::Goal(0));
+    let whole = units.powers(Quantity::Goal);
     let mut facts = Vec::new();
     let mut scale_facts = vec![None; units.scales.len()];
     let mut weighted = |facts: &mut Vec<Theorem>, weight: &Rat, exponents: Vec<Rat>, part: Option<Sign>| {

@@ -37,7 +37,10 @@ fn of_numbers(variable: Term, values: &[(Rat, Rat)]) -> Option<Term> {
             let square = Wide::near(&value.pow(2));
             Some((place.clone(), recognize(square, ROUNDING * square.magnitude())?))
         };
-        Some(tidy_root(&rational(variable, &values.iter().map(square).collect::<Option<Vec<_>>>()?)?, &last))
+        Some(tidy_root(
+            &rational(variable, &values.iter().map(square).collect::<Option<Vec<_>>>()?)?,
+            std::slice::from_ref(&last),
+        ))
     };
     let fits = |formula: &Term| {
         let near = |(place, value): &(Rat, Rat)| {

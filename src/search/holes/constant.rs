@@ -3,113 +3,95 @@
 use super::certificate::{monomial, replay};
 use super::model::{Model, Quantity, Units};
 use super::numbers::{evaluate, tidy};
-use super::program::{Problem, Slot, Solver};
+use super::program::{Slot, Solver};
 use super::sample::{Sample, Setting};
 use super::shape::{Shape, identity};
 use super::tightness::{Bound, Tightness};
 use super::worst::{self, Worst};
-use super::{Answer, Question, Unfilled, claims, filled, formula, general_proof, show, tightness};
+use super::{Answer, Question, Unfilled, filled, formula, general_proof, several, show, sides, tightness};
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection};
 use crate::search::solver::{Failure, Real, simplest_between};
-use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Op, Relation, Symbol, Term};
+
+/// With no more numbers and vectors than this, an irrational value is first looked for as a square root.
+const FEW_ATOMS: usize = 8;
 
 pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
-    let by_general_search = |value: Term, remark: &str| {
-        let goal = filled(question.goal, &[(hole, value)]);
-        let proof = general_proof(question.assumptions, &goal, true);
-        let proof = proof.map_err(|reason| Unfilled(format!("the best value seems to be {value}, but {reason}")))?;
-        Ok(Answer {
-            values: vec![(hole, value)],
-            goal,
-            proof,
-            remarks: vec![remark.to_owned()],
-            worst: None,
-            tight: false,
-        })
-    };
-    if *question.goal.fact.op() == Op::Relation(Relation::Equal)
-        && let Ok(model) = Model::new(question.assumptions, &question.goal.conditions, &[question.goal.fact])
-        && let Some(value) = identity(&model.goals[0], hole)
+    let Question { assumptions, goal, .. } = *question;
+    if *goal.fact.op() == Op::Relation(Relation::Equal)
+        && let Ok(model) = Model::exact(assumptions, &goal.conditions, goal.fact)
+        && let Some(value) = identity(&model.goal, hole)
     {
-        return by_general_search(tidy(&value, &Setting::default()), "no other value makes the two sides the same");
+        let value = tidy(&value, &Setting::default());
+        let tightness = Tightness::remark("no other value makes the two sides the same".into());
+        return Ok(Answer::single(hole, value, proof(question, hole, value, true)?, tightness));
     }
-    let shape = Shape::of(question.goal.fact, hole)?;
-    let mut model =
-        Model::new(question.assumptions, &[&question.goal.conditions[..], &shape.lengths].concat(), &[shape.fact])?;
+    if let Some(cases) = sides::Cases::of(goal.fact) {
+        return several::fill_cases(question, hole, &cases);
+    }
+    let shape = Shape::of(goal.fact, hole)?;
+    let conditions = [&goal.conditions[..], &shape.norms].concat();
+    let mut model = Model::new(assumptions, &conditions, shape.fact)?;
     model.check_region()?;
-    let solver = Solver { tick: question.progress };
-    let units = Units::of(&model, &[]);
-    if units.scales.len() == model.parameters.len() && shape.lengths.is_empty() {
-        let answer = certified(question, &shape, &mut model, &units, solver);
-        if model.parameters.is_empty() || answer.is_ok() {
-            return answer;
-        }
+    if model.goal.numerator().degree_in(hole.into()) == 0 {
+        return Err(Unfilled("the assumptions make the term with the hole zero, so no value is best".into()));
     }
-    let (value, setting) = formula::find(solver, &model, &units, hole)?;
-    let value = shape.constant(value, &setting).ok_or_else(unsolvable)?;
-    let is_length = |name: &Symbol| shape.lengths.iter().any(|fact| fact.args()[0] == (*name).into());
-    if value.symbols().iter().any(is_length) {
+    let by_formula = |model: &Model, thorough: bool| match model.is_rounded {
+        true => by_formula(question, &shape, &Model::exact(assumptions, &conditions, shape.fact)?, thorough),
+        false => by_formula(question, &shape, model, thorough),
+    };
+    let units = Units::of(&model, &[]);
+    if units.scales.len() < model.parameters.len() || !shape.norms.is_empty() {
+        return by_formula(&model, true);
+    }
+    let closed_form = |model: &Model| (model.atoms.len() <= FEW_ATOMS).then(|| by_formula(model, false).ok())?;
+    let mut answer = certified(question, &shape, &mut model, &units, &closed_form);
+    if matches!(answer, Err(Uncertified::Inaccurate(_))) && model.prefer_gradients() {
+        let units = Units::of(&model, &[]);
+        answer = certified(question, &shape, &mut model, &units, &closed_form);
+    }
+    answer.or_else(
+        |(Uncertified::Inaccurate(reason) | Uncertified::Other(reason))| {
+            if model.parameters.is_empty() { Err(reason) } else { by_formula(&model, true) }
+        },
+    )
+}
+
+/// The claim with this value, by the search that any claim gets.
+fn proof(question: &Question, hole: Symbol, value: Term, thorough: bool) -> Result<Proof, Unfilled> {
+    let (assumptions, goal) = (question.assumptions, filled(question.goal, &[(hole, value)]));
+    general_proof(assumptions, &goal, false)
+        .or_else(|reason| if thorough { show(assumptions, &goal) } else { Err(reason) })
+        .map_err(|reason| Unfilled(format!("the best value seems to be {value}, but {reason}")))
+}
+
+fn by_formula(question: &Question, shape: &Shape, model: &Model, thorough: bool) -> Result<Answer, Unfilled> {
+    let (solver, hole) = (Solver { tick: question.progress }, shape.hole);
+    let (value, settings) = formula::find(solver, model, &Units::of(model, &[]), hole)?;
+    let (value, setting) = (shape.constant(value, &settings).ok_or_else(unsolvable)?, &settings[0]);
+    if shape.names_a_norm(value) {
         return Err(Unfilled(format!(
             "the best factor seems to be {value}, which depends on the vectors; square the norms"
         )));
     }
-    let answer = by_general_search(value, tightness::NOT_SHOWN)?;
-    if !shape.lengths.is_empty() {
-        return Ok(answer);
-    }
-    let solved = Sample::new(&model, &setting)
-        .and_then(|mut sample| Some((optimize(solver, &mut sample, hole, true).ok()?, sample)));
-    let Some(((_, maximize, worst), sample)) = solved else { return Ok(answer) };
-    let Tightness { remark, worst, tight } = tightness::judge(
-        question,
-        Bound { hole, value, rises: maximize == shape.keeps_order(&setting), exact: true, null: None },
-        &sample,
-        &worst,
-    );
-    Ok(Answer { remarks: vec![remark], worst, tight, ..answer })
-}
-
-/// For a hole that several links share: the best value of one of them that suits them all.
-pub fn fill_shared(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
-    let (claims, mut failure) = (claims(question), None);
-    let proof = |claim: &Formula, value: Term| show(question.assumptions, &filled(claim, &[(hole, value)])).ok();
-    for &goal in &claims {
-        match fill(&Question { goal, ..*question }, hole) {
-            Ok(answer) if claims.iter().all(|other| *other == goal || proof(other, answer.values[0].1).is_some()) => {
-                if goal == question.goal {
-                    return Ok(answer);
-                }
-                let (values, remarks) = (answer.values, vec![format!("the value is decided by `{goal}`")]);
-                let proof = proof(question.goal, values[0].1).ok_or(Rejection("a proof was lost"))?;
-                return Ok(Answer {
-                    goal: filled(question.goal, &values),
-                    values,
-                    proof,
-                    remarks,
-                    worst: None,
-                    tight: false,
-                });
-            }
-            outcome => failure = failure.or(outcome.err()),
-        }
-    }
-    Err(failure
-        .unwrap_or_else(|| Unfilled(format!("no one value of {hole} was found for all the links that share it"))))
+    let proof = proof(question, hole, value, thorough)?;
+    let judged = || {
+        let mut sample = Sample::new(model, setting).filter(|_| question.wants_instance)?;
+        let (maximize, worst) = optimize(solver, &mut sample, hole, true).ok()?;
+        let bound = Bound { shape, value, rises: maximize == shape.keeps_order(setting), null: None };
+        Some(tightness::judge(question, bound, &mut sample, &worst))
+    };
+    Ok(Answer::single(hole, value, proof, judged().unwrap_or_else(Tightness::not_shown)))
 }
 
 fn unsolvable() -> Unfilled {
     Unfilled("the term around the hole cannot be solved for it; put the hole in front of a term".into())
 }
 
-/// The sample's problem, whether larger values of the hole are the stronger, and the worst case.
-pub fn optimize(
-    solver: Solver,
-    sample: &mut Sample,
-    hole: Symbol,
-    wide: bool,
-) -> Result<(Problem, bool, Worst), Failure> {
-    let goal = sample.set(&sample.model.goals[0]).ok_or(Failure::Stalled)?;
+/// Whether larger values of the hole are the stronger, and the worst case.
+pub fn optimize(solver: Solver, sample: &mut Sample, hole: Symbol, wide: bool) -> Result<(bool, Worst), Failure> {
+    let goal = sample.set(&sample.model.goal).ok_or(Failure::Stalled)?;
     let problem = sample.problem(&goal, &[hole]);
     // The hole multiplies a squared norm, a gap from the minimum or a number, with one sign or the other.
     let terms = problem.holes[0].terms();
@@ -119,23 +101,14 @@ pub fn optimize(
         .map(|(_, value)| value.to_f64())
         .sum::<f64>();
     let last = terms.iter().rfind(|(slot, _)| !matches!(slot, Slot::Inner(..)));
-    let maximize = last.map_or(trace, |(_, value)| value.to_f64()) < 0.0;
-    match worst::solve(solver, sample, &problem, maximize, wide) {
-        Err(Failure::Unbounded) => {
-            worst::solve(solver, sample, &problem, !maximize, wide).map(|worst| (problem, !maximize, worst))
-        }
-        outcome => outcome.map(|worst| (problem, maximize, worst)),
-    }
+    let written = sides::helps(sample.model.claim, hole.into());
+    let maximize = written.map_or(last.map_or(trace, |(_, value)| value.to_f64()) < 0.0, |helps| !helps);
+    let solve = |maximize| worst::solve(solver, sample, &problem, maximize, wide).map(|worst| (maximize, worst));
+    solve(maximize).or_else(|failure| if failure == Failure::Unbounded { solve(!maximize) } else { Err(failure) })
 }
 
 pub fn explain(failure: Failure, model: &Model) -> Unfilled {
-    let has_start = model.atoms.iter().any(|atom| atom.head().is_some() && atom.args() == [0.into()]);
-    let open_count = model
-        .atoms
-        .iter()
-        .flat_map(|atom| atom.symbols())
-        .find(|name| name.sort() == Sort::Natural && (name.role() == Role::Fixed || has_start));
-    Unfilled(match (failure, open_count) {
+    Unfilled(match (failure, model.open_count()) {
         (Failure::Infeasible, Some(count)) => format!("no constant was found for all {count}; give it a value, as in `--set {count}=10`, or try `verify sweep`"),
         (Failure::Infeasible, None) => "no constant makes the claim follow from the class inequalities at its points; it may be false for every value".into(),
         (Failure::Unbounded, _) => "the claim seems to hold for every value of the hole, so none is best".into(),
@@ -143,58 +116,61 @@ pub fn explain(failure: Failure, model: &Model) -> Unfilled {
     })
 }
 
+enum Uncertified {
+    /// Better-conditioned unknowns might succeed.
+    Inaccurate(Unfilled),
+    Other(Unfilled),
+}
+
+impl<Reason: Into<Unfilled>> From<Reason> for Uncertified {
+    fn from(reason: Reason) -> Uncertified {
+        Uncertified::Other(reason.into())
+    }
+}
+
 /// Where rescaling sets every parameter to 1, one numeric certificate serves for all their values.
+/// If it is not for the optimum itself, `closed_form` may give a better answer.
 fn certified(
     question: &Question,
     shape: &Shape,
     model: &mut Model,
     units: &Units,
-    solver: Solver,
-) -> Result<Answer, Unfilled> {
+    closed_form: &dyn Fn(&Model) -> Option<Answer>,
+) -> Result<Answer, Uncertified> {
+    let (solver, hole) = (Solver { tick: question.progress }, shape.hole);
     let setting: Setting = model.parameters.iter().map(|parameter| (*parameter, Rat::ONE)).collect();
     let mut sample = Sample::new(model, &setting).ok_or(Rejection("a divisor is zero"))?;
-    let (_, maximize, worst) =
-        optimize(solver, &mut sample, shape.hole, false).map_err(|failure| explain(failure, model))?;
+    let (maximize, worst) = optimize(solver, &mut sample, hole, false).map_err(|failure| match failure {
+        Failure::Stalled => Uncertified::Inaccurate(explain(failure, model)),
+        _ => explain(failure, model).into(),
+    })?;
     let certify = |round: &'_ worst::Round| solver.certify(&round.estimate).map(|found| (found, round.picks.clone()));
-    let first = certify(&worst.rounds[0]);
-    let retry = worst.rounds.len() > 1 && first.is_none();
-    let found = if retry { worst.rounds.last().and_then(certify) } else { first };
+    let found = certify(&worst.rounds[0]).or_else(|| worst.rounds[1..].last().and_then(certify));
     let near = worst.rounds[0].estimate.value.narrow();
-    let ((certificate, exact), picks) = found
-        .ok_or_else(|| Unfilled(format!("the best value is near {near:.7e}, but no exact certificate was found")))?;
-    let unit = monomial(units, &units.powers(Quantity::Atom(shape.hole.into())));
+    let ((certificate, exact), picks) = found.ok_or_else(|| {
+        Uncertified::Inaccurate(Unfilled(format!(
+            "the best value is near {near:.7e}, but no exact certificate was found"
+        )))
+    })?;
+    if !exact && let Some(answer) = closed_form(model) {
+        return Ok(answer);
+    }
+    let unit = monomial(units, &units.powers(Quantity::Atom(hole.into())));
     let value = tidy(&*Normalizer::default().form(unit * certificate.holes[0].clone())?, &setting);
-    let lemma = replay(&sample, units, shape.fact.substitute(&[(shape.hole, value)]), &picks, &certificate)?;
-    let mut value = shape.constant(value, &setting).ok_or_else(unsolvable)?;
+    let lemma = replay(&sample, units, shape.fact.substitute(&[(hole, value)]), &picks, &certificate)?;
+    let constant = |value: Term| shape.constant(value, std::slice::from_ref(&setting)).ok_or_else(unsolvable);
+    let mut value = constant(value)?;
     if let Some(near) = evaluate(value, &Setting::default()).filter(|_| !exact && value.as_number().is_none()) {
         let weaker =
             &certificate.holes[0] + certificate.holes[0].abs() * Rat::new(if maximize { -1 } else { 1 }, 10_000_000);
-        let far =
-            shape.constant(weaker.into(), &setting).and_then(|far| evaluate(far, &setting)).ok_or_else(unsolvable)?;
+        let far = evaluate(constant(weaker.into())?, &setting).ok_or_else(unsolvable)?;
         value = simplest_between(&((&near * Rat::from(9) + &far) / Rat::from(10)), &far).into();
     }
-    let Tightness { remark, worst, tight } = tightness::judge(
-        question,
-        Bound {
-            hole: shape.hole,
-            value,
-            rises: maximize == shape.keeps_order(&setting),
-            exact,
-            null: exact.then_some(&certificate.null),
-        },
-        &sample,
-        &worst,
-    );
-    let (goal, lemma) = (filled(question.goal, &[(shape.hole, value)]), model.known.close(lemma)?);
+    let (rises, null) = (maximize == shape.keeps_order(&setting), exact.then_some(&certificate.null[..]));
+    let tightness = tightness::judge(question, Bound { shape, value, rises, null }, &mut sample, &worst);
+    let (goal, lemma) = (filled(question.goal, &[(hole, value)]), model.known.close(lemma)?);
     let theorem = model.known.conclude(goal.fact, lemma);
     let theorem = theorem
         .ok_or_else(|| Unfilled(format!("the best value seems to be {value}, but the claim with it was not proved")))?;
-    Ok(Answer {
-        values: vec![(shape.hole, value)],
-        proof: Proof::new(theorem, &goal)?,
-        goal,
-        remarks: vec![remark],
-        worst,
-        tight,
-    })
+    Ok(Answer::single(hole, value, Proof::new(theorem, &goal)?, tightness))
 }

@@ -64,11 +64,14 @@ pub fn operator(mut nodes: Vec<Node>) -> Object {
     let (point, unit) = (Symbol::local(Sort::Vector, 0), Term::new(Op::UnitVector, &[]));
     let along = unit.dot(point.into());
     let bend = |(pair, node): (&[Rat], &Node)| {
-        (pair[0] != pair[1]).then(|| Term::new(Op::Max, &[along - node.0.clone(), 0.into()]) * (&pair[1] - &pair[0]))
+        (pair[0] != pair[1])
+            .then(|| Term::from(&pair[1] - &pair[0]) * Term::new(Op::Max, &[along - node.0.clone(), 0.into()]))
     };
     let bends: Vec<Term> = slopes.windows(2).zip(&nodes[1..]).filter_map(bend).collect();
     if bends.is_empty() {
         return Object::Affine(vec![vec![first, height]]);
     }
-    Object::Term(Term::lambda(point, (along * first + height + Term::total(Sort::Real, &bends)) * unit))
+    let straight = [(!first.is_zero()).then(|| Term::from(first) * along), (!height.is_zero()).then(|| height.into())];
+    let parts: Vec<Term> = straight.into_iter().flatten().chain(bends).collect();
+    Object::Term(Term::lambda(point, Term::total(Sort::Real, &parts) * unit))
 }

@@ -114,9 +114,18 @@ pub fn solutions([constant, linear, square]: &Equation) -> Vec<(Form, i64, Form)
         (Some(inverse), _) => {
             let middle = (form(linear) * &inverse).scale(&Rat::new(-1, 2));
             let radicand = middle.pow(2) - form(constant) * inverse;
-            [1, -1].map(|sign| (middle.clone(), sign, radicand.clone())).into()
+            match square_root(&radicand) {
+                Some(root) => [&middle + &root, &middle - &root].map(|solution| (solution, 0, Form::zero())).into(),
+                None => [1, -1].map(|sign| (middle.clone(), sign, radicand.clone())).into(),
+            }
         }
         (None, Some(inverse)) => vec![(-&(form(constant) * inverse), 0, Form::zero())],
         (None, None) => Vec::new(),
     }
+}
+
+/// Values on both sides of a kink meet the product of the two pieces' equations, whose radicand is a square.
+fn square_root(form: &Form) -> Option<Form> {
+    let below = form.denominator().iter().fold(Poly::one(), |all, (factor, power)| all * factor.pow(*power));
+    Some(Form::from((form.numerator() * &below).square_root()?) * Form::from(below).recip()?)
 }

@@ -6,7 +6,7 @@ use super::numbers::evaluate;
 use super::program::{Instance, Slot, Vector, rational_entries};
 use super::sample::{Sample, Setting};
 use crate::algebra::Rat;
-use crate::kernel::witness::{Case, Object};
+use crate::kernel::witness::{Case, Curve, End, Interval, Object};
 use crate::kernel::{Normalizer, Theorem, lower_curvature, upper_curvature};
 use crate::search::solver::{Wide, dyadic, simplest_rational};
 use crate::term::{Class, Op, Role, Sort, Symbol, Term};
@@ -53,7 +53,7 @@ pub fn cases(
         |atom: Term| dyadic((scale * sample.find(atom).map_or(0.0, |at| entry(0, Slot::Scalar(at)))).into(), 40);
     // Where the claim does not care how far away the minimizer is, it is wherever the function turns.
     let in_goal = |point: Term| {
-        sample.model.goals[0].variables().iter().any(|atom| *atom.op() == Op::Inner && atom.args().contains(&point))
+        sample.model.goal.variables().iter().any(|atom| *atom.op() == Op::Inner && atom.args().contains(&point))
     };
     let minimizers =
         sample.model.known.facts.iter().map(Theorem::conclusion).filter(|fact| *fact.op() == Op::Minimizes);
@@ -94,6 +94,54 @@ pub fn cases(
     for &input in sample.model.inputs.iter().filter(|input| !unplaced.contains(input)) {
         objects.push((input, Object::Numbers(vec![read(input)?.evaluate(place)])));
     }
+    let mut sets: Vec<(Term, Interval)> = Vec::new();
+    for &(set, point) in sample.model.members.iter().filter(|(_, point)| !unplaced.contains(point)) {
+        let at = End::At(read(point)?.evaluate(place));
+        match sets.iter_mut().find(|(other, _)| *other == set) {
+            Some((_, hull)) => {
+                *hull = Interval { low: hull.low.clone().min(at.clone()), high: hull.high.clone().max(at) }
+            }
+            None => sets.push((set, Interval { low: at.clone(), high: at })),
+        }
+    }
+    objects.extend(sets.into_iter().map(|(set, hull)| (set, Object::Box(vec![hull]))));
+    Some(as_cases(sample, objects))
+}
+
+/// For a model with one function or operator: the lines of its extreme slopes through 0, with the iterates at 1.
+/// Where several instances are worst the solver gives a blend, which lies on no line, of what are often these.
+pub fn extremes(sample: &Sample) -> Vec<Vec<(Symbol, Case)>> {
+    let model = sample.model;
+    let Some(&[map, ..]) = model.oracles.first() else { return Vec::new() };
+    if map.head().is_none() || !map.args().is_empty() || model.oracles.iter().any(|[other, ..]| *other != map) {
+        return Vec::new();
+    }
+    let mut slopes = Vec::new();
+    for fact in model.known.facts.iter().map(Theorem::conclusion) {
+        let (Op::Is(class), &[subject, constant]) = fact.view() else { continue };
+        let constant =
+            model.known.normalizer.fresh().form(constant).ok().and_then(|form| sample.set(&form)?.as_constant());
+        let Some(constant) = constant.filter(|constant| subject == map && constant.is_positive()) else { continue };
+        match class {
+            Class::StronglyConvex | Class::StronglyMonotone | Class::UpperSmooth => slopes.push(constant),
+            Class::Cocoercive => slopes.push(constant.recip()),
+            Class::Lipschitz if map.is(Sort::Operator) => slopes.extend([-&constant, constant]),
+            _ => {}
+        }
+    }
+    let with = |slope: Rat| {
+        let line = [slope, Rat::ZERO];
+        let object = match map.is(Sort::Operator) {
+            true => Object::Affine(vec![line.to_vec()]),
+            false => Object::Function(Rat::ZERO, vec![Curve { knots: Vec::new(), lines: vec![line] }]),
+        };
+        let start = |input: &Term| (*input, Object::Numbers(vec![i64::from(input.mentions_process()).into()]));
+        as_cases(sample, model.inputs.iter().map(start).chain([(map, object)]).collect())
+    };
+    slopes.into_iter().map(with).collect()
+}
+
+fn as_cases(sample: &Sample, mut objects: Vec<(Term, Object)>) -> Vec<(Symbol, Case)> {
     objects.extend(sample.setting.iter().map(|(name, value)| (*name, Object::Numbers(vec![value.clone()]))));
     // A step from any index may as well start at 0.
     let indexes = objects
@@ -106,5 +154,5 @@ pub fn cases(
     let case = |(name, object): (Term, Object)| {
         Some((name.head()?, Case::Given(name.args().iter().map(subscript).collect(), object)))
     };
-    Some(objects.into_iter().filter_map(case).collect())
+    objects.into_iter().filter_map(case).collect()
 }

@@ -8,17 +8,22 @@ mod fit;
 mod formula;
 mod line;
 mod model;
+mod multipliers;
 mod numbers;
+mod points;
 mod potential;
 mod program;
+mod region;
 mod sample;
+mod several;
 mod shape;
+mod sides;
 mod tightness;
 mod worst;
 
 use super::{Effort, Premise, Task};
 use crate::algebra::Rat;
-use crate::kernel::witness::Refuted;
+
 use crate::kernel::{Proof, Rejection};
 use crate::term::{Formula, Symbol, Term};
 pub use certificate::prove;
@@ -30,21 +35,29 @@ pub struct Question<'a> {
     pub goal: &'a Formula,
     /// The other claims that share a hole with the goal.
     pub companions: &'a [&'a Formula],
+    /// Whether to look for an instance that shows the value to be the best.
+    pub wants_instance: bool,
     /// Told how far each solve has come, from 0 to 1.
     pub progress: &'a dyn Fn(f64),
 }
 
 pub struct Answer {
     pub values: Vec<(Symbol, Term)>,
-    /// The goal with its holes filled.
-    pub goal: Formula,
+    /// Of the goal with its holes filled.
     pub proof: Proof,
     /// Whether the value is shown to be the best, and whatever else its reader should know.
     pub remarks: Vec<String>,
-    /// An instance on which a stronger value fails, with the formula that it refutes.
-    pub worst: Option<(Refuted, Formula)>,
+    /// An instance on which a stronger value fails.
+    pub worst: Option<String>,
     /// Whether that instance attains the bound.
     pub tight: bool,
+}
+
+impl Answer {
+    fn single(hole: Symbol, value: Term, proof: Proof, tightness: tightness::Tightness) -> Answer {
+        let tightness::Tightness { remark, worst, tight } = tightness;
+        Answer { values: vec![(hole, value)], proof, remarks: vec![remark], worst, tight }
+    }
 }
 
 /// Why no value was found or proved.
@@ -71,7 +84,7 @@ pub fn fill(question: &Question) -> Result<Answer, String> {
                 .iter()
                 .all(|claim| potential::calls(claim.fact).is_empty() && holes_in(claim.fact).len() == 1) =>
         {
-            constant::fill_shared(question, hole)
+            several::fill_links(question, hole)
         }
         _ => potential::fill(question),
     };

@@ -44,10 +44,13 @@ pub fn tidy(form: &Form, setting: &Setting) -> Term {
         return value.into();
     }
     let (mut content, above) = form.numerator().factors();
+    let turnable =
+        above.iter().find(|(factor, power)| power % 2 == 1 && is_difference(factor)).map(|(factor, _)| factor.clone());
     let mut side = |factors: &[(Poly<Term>, u32)]| {
         let mut terms = Vec::new();
         for (factor, power) in factors {
-            let negative = evaluate(spell(factor), setting).is_some_and(|value| value.is_negative());
+            let negative =
+                factor.terms().len() > 1 && evaluate(spell(factor), setting).is_some_and(|value| value.is_negative());
             if negative && power % 2 == 1 {
                 content = -&content;
             }
@@ -57,13 +60,23 @@ pub fn tidy(form: &Form, setting: &Setting) -> Term {
         terms.sort_by_cached_key(|term| (term.to_string().contains(' '), term.to_string()));
         terms
     };
-    let (above, below) = (side(&above), side(form.denominator()));
+    let (mut above, below) = (side(&above), side(form.denominator()));
+    // A minus sign in front goes into a difference, if there is one.
+    if let Some(spellings) = turnable.filter(|_| content.is_negative()).map(|factor| [spell(&factor), spell(&-&factor)])
+        && let Some(term) = above.iter_mut().find(|term| spellings.contains(term))
+    {
+        (*term, content) = (spellings[usize::from(*term == spellings[0])], -content);
+    }
     let with = |number: Rat, rest: Vec<Term>| {
         Term::product(&(!number.is_one()).then(|| number.into()).into_iter().chain(rest).collect::<Vec<_>>())
     };
     let (top, bottom) = (with(content.numerator().abs(), above), with(content.denominator(), below));
     let size = if bottom == 1.into() { top } else { top / bottom };
     if content.is_negative() { -size } else { size }
+}
+
+fn is_difference(poly: &Poly<Term>) -> bool {
+    [true, false].iter().all(|sign| poly.terms().iter().any(|(_, value)| value.is_negative() == *sign))
 }
 
 /// A polynomial by rising degree, with a positive term first if it has one.
@@ -86,8 +99,9 @@ fn spell(poly: &Poly<Term>) -> Term {
     Term::total(Sort::Real, &parts)
 }
 
-/// A square root with the squares taken out of it, for parameters near `setting`.
-pub fn tidy_root(form: &Form, setting: &Setting) -> Term {
+/// A square root with the squares taken out of it, for the region of which there are these samples.
+pub fn tidy_root(form: &Form, settings: &[Setting]) -> Term {
+    let setting = &settings[0];
     let (content, factors) = form.numerator().factors();
     let halved = |factors: &[(Poly<Term>, u32)]| {
         factors.iter().fold(Form::one(), |all, (factor, power)| all * Form::from(factor.pow(power / 2)))
@@ -98,6 +112,8 @@ pub fn tidy_root(form: &Form, setting: &Setting) -> Term {
     let Some(inside) = outside.pow(2).recip().map(|inverse| form * inverse) else { return 0.into() };
     let negative = evaluate(tidy(&outside, setting), setting).is_some_and(|value| value.is_negative());
     let outside = tidy(&if negative { -&outside } else { outside }, setting);
+    let changes_sign = settings.iter().any(|at| evaluate(outside, at).is_some_and(|value| value.is_negative()));
+    let outside = if changes_sign { outside.under(Op::Abs) } else { outside };
     match tidy(&inside, setting) {
         one if one == 1.into() => outside,
         inside if outside == 1.into() => inside.under(Op::Sqrt),

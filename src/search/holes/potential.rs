@@ -2,21 +2,25 @@
 //!
 //! The claims are linear in the weights once the rate is fixed, so the rate is found by bisection.
 
-use super::model::{Model, is_hole};
+use super::certificate::monomial;
+use super::model::{Model, Quantity, Units, is_hole};
+use super::numbers::{evaluate, tidy};
 use super::program::{Problem, Solver};
 use super::sample::{Sample, Setting};
 use super::shape::is_affine;
-use super::{Answer, Question, Unfilled, claims, filled, holes_in, show};
-use crate::algebra::{Poly, Rat};
-use crate::kernel::{Form, Normalizer};
+use super::{Answer, Question, Unfilled, claims, filled, general_proof, holes_in, show};
+use crate::algebra::Rat;
+use crate::kernel::{Form, Normalizer, render};
 use crate::search::solver::{exact, recognize, simplest_rational};
-use crate::term::{Definition, Formula, Op, Sort, Style, Symbol, Term};
+use crate::term::{Definition, Formula, Op, Relation, Role, Sort, Style, Symbol, Term};
 
 /// A potential must be at least one of these shares of its terms without a hole, the first that costs no rate.
 /// Were it merely nonnegative, it could vanish on the slowest function and so hide that function's rate.
 const SHARES: [i64; 4] = [1, 2, 10, 100];
 /// The rate is located to this relative accuracy, and then given up to twice as much room.
 const ACCURACY: f64 = 3e-7;
+/// Where an index is a factor, the weights are found for these values of it and then proved for all.
+const INDEXES: [i64; 6] = [0, 1, 2, 3, 10, 10_000];
 
 /// The uses of definitions that have holes, outermost only.
 pub fn calls(fact: Term) -> Vec<Term> {
@@ -36,19 +40,20 @@ type Rate = Option<(Symbol, bool)>;
 /// Claims that share their weights.
 struct System<'a> {
     solver: Solver<'a>,
-    /// Each claim's difference, and its problem but for the goal.
+    /// Those of the claims, and from this position on those of the bounds on the potentials.
     models: Vec<Model>,
+    first_bound: usize,
     weights: Vec<Symbol>,
     rate: Rate,
 }
 
 /// Stands for the share in the bounds on the potentials.
 fn share() -> Symbol {
-    Symbol::new("", 1, Sort::Real, crate::term::Role::Hole, &[])
+    Symbol::new("", 1, Sort::Real, Role::Hole, &[])
 }
 
 pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
-    let model = |claim: &Formula| Model::new(question.assumptions, &claim.conditions, &[claim.fact]);
+    let model = |claim: &Formula| Model::new(question.assumptions, &claim.conditions, claim.fact);
     let (mut models, mut used, mut refusal) = (Vec::new(), Vec::new(), None);
     for claim in claims(question) {
         match model(claim).map_err(Unfilled::from).and_then(numeric) {
@@ -64,7 +69,7 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     for bound in &bounds {
         models.push(numeric(model(bound)?)?);
     }
-    let system = System { solver: Solver { tick: question.progress }, models, weights, rate };
+    let system = System { solver: Solver { tick: question.progress }, first_bound: used.len(), models, weights, rate };
     let mut values = system.solve()?;
     let goal = filled(question.goal, &values);
     if !holes_in(goal.fact).is_empty() {
@@ -85,15 +90,46 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     }
     remarks.push(listing(&bounds.iter().chain(used).collect::<Vec<_>>(), &values));
     values.retain(|(hole, _)| question.goal.fact.mentions(*hole));
-    Ok(Answer { values, goal, proof, remarks, worst: None, tight: false })
+    Ok(Answer { values, proof, remarks, worst: None, tight: false })
 }
 
+/// A model whose parameters are indexes or mere scales, and which the updates connect.
 fn numeric(model: Model) -> Result<Model, Unfilled> {
     model.check_region()?;
-    let names: Vec<String> = model.parameters.iter().map(Term::to_string).collect();
-    let reason =
-        format!("weights are found for rational parameters only; give {} values with `--set`", names.join(", "));
-    if names.is_empty() { Ok(model) } else { Err(Unfilled(reason)) }
+    let is_plain = |atom: Term| atom.head().is_some() || holes_in(atom).is_empty();
+    if model.open_count().is_some() || !model.goal.variables().into_iter().all(is_plain) {
+        return Err(Unfilled("weights are found for claims about a few steps, as `V_{k+1} <= ?rho V_k` is".into()));
+    }
+    let units = Units::of(&model, &[share()]);
+    let is_scale = |name: &Term| units.scales.iter().any(|(scale, _)| scale == name);
+    let open: Vec<&Term> = model.parameters.iter().filter(|name| !is_index(name)).collect();
+    if open.iter().copied().all(is_scale) {
+        return Ok(model);
+    }
+    let names: Vec<String> = open.iter().map(ToString::to_string).collect();
+    Err(Unfilled(format!(
+        "weights are found for rational parameters only; give {} values with `--set`",
+        names.join(", ")
+    )))
+}
+
+fn is_index(parameter: &Term) -> bool {
+    parameter.head().is_some_and(|name| name.sort() == Sort::Natural && name.role() == Role::Variable)
+}
+
+/// The settings at which the weights must work: scales are 1, and indexes take a few of their values.
+fn settings(model: &Model) -> Vec<Setting> {
+    let at = |index: &i64| -> Setting {
+        model.parameters.iter().map(|name| (*name, if is_index(name) { (*index).into() } else { Rat::ONE })).collect()
+    };
+    if !model.parameters.iter().any(is_index) {
+        return vec![at(&0)];
+    }
+    let allowed = |setting: &Setting| {
+        let indexes = setting.iter().filter(|(name, _)| is_index(name)).map(|(name, at)| (*name, at.clone())).collect();
+        model.allows(|form| evaluate(render(form, Sort::Real), &indexes))
+    };
+    INDEXES.iter().map(at).filter(allowed).collect()
 }
 
 /// The rate is the hole that stands outside the definitions, and on one side of its claim only.
@@ -114,7 +150,7 @@ fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), U
             .iter()
             .try_fold(form.clone(), |form, rate| form.substitute((*rate).into(), &Form::constant(value.clone())))
     };
-    if !models.iter().all(|model| at_rate(&model.goals[0], Rat::new(3, 7)).is_some_and(|form| is_affine(&form))) {
+    if !models.iter().all(|model| at_rate(&model.goal, Rat::new(3, 7)).is_some_and(|form| is_affine(&form))) {
         return Err(Unfilled(
             "the claim is not linear in the weights; put each hole in front of a term of its own".into(),
         ));
@@ -122,7 +158,7 @@ fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), U
     // With the weights at 1 a potential's terms are positive, so their total shows which way the rate loosens the claim.
     let slack = |rate: Symbol, value: Rat| {
         let forms = models.iter().filter_map(|model| {
-            at_rate(&model.goals[0], value.clone()).filter(|_| model.goals[0].variables().contains(&rate.into()))
+            at_rate(&model.goal, value.clone()).filter(|_| model.goal.variables().contains(&rate.into()))
         });
         let worth = |atom: Term| match atom.view() {
             (Op::Inner, &[a, b]) => Rat::from(i64::from(a == b)),
@@ -163,17 +199,39 @@ fn pruned(term: Term) -> Term {
     }
 }
 
+fn at_values(form: &Form, values: &[(Symbol, Rat)]) -> Option<Form> {
+    values
+        .iter()
+        .try_fold(form.clone(), |form, (hole, value)| form.substitute((*hole).into(), &Form::constant(value.clone())))
+}
+
 impl System<'_> {
     fn problem(&self, fixed: &[(Symbol, Rat)]) -> Option<Problem> {
-        let (mut whole, setting) = (Problem::default(), Setting::default());
-        for model in &self.models {
-            let set = |form: Form, (hole, value): &(Symbol, Rat)| {
-                form.substitute((*hole).into(), &Form::constant(value.clone()))
-            };
-            let goal: Poly<Term> = fixed.iter().try_fold((*model.goals[0]).clone(), set)?.as_poly()?.clone();
-            whole.join(&Sample::new(model, &setting)?.whole_problem(&goal, &self.weights).0);
+        self.problem_of(&self.models, fixed)
+    }
+
+    fn problem_of(&self, models: &[Model], fixed: &[(Symbol, Rat)]) -> Option<Problem> {
+        let mut whole = Problem::default();
+        for model in models {
+            let goal = at_values(&model.goal, fixed)?;
+            for setting in settings(model) {
+                let mut sample = Sample::new(model, &setting)?;
+                whole.join(&sample.whole_problem(&sample.set(&goal)?, &self.weights).0);
+            }
         }
         Some(whole)
+    }
+
+    /// A value that was found with the scales at 1, with their powers.
+    fn restored(&self, hole: Symbol, value: Rat) -> Term {
+        let model = self.models.iter().find(|model| model.goal.variables().contains(&hole.into()));
+        let scaled = model.and_then(|model| {
+            let units = Units::of(model, &[share()]);
+            Normalizer::default()
+                .form(monomial(&units, &units.powers(Quantity::Atom(hole.into()))) * value.clone())
+                .ok()
+        });
+        scaled.map_or(value.into(), |form| tidy(&form, &Setting::default()))
     }
 
     fn fixed(&self, rate: &Rat, part: i64) -> Vec<(Symbol, Rat)> {
@@ -207,7 +265,12 @@ impl System<'_> {
 
     fn solve(&self) -> Result<Vec<(Symbol, Term)>, Unfilled> {
         let none = || {
-            Unfilled("no weights make this a potential function; add terms to it, such as inner products or the previous iterate".into())
+            let bounds =
+                self.problem_of(&self.models[self.first_bound..], &self.fixed(&Rat::ZERO, SHARES[SHARES.len() - 1]));
+            Unfilled(match bounds.is_some_and(|problem| self.solver.seems_feasible(&problem)) {
+                true => "no weights make this a potential function; add terms to it, such as inner products or the previous iterate",
+                false => "no weights make the potential nonnegative; subtract the least value from each function's value",
+            }.into())
         };
         for rate in self.rates().ok_or_else(none)? {
             for part in SHARES.into_iter().filter(|part| self.seems_feasible(&rate, *part)) {
@@ -217,26 +280,32 @@ impl System<'_> {
                     continue;
                 };
                 let values: Vec<_> = self.weights.iter().copied().zip(weights).chain(fixed).collect();
-                let at_values = |form: &Form| {
-                    values.iter().try_fold(form.clone(), |form, (hole, value)| {
-                        form.substitute((*hole).into(), &Form::constant(value.clone()))
-                    })
-                };
-                if self.models.iter().all(|model| at_values(&model.goals[0]).is_some_and(|form| form.is_zero())) {
+                if self.models.iter().all(|model| at_values(&model.goal, &values).is_some_and(|form| form.is_zero())) {
                     return Err(Unfilled(
                         "all weights 0 would do; write one term of the potential without a hole".into(),
                     ));
                 }
-                return Ok(values.into_iter().map(|(hole, value)| (hole, value.into())).collect());
+                return Ok(values.into_iter().map(|(hole, value)| (hole, self.restored(hole, value))).collect());
             }
         }
         Err(none())
     }
 }
 
+/// From `V_{k+1} <= rho V_k`: `V_k <= rho^k V_0`, once that is proved from it.
+fn unwound(step: &Formula) -> Option<Formula> {
+    let (Op::Relation(Relation::LessEqual), &[next, bound]) = step.fact.view() else { return None };
+    let ((Op::Mul, &[rate, now]), &[index], []) = (bound.view(), &step.variables[..], &step.conditions[..]) else {
+        return None;
+    };
+    let is_step = matches!(now.op(), Op::Call(_)) && next.op() == now.op() && rate.symbols().is_empty();
+    let claim = Formula::new(Vec::new(), now.at_most(rate.pow(index) * now.substitute(&[(index, 0.into())])));
+    (is_step && general_proof(&[step], &claim, true).is_ok()).then_some(claim)
+}
+
 /// The definitions and claims with their holes filled, as lines of a proof file.
 fn listing(claims: &[&Formula], values: &[(Symbol, Term)]) -> String {
-    let (mut definitions, mut lemmas) = (Vec::new(), Vec::new());
+    let (mut definitions, mut lemmas, mut theorems) = (Vec::new(), Vec::new(), Vec::new());
     for claim in claims {
         let open = calls(claim.fact);
         let fact = claim.fact.transform(|term, _| {
@@ -246,10 +315,13 @@ fn listing(claims: &[&Formula], values: &[(Symbol, Term)]) -> String {
             definitions.push(format!("define {}", new.show(Style::Ascii)));
             Some(Term::new(Op::Call(new), term.args()))
         });
-        lemmas.push(format!("lemma: {}", Formula::new(claim.conditions.clone(), pruned(fact.substitute(values)))));
+        let lemma = Formula::new(claim.conditions.clone(), pruned(fact.substitute(values)));
+        lemmas.push(format!("lemma: {lemma}"));
+        theorems.extend(unwound(&lemma).map(|theorem| format!("theorem: {theorem}")));
     }
     let mut lines = vec!["with the holes filled, to paste into the file:".to_owned()];
-    for line in definitions.into_iter().chain(lemmas) {
+
+    for line in definitions.into_iter().chain(lemmas).chain(theorems) {
         lines.extend((!lines.contains(&line)).then_some(line));
     }
     lines.join("\n")

@@ -4,9 +4,9 @@ use super::Unfilled;
 use super::model::{is_hole, is_parameter, roots};
 use super::numbers::{evaluate, tidy, tidy_root};
 use super::sample::Setting;
-use crate::algebra::{Poly, Rat};
+use crate::algebra::{Monomial, Poly, Rat};
 use crate::kernel::{Form, Normalizer, Schema, render};
-use crate::term::{Class, Op, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Class, Fold, Op, Relation, Role, Sort, Symbol, Term};
 
 pub struct Shape {
     /// An inequality that is affine in the hole, and from which the claim follows.
@@ -14,24 +14,49 @@ pub struct Shape {
     pub hole: Symbol,
     /// The terms in the claim's own hole that stand in the place of the hole in `fact`, innermost first.
     layers: Vec<Term>,
-    /// Facts that name the norms which squaring would not remove; `fact` has those names in their place.
-    pub lengths: Vec<Term>,
+    /// Facts about what `fact` has in place of the norms that squaring would not remove.
+    pub norms: Vec<Term>,
 }
 
 /// Whether a form is `a + b · hole`, for all the holes together.
 pub fn is_affine(form: &Form) -> bool {
     let open = |atom: Term| atom.symbols().iter().any(|name| is_hole(*name));
-    let plain = |(monomial, _): &(crate::algebra::Monomial<Term>, Poly<Term>)| {
+    let plain = |(monomial, _): &(Monomial<Term>, Poly<Term>)| {
         monomial.degree() <= 1 && monomial.powers().iter().all(|(atom, _)| atom.head().is_some_and(is_hole))
     };
     form.numerator().collect(open).iter().all(plain)
         && form.denominator().iter().all(|(factor, _)| !factor.variables().into_iter().any(open))
 }
 
-/// Whether no term of a form has a root, or two factors that depend on vectors.
+/// Whether no term of a form has two factors that depend on vectors, roots aside. A least norm counts as a root.
+fn has_no_product(form: &Form) -> bool {
+    let counts = |atom: Term| !is_parameter(atom) && !atom.head().is_some_and(is_hole) && !is_root(atom);
+    form.numerator().collect(counts).iter().all(|(monomial, _)| monomial.degree() <= 1)
+}
+
+fn is_root(atom: Term) -> bool {
+    match atom.view() {
+        (Op::Fold(Fold::Min | Fold::Max), [_, _, body]) => is_root(*body),
+        (Op::Min | Op::Max, parts) => parts.iter().all(|part| is_root(*part)),
+        (op, _) => matches!(op, Op::Norm | Op::Sqrt),
+    }
+}
+
 fn is_quadratic(form: &Form) -> bool {
-    let groups = form.numerator().collect(|atom| !is_parameter(atom) && !atom.head().is_some_and(is_hole));
-    roots(form).is_empty() && groups.iter().all(|(monomial, _)| monomial.degree() <= 1)
+    let is_open = |atom: Term| is_root(atom) && !is_parameter(atom);
+    let squared = |(monomial, rest): &(Monomial<Term>, Poly<Term>)| {
+        let alone = rest.variables().into_iter().all(|atom| is_parameter(atom) || atom.head().is_some_and(is_hole));
+        monomial.is_one() || alone && matches!(monomial.powers(), [(_, 2)])
+    };
+    has_no_product(form) && form.numerator().collect(is_open).iter().all(squared)
+}
+
+/// For a relation between norms or roots: that between the squares of its sides, if that is quadratic.
+pub fn squared(fact: Term) -> Option<Term> {
+    let has_root = difference(fact).ok()?.variables().into_iter().any(|atom| is_root(atom) && !is_parameter(atom));
+    let squared = has_root.then(|| fact.with_args(&[0, 1].map(|side| fact.args()[side].pow(2))))?;
+    let is_done = |form: &Form| roots(form).is_empty() && is_quadratic(form);
+    (!is_done(&difference(fact).ok()?) && is_done(&difference(squared).ok()?)).then_some(squared)
 }
 
 fn difference(fact: Term) -> Result<Form, Unfilled> {
@@ -52,7 +77,7 @@ impl Shape {
     pub fn of(claim: Term, hole: Symbol) -> Result<Shape, Unfilled> {
         let open = Term::from(hole);
         let fact = inequality(claim.substitute(&[(hole, open)]))?;
-        let mut shape = Shape { fact, hole, layers: Vec::new(), lengths: Vec::new() };
+        let mut shape = Shape { fact, hole, layers: Vec::new(), norms: Vec::new() };
         if !is_affine(&difference(fact)?) {
             let is_number = |term: &Term| {
                 term.is(Sort::Real)
@@ -72,14 +97,11 @@ impl Shape {
             shape.replace(Term::from(1) / open, Term::from(1) / open);
         }
         let linear = difference(shape.fact)?;
-        if !roots(&linear).is_empty() {
-            let squared = shape.fact.with_args(&[0, 1].map(|side| shape.fact.args()[side].pow(2)));
-            if is_quadratic(&difference(squared)?) {
-                shape.fact = squared;
-                shape.replace(open.under(Op::Sqrt), open.pow(2));
-            } else {
-                shape.name_lengths(&linear);
-            }
+        if let Some(squared) = squared(shape.fact) {
+            shape.fact = squared;
+            shape.replace(open.under(Op::Sqrt), open.pow(2));
+        } else if !roots(&linear).is_empty() {
+            shape.replace_norms(linear);
         }
         let form = difference(shape.fact)?;
         if !is_affine(&form) || !roots(&form).is_empty() {
@@ -97,14 +119,35 @@ impl Shape {
         Ok(shape)
     }
 
-    /// Makes each norm or root a parameter. That serves if the best constant turns out not to depend on them.
-    fn name_lengths(&mut self, form: &Form) {
-        self.fact = render(form, Sort::Real).at_least(0);
-        for (serial, root) in (u32::MAX / 8..).zip(roots(form)) {
-            let length = Term::from(Symbol::new(&root.to_string(), serial, Sort::Real, Role::Fixed, &[]));
-            self.fact = self.fact.transform(|term, _| (term == root).then_some(length));
-            self.lengths.extend([length.exceeds(0), root.pow(2).equals(length.pow(2))]);
+    /// A norm on the smaller side is its vector's largest inner product with one of length at most 1. Any other root
+    /// becomes a parameter, which serves if the best constant turns out not to depend on it.
+    fn replace_norms(&mut self, mut form: Form) {
+        for (serial, root) in (u32::MAX / 8..).zip(roots(&form)) {
+            let name = |sort: Sort| Term::from(Symbol::new(&root.to_string(), serial, sort, Role::Fixed, &[]));
+            let (direction, length) = (name(Sort::Vector), name(Sort::Real));
+            let is_small = form.numerator().derivative(root).terms().iter().all(|(_, value)| value.is_negative());
+            let along = (is_small && *root.op() == Op::Norm)
+                .then(|| form.substitute(root, &*Normalizer::default().form(root.args()[0].dot(direction)).ok()?));
+            if let Some(linear) = along.flatten().filter(has_no_product) {
+                form = linear;
+                self.norms.push(direction.norm_squared().at_most(1));
+            } else if let Some(named) = form.substitute(root, &Form::variable(length)) {
+                form = named;
+                self.norms.extend([length.exceeds(0), root.pow(2).equals(length.pow(2))]);
+            }
         }
+        self.fact = render(&form, Sort::Real).at_least(0);
+    }
+
+    /// Whether a value depends on a root that became a parameter.
+    pub fn names_a_norm(&self, value: Term) -> bool {
+        self.norms.iter().filter_map(|fact| fact.args()[0].head()).any(|length| value.mentions(length))
+    }
+
+    /// The constant of the restated fact, for one of the claim.
+    pub fn restated(&self, value: &Rat, setting: &Setting) -> Option<Rat> {
+        let wrapped = |value: Rat, layer: &Term| evaluate(layer.substitute(&[(self.hole, value.into())]), setting);
+        self.layers.iter().try_fold(value.clone(), wrapped)
     }
 
     /// Writes the hole as `by`, so that the new hole means `meaning`.
@@ -113,28 +156,29 @@ impl Shape {
         self.layers.push(meaning);
     }
 
-    /// The claim's constant, for a constant of the restated fact.
-    pub fn constant(&self, value: Term, setting: &Setting) -> Option<Term> {
+    /// The claim's constant, for a constant of the restated fact. The settings are samples of the region.
+    pub fn constant(&self, value: Term, settings: &[Setting]) -> Option<Term> {
         if self.layers.is_empty() {
             return Some(value);
         }
+        let setting = settings.first()?;
         if let (Op::Max | Op::Min, &[a, b]) = value.view() {
             let op = if self.keeps_order(setting) == (*value.op() == Op::Max) { Op::Max } else { Op::Min };
-            return Some(Term::new(op, &[self.constant(a, setting)?, self.constant(b, setting)?]));
+            return Some(Term::new(op, &[self.constant(a, settings)?, self.constant(b, settings)?]));
         }
-        let solved = self.layers.iter().rev().try_fold(value, |value, layer| self.invert(*layer, value, setting))?;
+        let solved = self.layers.iter().rev().try_fold(value, |value, layer| self.invert(*layer, value, settings))?;
         let form = Normalizer::default().form(solved).ok()?;
         Some(if form.variables().iter().all(|atom| atom.head().is_some()) { tidy(&form, setting) } else { solved })
     }
 
     /// Whether the claim's constant grows with that of the restated fact.
     pub fn keeps_order(&self, setting: &Setting) -> bool {
-        let [low, high] = [3, 2].map(|part| evaluate(self.constant(Rat::new(1, part).into(), setting)?, setting));
-        low < high
+        let at = |part: i64| evaluate(self.constant(Rat::new(1, part).into(), std::slice::from_ref(setting))?, setting);
+        at(3) < at(2)
     }
 
     /// Solves `layer = value` for the hole, taking nonnegative roots.
-    fn invert(&self, layer: Term, value: Term, setting: &Setting) -> Option<Term> {
+    fn invert(&self, layer: Term, value: Term, settings: &[Setting]) -> Option<Term> {
         if layer == self.hole.into() {
             return Some(value);
         }
@@ -148,11 +192,11 @@ impl Shape {
             Op::Div if first => value * others[0],
             Op::Div => others[0] / value,
             Op::Sqrt => value.pow(2),
-            Op::Pow if others[0] == 2.into() && first => tidy_root(&*Normalizer::default().form(value).ok()?, setting),
-            Op::Pow if first => root(value, others[0], setting),
+            Op::Pow if others[0] == 2.into() && first => tidy_root(&*Normalizer::default().form(value).ok()?, settings),
+            Op::Pow if first => root(value, others[0], &settings[0]),
             _ => return None,
         };
-        self.invert(inner, value, setting)
+        self.invert(inner, value, settings)
     }
 }
 

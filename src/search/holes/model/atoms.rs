@@ -29,9 +29,15 @@ pub struct Atoms {
     updated: Set<Term>,
     /// Each vector whose update was rounded, with the error of that.
     pub errors: Vec<(Term, Rc<Form>)>,
+    rounds: bool,
 }
 
 impl Atoms {
+    /// Atoms whose equations are rounded where they have irrational numbers.
+    pub fn rounding() -> Atoms {
+        Atoms { rounds: true, ..Atoms::default() }
+    }
+
     pub fn list(&self) -> &[Term] {
         &self.list
     }
@@ -102,7 +108,9 @@ impl Atoms {
                         self.updated.insert(Term::new(Op::Symbol(name), &subscripts.collect::<Result<Vec<_>, _>>()?));
                     }
                     let form = known.form(left - right)?;
-                    if let Some(inexact) = enclosures.relax(known, &theorem, &form) {
+                    if self.rounds
+                        && let Some(inexact) = enclosures.relax(known, &theorem, &form)
+                    {
                         // The fact bounds the squared norm of the update's error.
                         let error = self.read(known, inexact.conclusion().args()[0].args()[0].args()[0])?;
                         self.errors.extend(known.form(left)?.as_variable().map(|subject| (subject, error)));

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::atoms::Atoms;
 use super::family::{Family, variable};
 use super::known::{Known, apply};
-use crate::kernel::{Form, Lift, Rejection, Rule};
+use crate::kernel::{Form, Lift, Rejection, Rule, Sign};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// Averaging makes a term of every fact, so there must not be many.
 const MOST_FACTS: usize = 400;
+const TOO_LONG: Rejection = Rejection("a worst case with expectations may span only a few steps");
 
 /// A vector less its mean. Inner products of such vectors are taken under the lifts, outermost first.
 #[derive(Clone, PartialEq)]
@@ -30,6 +31,10 @@ pub fn opened(atom: Term, depth: usize) -> Option<(Lift, Term)> {
         (Op::Expect, [inner, step @ ..]) => Some((Lift::Expect(step.to_vec()), *inner)),
         _ => None,
     }
+}
+
+fn named_product(a: Term, b: Term) -> Form {
+    Form::variable(a.min(b).dot(a.max(b)))
 }
 
 pub struct Averages<'a> {
@@ -53,7 +58,7 @@ impl Averages<'_> {
         for family in families {
             let [first, second] = family.groups.each_ref().map(|group| group.members.len());
             if averaged.len() + first * second > MOST_FACTS {
-                return Err(Rejection("a worst case with expectations may span only a few steps"));
+                return Err(TOO_LONG);
             }
             for members in (0..first).flat_map(|i| (0..second).map(move |j| [i, j])) {
                 let mut theorem = self.known.close(family.theorem(members)?)?;
@@ -65,13 +70,39 @@ impl Averages<'_> {
                 let given =
                     steps.iter().filter_map(|step| apply(Rule::Lift(Lift::Expect(step.to_vec())), &theorem).ok());
                 for theorem in if steps.is_empty() { vec![theorem.clone()] } else { given.collect() } {
-                    let Some(mut single) = Family::new(self.known, self.atoms, theorem, Vec::new())? else { continue };
-                    single.template = self.split(&single.template)?;
-                    averaged.push(single);
+                    let Some(single) = Family::new(self.known, self.atoms, theorem, Vec::new())? else { continue };
+                    let template = self.split(&single.template)?;
+                    averaged.push(single.with_template(template));
                 }
             }
         }
         Ok(averaged)
+    }
+
+    /// Where the normal form takes an expected inner product apart, as it does over several steps: the equation
+    /// between that product of centred parts and its pieces. To the kernel each says that 0 is 0.
+    pub fn links(&mut self) -> Result<Vec<Family>, Rejection> {
+        let trivial = self.known.combine(Term::from(0).equals(0), Sign::Term(0.into()), &[])?;
+        let (mut links, mut next) = (Vec::new(), 0);
+        while let Some(last) = self.centred.get(next).cloned() {
+            next += 1;
+            let peers = self.centred[..next].iter().filter(|other| other.lifts == last.lifts).cloned();
+            let may_reduce = !matches!(last.lifts[..], [Lift::Mean(_)]);
+            for other in peers.filter(|_| may_reduce).collect::<Vec<_>>() {
+                let product =
+                    last.lifts.iter().rev().fold(last.vector.dot(other.vector), |term, lift| lift.apply(term));
+                let pieces = self.atoms.read(self.known, product)?;
+                let template = Rc::new(named_product(last.name, other.name) - &*self.split(&pieces)?);
+                if !template.is_zero() {
+                    let link = Family::new(self.known, self.atoms, trivial.clone(), Vec::new())?;
+                    links.extend(link.map(|link| link.with_template(template)));
+                }
+            }
+            if links.len() > MOST_FACTS {
+                return Err(TOO_LONG);
+            }
+        }
+        Ok(links)
     }
 
     /// The form with no inner product left under an average.
@@ -92,7 +123,7 @@ impl Averages<'_> {
                 continue;
             }
             let [a, b] = [a, b].map(|vector| self.name(&lifts, vector - last.apply(vector)));
-            let value = Form::variable(a.min(b).dot(a.max(b))) + &*self.split(&means)?;
+            let value = named_product(a, b) + &*self.split(&means)?;
             result = result.substitute(atom, &value).ok_or(Rejection("a divisor is zero"))?;
         }
         Ok(Rc::new(result))

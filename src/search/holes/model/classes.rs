@@ -137,6 +137,13 @@ pub fn derive(known: &mut Known, goals: &[Term], facts: Vec<Theorem>) -> Outcome
     Ok(derived.into_iter().chain(facts).collect())
 }
 
+pub struct Gathered {
+    pub families: Vec<Family>,
+    pub region: Region,
+    pub oracles: Vec<Oracle>,
+    pub members: Vec<(Term, Term)>,
+}
+
 /// Builds the families once the equations are solved.
 struct Builder<'a> {
     known: &'a mut Known,
@@ -150,12 +157,7 @@ struct Builder<'a> {
     families: Vec<Family>,
 }
 
-pub fn families(
-    known: &mut Known,
-    atoms: &mut Atoms,
-    symbols: &Set<Symbol>,
-    facts: Vec<Theorem>,
-) -> Outcome<(Vec<Family>, Region, Vec<Oracle>)> {
+pub fn families(known: &mut Known, atoms: &mut Atoms, symbols: &Set<Symbol>, facts: Vec<Theorem>) -> Outcome<Gathered> {
     let (points, subgradients, members, families) = Default::default();
     let mut builder = Builder { known, atoms, points, subgradients, members, families };
     let (open, ground): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| !variables(fact.conclusion()).is_empty());
@@ -202,7 +204,7 @@ pub fn families(
             oracles.push([map, point, map.gradient_at(point)]);
         }
     }
-    Ok((builder.families, region, oracles))
+    Ok(Gathered { families: builder.families, region, oracles, members: builder.members })
 }
 
 impl Builder<'_> {

@@ -140,7 +140,12 @@ impl Enclosures {
 
     /// For an update `Σ μ_m d_m = 0` with irrational `μ_m`: that `‖Σ μ̂_m d_m‖²` is at most a tiny part of `Σ ‖d_m‖²`.
     pub fn relax(&mut self, known: &mut Known, equation: &Theorem, form: &Form) -> Option<Theorem> {
-        let groups = Some(form.numerator().collect(is_parameter))
+        let irrational: Vec<Term> = form
+            .variables()
+            .into_iter()
+            .filter(|atom| is_parameter(*atom) && self.atom(known, *atom).is_some())
+            .collect();
+        let groups = Some(form.numerator().collect(|atom| irrational.contains(&atom)))
             .filter(|groups| groups.iter().any(|group| !group.0.is_one()))?;
         let vector = |poly: &Poly<Term>| render(&poly.clone().into(), Sort::Vector);
         let count = Rat::from(groups.iter().filter(|(monomial, _)| !monomial.is_one()).count() as i64);

@@ -111,6 +111,11 @@ impl Family {
         Ok(Some(Family { general, template, is_equation: relation == Relation::Equal, groups }))
     }
 
+    /// The same fact, with its difference written in other atoms.
+    pub fn with_template(self, template: Rc<Form>) -> Family {
+        Family { template, ..self }
+    }
+
     pub fn theorem(&self, members: [usize; 2]) -> Result<Theorem, Rejection> {
         let [first, second] = [0, 1].map(|group| &self.groups[group].members[members[group]].values[..]);
         instance(&self.general, &[first, second].concat())

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::family::variable;
 use crate::kernel::{Form, Normalizer, Rejection, Rule, Schema, Sign, Theorem, consequences};
+use crate::search::holes::sides::Cases;
 use crate::term::{Class, Formula, Map, Op, Relation, Sort, Term};
 
 #[derive(Clone)]
@@ -100,7 +101,8 @@ impl Known {
         }
         if let (Op::Is(_), [member, ..]) = fact.view()
             && let &[drawn] = member.args()
-            && let Some(sort @ Sort::Draw(_)) = drawn.checked_sort().filter(|_| drawn.mentions_process())
+            && let Some(sort @ Sort::Draw(_)) = drawn.checked_sort()
+            && drawn != variable(sort, 0).into()
         {
             let any = variable(sort, 0);
             let all = self.show(fact.transform(|term, _| (term == drawn).then(|| any.into())).for_all(&[any]))?;
@@ -114,6 +116,9 @@ impl Known {
             if let Some(theorem) = positive.and_then(|(sign, facts)| self.combine(fact, sign, &facts).ok()) {
                 return Some(theorem);
             }
+        }
+        if let Some(cases) = Cases::of(fact) {
+            return cases.join(&[], [&self.show(cases.facts[0])?, &self.show(cases.facts[1])?]).ok();
         }
         self.search(fact, &[], false)
     }

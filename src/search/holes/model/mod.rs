@@ -17,18 +17,21 @@ use std::rc::Rc;
 pub use atoms::is_parameter;
 pub use classes::curvatures;
 pub use family::{Family, roots};
-pub use known::{Known, apply, powers};
+pub use known::{Known, apply, axiom, powers};
 pub use units::{Quantity, Units};
+pub use unroll::MOST_STEPS;
 
+use crate::algebra::Rat;
 use crate::kernel::{Form, Rejection};
-use crate::term::{Formula, Op, Relation, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 use atoms::Atoms;
 use averages::{Averages, Centred};
 
 pub struct Model {
     pub known: Known,
-    /// The difference of each goal's sides, which may mention holes.
-    pub goals: Vec<Rc<Form>>,
+    /// The inequality, which may mention holes, and the difference of its sides.
+    pub claim: Term,
+    pub goal: Rc<Form>,
     pub families: Vec<Family>,
     /// The numbers and vectors that the forms are made of; those that no step moves come first.
     pub atoms: Vec<Term>,
@@ -37,6 +40,8 @@ pub struct Model {
     /// The forms of assumed relations between parameters.
     pub region: classes::Region,
     pub oracles: Vec<classes::Oracle>,
+    /// Each set with a point of it.
+    pub members: Vec<(Term, Term)>,
     /// The named vectors that no equation gives.
     pub inputs: Vec<Term>,
     /// The vectors that stand for centred parts.
@@ -44,30 +49,39 @@ pub struct Model {
     /// Atoms, each with a better vector to work with in its place: the tiny error of its rounded update, which
     /// the solver would lose as a difference, or a gradient in units of its class's constant.
     pub stand_ins: Vec<(Term, Rc<Form>)>,
+    /// Whether an update with an irrational step became an inexact one.
+    pub is_rounded: bool,
 }
 
 impl Model {
-    /// Each goal is an inequality that is to hold under the `conditions`.
-    pub fn new(assumptions: &[&Formula], conditions: &[Term], goals: &[Term]) -> Result<Model, Rejection> {
-        let mut known = Known::new(assumptions, conditions)?;
-        let mut atoms = Atoms::default();
-        let unrolled = unroll::unroll(&mut known, goals)?;
-        let mut facts = classes::derive(&mut known, goals, unrolled.facts)?;
+    /// The claim is an inequality that is to hold under the `conditions`. Irrational steps are rounded.
+    pub fn new(assumptions: &[&Formula], conditions: &[Term], claim: Term) -> Result<Model, Rejection> {
+        Model::build(Known::new(assumptions, conditions)?, Atoms::rounding(), claim)
+    }
+
+    /// A model in which irrational steps are parameters.
+    pub fn exact(assumptions: &[&Formula], conditions: &[Term], claim: Term) -> Result<Model, Rejection> {
+        Model::build(Known::new(assumptions, conditions)?, Atoms::default(), claim)
+    }
+
+    fn build(mut known: Known, mut atoms: Atoms, claim: Term) -> Result<Model, Rejection> {
+        let unrolled = unroll::unroll(&mut known, &[claim])?;
+        let mut facts = classes::derive(&mut known, &[claim], unrolled.facts)?;
         facts = atoms.solve_equations(&mut known, facts)?;
-        let mut forms = Vec::new();
-        for goal in goals {
-            let difference = goal.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
-            forms.push(atoms.read(&mut known, difference)?);
-        }
-        let (mut families, region, oracles) = classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        let difference = claim.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
+        let mut goal = atoms.read(&mut known, difference)?;
+        let classes::Gathered { mut families, region, oracles, members } =
+            classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
         let mut centred = Vec::new();
         if atoms.list().iter().any(|atom| matches!(atom.op(), Op::Mean(_) | Op::Expect)) {
             let mut averages = Averages { known: &mut known, atoms: &mut atoms, centred };
-            families = averages.families(&families, goals[0])?;
-            forms = forms.iter().map(|form| averages.split(form)).collect::<Result<_, _>>()?;
+            families = averages.families(&families, claim)?;
+            goal = averages.split(&goal)?;
+            families.extend(averages.links()?);
             centred = averages.centred;
         }
         let (inputs, mut stand_ins) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
+        let is_rounded = !stand_ins.is_empty();
         for &[map, _, slope] in &oracles {
             let unit = classes::steepness(&known, map).filter(|unit| *unit != 1.into());
             if let (Some(unit), Some(atom)) = (unit, known.form(slope)?.as_variable())
@@ -83,26 +97,64 @@ impl Model {
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
         atoms.sort_by_key(|atom| atom.mentions_process());
         parameters.sort_by_key(|atom| atom.to_string());
-        Ok(Model { known, goals: forms, families, atoms, parameters, region, oracles, inputs, centred, stand_ins })
+        Ok(Model {
+            known,
+            claim,
+            goal,
+            families,
+            atoms,
+            parameters,
+            region,
+            oracles,
+            members,
+            inputs,
+            centred,
+            stand_ins,
+            is_rounded,
+        })
     }
-}
 
-impl Model {
+    /// Works with gradients in place of the iterates that they lead to, and says whether there were any. The facts
+    /// become dense, but a very short step is no longer lost as the difference of two iterates.
+    pub fn prefer_gradients(&mut self) -> bool {
+        let before = self.stand_ins.len();
+        for &[map, _, slope] in &self.oracles {
+            let unit = classes::steepness(&self.known, map).filter(|unit| unit.symbols().is_empty());
+            let Ok(form) = self.known.form(slope / unit.unwrap_or(1.into())) else { continue };
+            let parts = form.variables();
+            let subject = self.atoms.iter().rfind(|atom| parts.contains(atom)).copied();
+            let is_new = |atom: &Term| self.stand_ins.iter().all(|(_, other)| !other.variables().contains(atom));
+            if let Some(subject) = subject.filter(|atom| form.numerator().terms().len() > 1 && is_new(atom)) {
+                self.stand_ins.push((subject, form));
+            }
+        }
+        self.stand_ins.len() > before
+    }
+
+    /// A count of steps that has no value, so that the updates do not lead from the start to the claim.
+    pub fn open_count(&self) -> Option<Symbol> {
+        let has_start = self.atoms.iter().any(|atom| atom.head().is_some() && atom.args() == [0.into()]);
+        let mut names = self.atoms.iter().flat_map(|atom| atom.symbols()).copied();
+        names.find(|name| name.sort() == Sort::Natural && (name.role() == Role::Fixed || has_start))
+    }
+
+    /// Whether no assumed relation between parameters fails once they have the values that `value` knows.
+    pub fn allows(&self, value: impl Fn(&Form) -> Option<Rat>) -> bool {
+        self.region.iter().all(|(form, relation)| {
+            value(form).is_none_or(|value| match relation {
+                Relation::Equal => value.is_zero(),
+                Relation::NotEqual => !value.is_zero(),
+                Relation::Greater => value.is_positive(),
+                _ => !value.is_negative(),
+            })
+        })
+    }
+
     /// Under impossible conditions every value would do.
     pub fn check_region(&self) -> Result<(), Rejection> {
-        let broken = |(form, relation): &(Rc<Form>, Relation)| {
-            form.as_constant().is_some_and(|value| match relation {
-                Relation::Equal => !value.is_zero(),
-                Relation::NotEqual => value.is_zero(),
-                Relation::Greater => !value.is_positive(),
-                _ => value.is_negative(),
-            })
-        };
-        if self.region.iter().any(broken) {
-            Err(Rejection("the values of the parameters break an assumption"))
-        } else {
-            Ok(())
-        }
+        self.allows(Form::as_constant)
+            .then_some(())
+            .ok_or(Rejection("the values of the parameters break an assumption"))
     }
 }
 

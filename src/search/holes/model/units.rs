@@ -2,15 +2,15 @@
 
 use super::{Model, is_parameter};
 use crate::algebra::{Monomial, Poly, Rat};
-use crate::kernel::Form;
+use crate::kernel::{Form, render};
 use crate::search::holes::program::{Echelon, Sparse};
-use crate::term::{Map, Op, Symbol, Term};
+use crate::term::{Map, Op, Sort, Symbol, Term};
 
 /// What has a unit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Quantity {
     Atom(Term),
-    Goal(usize),
+    Goal,
     Family(usize),
     /// An atom of a family's template that depends on a variable.
     Placeholder(usize, Term),
@@ -33,8 +33,9 @@ impl Units {
         for hole in pure {
             analysis.require(&Form::one(), Quantity::Atom((*hole).into()), &Quantity::Atom);
         }
-        for (at, goal) in model.goals.iter().enumerate() {
-            analysis.require(goal, Quantity::Goal(at), &Quantity::Atom);
+        analysis.require(&model.goal, Quantity::Goal, &Quantity::Atom);
+        for (_, form) in &model.stand_ins {
+            analysis.require(form, Quantity::Atom(render(form, Sort::Vector)), &Quantity::Atom);
         }
         for (at, family) in model.families.iter().enumerate() {
             let is_open = |atom: Term| family.groups.iter().any(|group| group.atoms.contains(&atom));

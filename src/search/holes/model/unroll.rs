@@ -30,7 +30,10 @@ struct Stretch {
 
 pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> {
     let symbols = connected(known, goals);
-    let relevant = |fact: Term| fact.symbols().iter().any(|symbol| symbols.contains(symbol));
+    let relevant = |fact: Term| {
+        let has_sequence = fact.symbols().iter().any(is_sequence);
+        fact.symbols().iter().any(|name| symbols.contains(name) && (is_sequence(name) || !has_sequence))
+    };
     let mut facts: Vec<(i64, i64, Theorem)> = Vec::new();
     let stated =
         |theorem: &&Theorem| relevant(theorem.conclusion()) || known.conditions.contains(&theorem.conclusion());
@@ -77,6 +80,10 @@ fn is_number(symbol: &Symbol) -> bool {
     matches!(symbol.sort(), Sort::Real | Sort::Natural)
 }
 
+fn is_sequence(name: &Symbol) -> bool {
+    !name.subscripts().is_empty() && name.sort() == Sort::Vector
+}
+
 fn is_about_numbers(fact: Term) -> bool {
     fact.symbols().iter().all(is_number)
 }
@@ -90,7 +97,6 @@ fn connected(known: &Known, goals: &[Term]) -> Set<Symbol> {
     loop {
         let before = symbols.len();
         for fact in known.assumptions.iter().map(|formula| formula.fact) {
-            let is_sequence = |name: &Symbol| !name.subscripts().is_empty() && name.sort() == Sort::Vector;
             let links = |name: &Symbol| match fact.symbols() {
                 all if all.iter().any(is_sequence) => is_sequence(name),
                 _ => is_about_numbers(fact) || !is_number(name),

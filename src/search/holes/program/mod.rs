@@ -5,6 +5,7 @@
 
 mod face;
 mod feasible;
+mod instance;
 mod optimum;
 mod sparse;
 mod squares;

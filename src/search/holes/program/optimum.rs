@@ -50,6 +50,11 @@ impl Estimate {
         Some([read(&path.best), read(&path.earlier)])
     }
 
+    /// The facts' multipliers at the end of the path.
+    pub fn multipliers(&self) -> Option<Vec<Wide>> {
+        Some(self.face.expand(&self.reduced, &self.path.as_ref()?.best.values).split_off(2))
+    }
+
     /// Whether the value shrank to nothing.
     fn is_zero(&self) -> bool {
         self.value.magnitude() == 0.0
