@@ -111,7 +111,11 @@ impl Normalizer {
             }
             match piece.with_sum_outside(|limit| !limit.mentions(draw), &[], |term| term.mean_over(draw)) {
                 Some(sum) => Ok((*this.form(sum)?).clone()),
-                None => this.atom(piece.inside.mean_over(draw)),
+                // The order within an atom depends on the variable that it was opened with, so it gets its own.
+                None => match piece.inside.mean_over(draw) {
+                    mean if Symbol::fresh(draw.sort(), &[mean]) == draw => this.atom(mean),
+                    mean => Ok((*this.form(mean)?).clone()),
+                },
             }
         })
     }

@@ -68,8 +68,11 @@ impl Atoms {
         if !self.seen.insert(atom) {
             return Ok(());
         }
-        if let Some((_, inner)) = opened(atom, 0) {
-            known.form(inner)?.variables().into_iter().try_for_each(|inner| self.note(known, inner, true))?;
+        if let Some((lift, inner)) = opened(atom, 0) {
+            // A mean within a mean would take the outer one's draw for its own.
+            if !matches!(lift, Lift::Mean(draw) if atom.mentions(draw)) {
+                known.form(inner)?.variables().into_iter().try_for_each(|inner| self.note(known, inner, true))?;
+            }
         } else if atom.op().binds().is_none() {
             for arg in
                 atom.args().iter().filter(|arg| arg.is(Sort::Vector) || arg.is(Sort::Real) && atom.head().is_none())

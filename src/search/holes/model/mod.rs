@@ -70,6 +70,10 @@ impl Model {
         facts = atoms.solve_equations(&mut known, facts)?;
         let difference = claim.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
         let mut goal = atoms.read(&mut known, difference)?;
+        // Averaging over a step's draw hides the points that depend on it.
+        for average in claim.subterms().into_iter().filter(|term| *term.op() == Op::Expect && term.is_closed()) {
+            atoms.read(&mut known, average.args()[0])?;
+        }
         let classes::Gathered { mut families, region, oracles, members } =
             classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
         let mut centred = Vec::new();
