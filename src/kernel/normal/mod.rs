@@ -44,6 +44,11 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
+    /// A normalizer that gives up after this many products of terms, if that is sooner than usual.
+    pub fn with_budget(work: usize) -> Normalizer {
+        Normalizer { work: MOST_WORK.saturating_sub(work), ..Normalizer::default() }
+    }
+
     /// A normalizer with the same equations that has not relied on anything yet.
     pub fn fresh(&self) -> Normalizer {
         Normalizer { equations: self.equations.clone(), ..Normalizer::default() }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::law::{Known, Law, Standing};
 use super::scalars::ScalarCache;
+use super::workspace::NORMALIZING_BUDGET;
 use crate::kernel::{Axiom, Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, consequences, promises};
 use crate::term::{Class, Map, Op, Relation, Role, Sort, Symbol, Term};
 
@@ -62,7 +63,7 @@ impl Context {
             names: 0.into(),
             nesting: 0.into(),
             shown: RefCell::default(),
-            plain: RefCell::default(),
+            plain: Normalizer::with_budget(NORMALIZING_BUDGET).into(),
             class_hints: class_hints.to_vec(),
         };
         Context::from_parts(laws, Vec::new(), 0, Rc::new(shared))

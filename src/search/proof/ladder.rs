@@ -4,7 +4,7 @@ use super::context::{Context, Depth};
 use super::facts::{Selection, Sharpness};
 use super::law::Standing;
 use super::linear::{Nonlinear, Obstacle};
-use super::workspace::{Workspace, conclude, summation_index};
+use super::workspace::{Fact, Workspace, conclude, summation_index};
 use crate::kernel::{Schema, Sign, Theorem};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
@@ -54,7 +54,15 @@ impl Context {
         Workspace::new(self, goal, seeds, false, false).climb(depth)
     }
 
-    /// The same, with recurrences unfolded under sums too.
+    /// The facts that the first attempts at this goal would combine.
+    pub fn nearby_facts(&self, goal: Term) -> Vec<Fact> {
+        let mut workspace = Workspace::new(self, goal, &[], false, false);
+        let mut own_terms = workspace.graph.terms().len();
+        RUNGS[..3].iter().for_each(|rung| workspace.gather(rung, &mut own_terms));
+        workspace.facts
+    }
+
+    /// A combination with recurrences unfolded under sums too.
     pub fn by_unfolding(&self, goal: Term) -> Option<Theorem> {
         Workspace::new(self, goal, &[], false, true).climb(Depth::Quick).ok()
     }
@@ -106,7 +114,7 @@ impl Workspace<'_> {
                     match self.solve(target, mode, if depth >= Depth::Wide { 4 } else { 2 }) {
                         Ok(theorem) => targets.proved.push(theorem),
                         Err(found) => {
-                            obstacle.undecided = obstacle.undecided.or(found.undecided);
+                            obstacle.join(found);
                             break;
                         }
                     }

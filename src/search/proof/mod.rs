@@ -143,7 +143,8 @@ pub fn contradiction(premises: &[Premise], conditions: &[Term]) -> Option<Proof>
             (strong.view(), lipschitz.view())
         {
             let far = bound * 4 / mu * Term::new(Op::UnitVector, &[]);
-            seeds.extend([far, -far, Term::zero(Sort::Vector)].map(|point| function.at(point)));
+            let origin = Term::zero(Sort::Vector);
+            seeds.extend([function.at(far), function.at(origin)]);
         }
     }
     let far_out = seeds.iter().any(|seed| seed.is(Sort::Real));

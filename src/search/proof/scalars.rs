@@ -95,7 +95,8 @@ impl Context {
     /// That no lower bound on a function's curvature exceeds an upper one, as in μ ≤ L.
     pub fn ordered_curvatures(&self) -> &[Theorem] {
         // The result depends on the class facts alone, so the steps of a scope share it.
-        thread_local!(static KNOWN: RefCell<Map<Vec<(Formula, bool)>, Vec<Theorem>>> = RefCell::default());
+        type Orders = Map<Vec<(Formula, bool)>, Vec<Theorem>>;
+        thread_local!(static KNOWN: RefCell<Orders> = RefCell::default());
         self.curvature_order.get_or_init(|| {
             let mut laws = self.laws.clone();
             laws.retain(|known| {

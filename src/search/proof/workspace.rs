@@ -7,6 +7,9 @@ use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_know
 use crate::rewrite::Graph;
 use crate::term::{Fold, Op, Relation, Set, Sort, Symbol, Term};
 
+/// The products of terms that the normal forms of one workspace may take.
+pub const NORMALIZING_BUDGET: usize = 300_000;
+
 /// A settled theorem, and how reluctant the search is to use it.
 pub struct Fact {
     pub theorem: Theorem,
@@ -63,7 +66,8 @@ impl<'a> Workspace<'a> {
         numbers_only: bool,
         unfolds_fully: bool,
     ) -> Workspace<'a> {
-        let (graph, normalizer, facts, geometry, summands, ranges, weights, steps, seen) = Default::default();
+        let normalizer = Normalizer::with_budget(NORMALIZING_BUDGET);
+        let (graph, facts, geometry, summands, ranges, weights, steps, seen) = Default::default();
         let mut workspace = Workspace {
             context,
             graph,
@@ -113,7 +117,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn is_new(&mut self, kind: Once, key: &[Term]) -> bool {
-        self.seen.insert((kind as u8, key.to_vec()))
+        self.context.spend(1).is_some() && self.seen.insert((kind as u8, key.to_vec()))
     }
 
     pub fn add_term(&mut self, term: Term) {

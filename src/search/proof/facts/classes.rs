@@ -353,7 +353,7 @@ impl Workspace<'_> {
             let Op::Is(class) = fact.op() else { continue };
             let applies = match class {
                 Class::Lipschitz if function.is(Sort::Function) => {
-                    !differentiable || sharpness >= Sharpness::Interpolation
+                    self.goal != Term::falsehood() && (!differentiable || sharpness >= Sharpness::Interpolation)
                 }
                 _ if function.is(Sort::Operator) => u < v,
                 Class::UpperSmooth => has_tangent,

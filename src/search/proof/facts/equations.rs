@@ -166,7 +166,7 @@ impl Workspace<'_> {
                 Sign::Product(vec![Sign::Term(render(&scale.unwrap_or_else(Form::one), Sort::Real)), Sign::Fact(0)]);
             let solved =
                 Theorem::combine(atom.equals(value), sign, std::slice::from_ref(theorem), &self.normalizer).ok();
-            let keeps_sort = !atom.head().is_some_and(|name| name.sort() == Sort::Natural) || value.is_whole();
+            let keeps_sort = atom.head().is_none_or(|name| name.sort() != Sort::Natural) || value.is_whole();
             if let Some(solved) = solved.filter(|_| keeps_sort).and_then(|solved| self.context.settle(solved)) {
                 self.add_axiom(Schema::Nonnegative, &[atom], &[], 1.0);
                 if self.normalizer.add_equation(&solved).is_ok() {

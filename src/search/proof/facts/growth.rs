@@ -176,7 +176,7 @@ impl Workspace<'_> {
         }
         let mut derived = Vec::new();
         for (high, low) in [(a, b), (b, a)] {
-            let order = self.context.check(high.exceeds(low)).or_else(|| self.context.show(high.at_least(low)));
+            let order = self.context.check(high.exceeds(low)).or_else(|| self.context.check(high.at_least(low)));
             derived.extend(order.and_then(|order| {
                 let relation = order.conclusion().as_difference()?.1;
                 let facts = [

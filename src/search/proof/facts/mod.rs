@@ -10,3 +10,4 @@ mod sums;
 
 pub use classes::Sharpness;
 pub use instances::Selection;
+pub use norms::sides;

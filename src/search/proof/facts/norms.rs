@@ -113,6 +113,9 @@ impl Workspace<'_> {
         {
             return None;
         }
+        self.context
+            .spend(self.normalizer.form(difference).ok()?.size().pow(2) * 4)
+            .filter(|_| self.normalizer.form(difference).is_ok_and(|form| form.size() < 30))?;
         let goal = (large * large).relate(relation, small * small);
         let signed = if relation == Relation::Equal { None } else { Some(self.nonnegative(small)?) };
         let total = match signed {
@@ -122,7 +125,7 @@ impl Workspace<'_> {
         Theorem::combine(
             goal,
             Sign::Product(vec![Sign::Fact(0), total]),
-            &[&[theorem.clone()], signed.as_slice()].concat(),
+            &[std::slice::from_ref(theorem), signed.as_slice()].concat(),
             &self.normalizer,
         )
         .ok()

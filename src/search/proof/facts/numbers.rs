@@ -37,6 +37,17 @@ impl Workspace<'_> {
     pub fn add_atom_facts(&mut self, seeds: &[Term]) {
         for _ in 0..4 {
             let mut atoms = [self.atoms(), seeds.iter().flat_map(|seed| self.atoms_of(*seed)).collect()].concat();
+            // An extreme still bounds its terms after an equation has replaced it.
+            atoms.extend(
+                self.graph
+                    .terms()
+                    .iter()
+                    .filter(|term| matches!(term.op(), Op::Fold(Fold::Min | Fold::Max)))
+                    .copied()
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .map(|term| self.context.plain(term)),
+            );
             atoms.retain(|atom| self.is_new(Once::Atom, &[*atom]));
             // The arguments of functions and inner products are opaque to the scalar reasoning.
             let (mut inner, mut at) = (Vec::new(), 0);
@@ -88,13 +99,17 @@ impl Workspace<'_> {
             }
             (Op::Fold(Fold::Min | Fold::Max), &[_, last, _]) => {
                 self.ranges.extend((!self.ranges.contains(&last)).then_some(last));
-                let named = self
+                let subscripts = self
                     .graph
                     .terms()
                     .iter()
-                    .copied()
-                    .filter(|term| term.head().is_some_and(|name| name.sort() == Sort::Natural));
-                for index in [summation_index().into(), 0.into(), last].into_iter().chain(named).collect::<Vec<Term>>()
+                    .filter(|term| term.head().is_some())
+                    .flat_map(|term| term.args())
+                    .copied();
+                for index in [summation_index().into()]
+                    .into_iter()
+                    .chain(subscripts.filter(|index| index.is(Sort::Real)))
+                    .collect::<Vec<Term>>()
                 {
                     if let Some(bound) = axiom(Schema::ExtremeBound.at(&[atom, index]))
                         .filter(|_| self.is_new(Once::Axiom, &[atom, index]))

@@ -26,7 +26,7 @@ impl Unsigned {
                 .into_iter()
                 .find(|(factor, power)| power % 2 == 1 && !signed(factor, false))
         };
-        Obstacle { undecided: below.or_else(|| above().map(|(factor, _)| factor)) }
+        Obstacle { undecided: below.or_else(|| above().map(|(factor, _)| factor)), lacks_strictness: self.0.is_zero() }
     }
 }
 

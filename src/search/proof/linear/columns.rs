@@ -245,7 +245,8 @@ fn parameters(goal: &Form, rows: &[(Row, f64)], roots: &Roots, nonlinear: Nonlin
     let forms = || rows.iter().map(|(row, _)| &row.form).chain([goal]);
     let below = |form: &Form| form.denominator().iter().flat_map(|(factor, _)| factor.variables()).collect::<Vec<_>>();
     let related = roots.squares.iter().flat_map(|(root, square)| square.variables().into_iter().chain([*root]));
-    let mut parameters: Set<Term> = forms().flat_map(below).chain(related).filter(|atom| !is_gram(*atom)).collect();
+    let mut parameters: Set<Term> =
+        forms().flat_map(below).chain(related).filter(|atom| !is_gram(*atom) || *atom.op() == Op::Inner).collect();
     let mut atoms: Vec<Term> = forms().flat_map(Form::variables).collect();
     atoms.sort_unstable();
     atoms.dedup();
@@ -287,7 +288,11 @@ fn parameters(goal: &Form, rows: &[(Row, f64)], roots: &Roots, nonlinear: Nonlin
                     || *atom.op() != Op::Inner
                     || !products.iter().any(|(monomial, in_goal)| *in_goal && monomial.degree_in(atom) > 1)
             }
-            _ if is_norm(atom) => nonlinear == Nonlinear::InGoal,
+            _ if is_norm(atom) => {
+                nonlinear == Nonlinear::InGoal
+                    || parameters.iter().any(|other| *other.op() == Op::Inner)
+                        && !goal.variables().into_iter().any(is_norm)
+            }
             _ => !products.iter().any(clashes),
         };
         if is_unknown {

@@ -42,6 +42,15 @@ pub struct Certificate {
 pub struct Obstacle {
     /// A polynomial whose sign, if it were known, would let a certificate through.
     pub undecided: Option<Poly<Term>>,
+    /// Whether a certificate was found for the goal without its strictness.
+    pub lacks_strictness: bool,
+}
+
+impl Obstacle {
+    pub fn join(&mut self, other: Obstacle) {
+        self.undecided = self.undecided.take().or(other.undecided);
+        self.lacks_strictness |= other.lacks_strictness;
+    }
 }
 
 pub fn certify(
@@ -98,7 +107,7 @@ fn certify_in(
             Err(unsigned) => unsigned,
         };
         trace!("  unsigned {}", crate::kernel::render(&unsigned.0, crate::term::Sort::Real));
-        obstacle.undecided = obstacle.undecided.or(unsigned.obstacle(&setting.region).undecided);
+        obstacle.join(unsigned.obstacle(&setting.region));
         let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
         let failing =
             samples.iter().filter(is_new).find(|sample| sample.form(&unsigned.0) < 0.0 && problem.is_finite_at(sample));

@@ -15,6 +15,9 @@ pub fn reduce_by_squares(mut goal: Option<Form>, rows: &mut [Row]) -> (Option<Fo
         let is_square =
             |name: &Term| matches!(&poly.coefficients_in(*name)[..], [_, b, a] if b.is_zero() && a.degree() == 0);
         let Some(name) = poly.variables().into_iter().find(is_square) else { continue };
+        if goal.as_ref().is_none_or(|goal| poly.variables().iter().any(|name| !goal.variables().contains(name))) {
+            continue;
+        }
         let multiple = |quotient: &Form| Sign::Product(vec![Sign::Term(render(quotient, Sort::Real)), sign.clone()]);
         for (_, row) in rows
             .iter_mut()

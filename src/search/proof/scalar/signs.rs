@@ -5,7 +5,7 @@ use super::region::{Constraint, Region};
 use super::{Sample, Signed};
 use crate::algebra::Rat;
 use crate::kernel::{Form, Sign, render_poly};
-use crate::term::{Map, Term};
+use crate::term::{Map, Op, Term};
 
 type Poly = crate::algebra::Poly<Term>;
 
@@ -272,8 +272,15 @@ impl<'a> Search<'a> {
     /// A + B s for a root s: one part is nonnegative, and its square is the larger.
     fn by_squaring(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
         let roots = &self.region.roots;
-        let (root, _) = roots.squares.iter().rev().find(|(root, _)| poly.degree_in(*root) == 1)?;
-        let plain = poly.coefficients_in(*root).swap_remove(0);
+        let is_odd = |root: &Term| poly.terms().iter().any(|(monomial, _)| monomial.degree_in(*root) % 2 == 1);
+        let freed = poly
+            .variables()
+            .into_iter()
+            .filter(|atom| matches!(atom.op(), Op::Sqrt | Op::Norm) && poly.terms().len() < 12);
+        let root = roots.squares.iter().rev().map(|(root, _)| *root).chain(freed).find(is_odd)?;
+        let plain = Poly::from_terms(
+            poly.terms().iter().filter(|(monomial, _)| monomial.degree_in(root) % 2 == 0).cloned().collect(),
+        );
         [poly - &plain, plain].into_iter().find_map(|large| {
             let small = &large - poly;
             let gap = roots.reduce((&large * &large - &small * &small).into());
@@ -293,7 +300,7 @@ impl<'a> Search<'a> {
             let (x, four_a) = (Poly::variable(variable), a.scale(&4.into()));
             let root = a.scale(&2.into()) * x.pow(half) + b * x.pow(half - 1);
             let rest = &four_a * poly - &root * &root;
-            if coefficients.len() % 2 == 0
+            if coefficients.len().is_multiple_of(2)
                 || !self.plausible(&rest, strict)
                 || (b.is_zero() && half == 1 && rest.is_zero())
             {

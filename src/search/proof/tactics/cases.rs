@@ -110,13 +110,13 @@ impl Context {
     }
 
     /// A strict inequality, from the impossibility of its negation.
-    pub(super) fn by_contradiction(&self, goal: Term) -> Option<Theorem> {
+    pub(super) fn by_contradiction(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         goal.as_difference().filter(|(_, relation)| *relation == Relation::Greater)?;
         let refute = |context: &Context| {
             context.axiom_from(
                 Schema::Absurd,
                 &[goal],
-                &[context.by_combination(Term::falsehood(), &[goal], Depth::Quick).ok()?],
+                &[context.by_combination(Term::falsehood(), &[goal], depth).ok()?],
             )
         };
         self.by_cases(goal, goal, |context| context.recall(goal), refute)

@@ -1,6 +1,8 @@
 //! Ways to reduce a relation to simpler goals, and the order in which they are tried.
 
+mod abstraction;
 mod cases;
+mod counterparts;
 mod induction;
 mod reductions;
 
@@ -17,11 +19,22 @@ impl Context {
         if let Some(theorem) = self.with_share(2, || self.by_squaring(goal, quick)) {
             return Some(theorem);
         }
+        if let Some(theorem) = (depth >= Depth::Wide && self.splits < MOST_SPLITS)
+            .then(|| self.with_share(2, || self.by_attaining(goal, Depth::Wide)))
+            .flatten()
+        {
+            return Some(theorem);
+        }
         let obstacle = match self.by_combination(goal, &[], quick) {
             Ok(theorem) => return Some(theorem),
             Err(obstacle) => obstacle,
         };
         let may_split = self.splits < MOST_SPLITS;
+        if let Some(theorem) =
+            (may_split && obstacle.lacks_strictness).then(|| self.by_contradiction(goal, quick)).flatten()
+        {
+            return Some(theorem);
+        }
         if depth == Depth::Side && self.splits < 2 {
             return self.by_attaining(goal, depth).or_else(|| self.by_choices(goal, depth));
         }
@@ -29,14 +42,14 @@ impl Context {
             return None;
         }
         let full = depth == Depth::Full;
-        let attempts: [&dyn Fn() -> Option<Theorem>; 15] = [
+        let attempts: [&dyn Fn() -> Option<Theorem>; 16] = [
             &|| self.by_sign_of(goal, obstacle.undecided.as_ref()?, Depth::Wide),
             &|| self.by_choices(goal, Depth::Wide),
-            &|| self.by_attaining(goal, Depth::Wide),
+            &|| (self.splits < 2).then(|| self.by_abstraction(goal))?,
             &|| self.term_by_term(goal, Depth::Quick),
             &|| full.then(|| self.by_induction(goal, Depth::Quick))?,
             &|| full.then(|| self.by_summation(goal))?,
-            &|| self.by_contradiction(goal),
+            &|| self.by_contradiction(goal, Depth::Quick),
             &|| {
                 self.by_combination(goal, &[], Depth::Wide)
                     .or_else(|wide| {
@@ -51,6 +64,7 @@ impl Context {
             },
             &|| self.by_squaring(goal, Depth::Wide),
             &|| full.then(|| self.by_unfolding(goal))?,
+            &|| full.then(|| self.outcome_by_outcome(goal))?,
             &|| full.then(|| self.by_first_index(goal))?,
             &|| full.then(|| self.by_both_directions(goal))?,
             &|| full.then(|| self.by_equal_points(goal))?,

@@ -2,22 +2,14 @@
 
 use crate::kernel::{Lift, Schema, Sign, Theorem};
 use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::facts::sides;
 use crate::search::proof::linear::is_quantity;
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 impl Context {
     /// `a <= b` from `0 <= b` and `a^2 <= b^2`, where a side is a multiple of a norm or root.
     pub(super) fn by_squaring(&self, goal: Term, depth: Depth) -> Option<Theorem> {
-        let (large, small, relation) = match (goal.view(), goal.as_difference()?.1) {
-            ((Op::Relation(Relation::LessEqual | Relation::Less), &[small, large]), relation) => {
-                (large, small, relation)
-            }
-            (
-                (Op::Relation(Relation::GreaterEqual | Relation::Greater | Relation::Equal), &[large, small]),
-                relation,
-            ) => (large, small, relation),
-            _ => return None,
-        };
+        let ((large, small), (_, relation)) = (sides(goal)?, goal.as_difference()?);
         let is_root = |atom: &Term| {
             *atom.op() == Op::Norm
                 || (matches!(atom.op(), Op::Sqrt | Op::Abs) && atom.subterms().into_iter().any(is_quantity))
@@ -66,6 +58,39 @@ impl Context {
             None => self.by_cases(count.exceeds(0), goal, nonempty, |context| {
                 context.pinched(count, 0.into()).prove(goal, Depth::Quick)
             }),
+        }
+    }
+
+    /// A relation between averages, from the same relation before they are taken.
+    pub(super) fn outcome_by_outcome(&self, goal: Term) -> Option<Theorem> {
+        let ((difference, relation), mut lift) = (goal.as_difference()?, None);
+        let inside = self.without_average(difference, &mut lift);
+        let lift = lift?;
+        let each = self.deeper().prove(inside.relate(relation, inside.zero_like()), Depth::Full)?;
+        self.restated(self.lift(&each, &lift)?, goal)
+    }
+
+    /// The term without the first average that it is linear in, wherever that one is taken.
+    fn without_average(&self, term: Term, lift: &mut Option<Lift>) -> Term {
+        match term.view() {
+            (Op::Expect, [inner, step @ ..])
+                if *lift.get_or_insert(Lift::Expect(step.to_vec())) == Lift::Expect(step.to_vec()) =>
+            {
+                *inner
+            }
+            (Op::Mean(_), &[body]) => match (term.op().binds(), &lift) {
+                (Some(sort), None) => {
+                    let draw = self.fresh(sort);
+                    *lift = Some(Lift::Mean(draw));
+                    body.instantiate(draw.into())
+                }
+                (Some(sort), Some(Lift::Mean(draw))) if draw.sort() == sort => body.instantiate((*draw).into()),
+                _ => term,
+            },
+            (Op::Add | Op::Mul | Op::Neg | Op::Div, args) => {
+                term.with_args(&args.iter().map(|arg| self.without_average(*arg, lift)).collect::<Vec<_>>())
+            }
+            _ => term.unfold().map_or(term, |body| self.without_average(body, lift)),
         }
     }
 
