@@ -52,6 +52,8 @@ pub enum Schema {
     CeilBelow,
     /// Two numbers.
     ExpTangent,
+    /// A number, and the odd degree of its series.
+    ExpTaylor,
     /// Two numbers.
     ExpOfSum,
     /// Two numbers.
@@ -78,6 +80,8 @@ pub enum Schema {
     ExtremeBound,
     /// A `min_` or `max_`, and a goal that follows at whichever index attains it.
     ExtremeAttained,
+    /// An expectation, then the indexes of a later step.
+    Tower,
     /// A class, minimizer, subgradient or membership fact, then the values at which to use its definition.
     Meaning,
     /// Such a fact, to be shown from its definition.

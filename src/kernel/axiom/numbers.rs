@@ -1,6 +1,7 @@
 //! Axioms of logic, numbers, inner products and ranges.
 
 use super::{Schema, Statement};
+use crate::kernel::Normalizer;
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
 /// The relation that holds between two numbers when this one does not.
@@ -59,6 +60,10 @@ pub(super) fn statement(schema: Schema, terms: &[Term]) -> Option<Statement> {
         (Schema::CeilAbove, &[a]) => always(a.under(Op::Ceil).at_least(a)),
         (Schema::CeilBelow, &[a]) => always((a + 1).exceeds(a.under(Op::Ceil))),
         (Schema::ExpTangent, &[a, b]) => always(exp(a).at_least(exp(b) * (a - b + 1))),
+        (Schema::ExpTaylor, &[a, degree]) => {
+            let degree = degree.as_number()?.to_i64().filter(|degree| (1..100).contains(degree) && degree % 2 == 1)?;
+            always(exp(a).at_least((1..=degree).rev().fold(Term::from(1), |rest, n| rest * a / n + 1)))
+        }
         (Schema::ExpOfSum, &[a, b]) => always(exp(a + b).equals(exp(a) * exp(b))),
         (Schema::LogTangent, &[a, b]) => always(log(a).at_most(log(b) + (a - b) / b)),
         (Schema::LogOfProduct, &[a, b]) => always(log(a * b).equals(log(a) + log(b))),
@@ -70,6 +75,12 @@ pub(super) fn statement(schema: Schema, terms: &[Term]) -> Option<Statement> {
         }
         (Schema::PowerOfSum, &[a, e, f]) => always(a.pow(e + f).equals(a.pow(e) * a.pow(f))),
         (Schema::PowerOfProduct, &[a, b, e]) => always((a * b).pow(e).equals(a.pow(e) * b.pow(e))),
+        (Schema::Tower, [mean, later @ ..]) => {
+            let (Op::Expect, [inner, step @ ..]) = mean.view() else { return None };
+            let is_later =
+                later.iter().all(|index| index.is(Sort::Real)) && Normalizer::default().precedes(step, later);
+            is_later.then(|| always(mean.equals(inner.expect(later).expect(step))))?
+        }
         (_, [fold, rest @ ..]) => return range_statement(schema, *fold, rest),
         _ => return None,
     })

@@ -34,7 +34,7 @@ use crate::term::{Class, Formula, Op, Sort, Term};
 
 /// The work that a search may do, in units of about a microsecond.
 const QUICK_BUDGET: usize = 60_000;
-const FULL_BUDGET: usize = 500_000;
+const FULL_BUDGET: usize = 900_000;
 
 /// A fact that a proof may use.
 #[derive(Clone, Debug)]

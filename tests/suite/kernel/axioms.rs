@@ -40,6 +40,8 @@ const STATEMENTS: &[(Schema, Texts, Texts, &str)] = &[
     (CeilAbove, &["a"], &[], "ceil(a) >= a"),
     (CeilBelow, &["a"], &[], "ceil(a) < a + 1"),
     (ExpTangent, &["a", "b"], &[], "exp(a) >= exp(b) + exp(b) (a - b)"),
+    (ExpTaylor, &["a", "3"], &[], "exp(a) >= 1 + a + a^2/2 + a^3/6"),
+    (Tower, &["E_k[||x_{k+2}||]", "k + 1"], &[], "E_k[||x_{k+2}||] = E_k[E_{k+1}[||x_{k+2}||]]"),
     (ExpOfSum, &["a", "b"], &[], "exp(a + b) = exp(a) exp(b)"),
     (LogTangent, &["a", "b"], &["a > 0", "b > 0", "b != 0"], "log(a) <= log(b) + a/b - 1"),
     (LogOfProduct, &["a", "b"], &["a > 0", "b > 0", "a b > 0"], "log(a b) = log(a) + log(b)"),
@@ -107,6 +109,8 @@ const STATEMENTS: &[(Schema, Texts, Texts, &str)] = &[
 #[rustfmt::skip]
 const MISFITS: &[(Schema, Texts)] = &[
     (Cases, &["u = v", "a > 0"]), (Cases, &["f is convex", "a > 0"]),
+    (ExpTaylor, &["a", "2"]), (ExpTaylor, &["a", "-1"]), (ExpTaylor, &["a", "k"]),
+    (Tower, &["E_{k+1}[||x_{k+2}||]", "k"]), (Tower, &["E_k[||x_{k+2}||]", "j"]), (Tower, &["a", "k"]),
     (Induction, &["for all real s: s >= 0"]), (Induction, &["t_k > 0"]),
     (Antisymmetry, &["u", "v"]),
     (Nonnegative, &["a"]), (Nonnegative, &["k - 1"]), (Nonnegative, &["log(a)"]), (Nonnegative, &["ceil(a)"]),

@@ -35,7 +35,12 @@ impl Workspace<'_> {
         for &[base, exponent] in powers.iter().filter_map(|args| <&[Term; 2]>::try_from(*args).ok()) {
             self.add_power_facts(base, exponent, compare && atoms.len() > powers.len(), !logarithms.is_empty());
         }
-        for value in logarithms.iter().map(|args| args[0]) {
+        // Logarithms that only say how large an exponent is need no bounds of their own.
+        let bounds_logarithms =
+            !compare || atoms.len() == logarithms.len() || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Log);
+        for value in
+            logarithms.iter().map(|args| args[0]).filter(|value| bounds_logarithms || value.as_number().is_some())
+        {
             [[value, 1.into()], [1.into(), value]]
                 .iter()
                 .for_each(|pair| self.add_axiom(Schema::LogTangent, pair, &[], 1.0));
@@ -53,7 +58,7 @@ impl Workspace<'_> {
         for (one, other) in logarithms
             .iter()
             .flat_map(|one| logarithms.iter().map(move |other| (one[0], other[0])))
-            .filter(|(one, other)| one != other)
+            .filter(|(one, other)| one != other && bounds_logarithms)
         {
             self.split_logarithm(one);
             self.add_axiom(Schema::LogTangent, &[one, other], &[], 1.5);
@@ -185,11 +190,14 @@ impl Workspace<'_> {
                     order,
                 ];
                 let sign = Sign::Sum(vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])]);
-                Theorem::combine(exp(high).relate(relation, exp(low)), sign, &facts, &self.normalizer).ok()
+                let [high, low] = [high, low].map(|exponent| self.context.plain(exp(exponent)));
+                Theorem::combine(high.relate(relation, low), sign, &facts, &Default::default()).ok()
             }));
         }
         if let (&[one, other], false) = (left, derived.is_empty()) {
-            self.add_axiom(Schema::ExpOfSum, &[one, other], &[], 1.0);
+            let product = self.context.axiom(Schema::ExpOfSum, &[one, other]);
+            let plainly = exp(one + other).equals(self.context.plain(exp(one) * exp(other)));
+            derived.extend(product.and_then(|product| self.context.restated(product, plainly)));
         }
         derived.into_iter().for_each(|order| self.add(order, 1.0));
     }

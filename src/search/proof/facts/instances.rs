@@ -3,6 +3,7 @@
 use crate::kernel::is_natural;
 use crate::rewrite::Binding;
 use crate::search::proof::law::{Known, Law, Standing};
+use crate::search::proof::linear::has_quantity;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
@@ -35,10 +36,16 @@ impl Workspace<'_> {
     pub fn add_instances(&mut self, selection: Selection, count: usize) {
         let mut candidates = Vec::new();
         let mut claims_seen = 0;
+        // A question about the number log(||v||) needs the assumptions that mention ||v||.
+        let has_quantities =
+            self.numbers_only && self.graph.terms().iter().any(|term| *term.op() == Op::Log && has_quantity(*term));
+        let is_about_numbers = |fact: Term| fact.as_difference().is_some_and(|(gap, _)| gap.is(Sort::Real));
         for known in self.context.laws.iter().rev() {
             let (law, earlier) = (&known.law, known.standing >= Standing::Proved);
             let is_update = !earlier && law.defined_side().is_some();
-            let basic = law.is_scalar() && known.standing != Standing::Link;
+            let is_condition =
+                has_quantities && !earlier && law.formula.variables.is_empty() && is_about_numbers(law.formula.fact);
+            let basic = (law.is_scalar() || is_condition) && known.standing != Standing::Link;
             let wanted = match selection {
                 _ if matches!(law.formula.fact.op(), Op::Is(_)) || is_update || (self.numbers_only && !basic) => false,
                 Selection::Numbers => {

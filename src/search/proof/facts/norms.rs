@@ -47,6 +47,7 @@ impl Workspace<'_> {
         if norms.is_empty() && !has_extremes {
             return;
         }
+        self.add_squared_extremes();
         let goal_has_norms =
             self.goal == Term::falsehood() || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Norm);
         for at in 0..self.facts.len() {
@@ -63,6 +64,13 @@ impl Workspace<'_> {
         norms.retain(|atom| *atom.op() == Op::Norm);
         let vectors: Vec<Term> =
             norms.iter().take(if goal_has_norms { MOST_NORMS } else { 2 }).map(|norm| norm.args()[0]).collect();
+        let products = self.graph.terms().iter().filter(|term| *term.op() == Op::Inner && goal_has_norms);
+        for product in products.copied().take(MOST_NORMS).collect::<Vec<_>>() {
+            let (u, v) = (product.args()[0], product.args()[1]);
+            if u != v && [u, v].iter().any(|side| norms.contains(&self.canonical(side.under(Op::Norm)))) {
+                [v, -v].into_iter().for_each(|v| self.add_axiom(Schema::CauchySchwarz, &[u, v], &[], 1.5));
+            }
+        }
         for (at, &u) in vectors.iter().enumerate() {
             for &v in &vectors[..at] {
                 [v, -v].into_iter().for_each(|v| self.add_axiom(Schema::CauchySchwarz, &[u, v], &[], 1.5));
@@ -75,6 +83,23 @@ impl Workspace<'_> {
                 self.as_combination(u, v, w)
                     .into_iter()
                     .for_each(|parts| self.add_axiom(Schema::Triangle, &parts, &[], 1.0));
+            }
+        }
+    }
+
+    /// Relates the extreme of some terms to the extreme of their squares, if both are there.
+    fn add_squared_extremes(&mut self) {
+        let mut extremes = self.atoms();
+        extremes.retain(|atom| matches!(atom.op(), Op::Fold(Fold::Min | Fold::Max)));
+        for &extreme in extremes.iter().filter(|_| extremes.len() > 1) {
+            let &[lower, upper, body] = extreme.args() else { continue };
+            let squares = extreme.with_args(&[lower, upper, body.pow(2)]);
+            if extremes.contains(&self.canonical(squares)) && self.is_new(Once::Atom, &[extreme, squares]) {
+                let bounds = [extreme.pow(2).at_most(squares), extreme.pow(2).at_least(squares)];
+                bounds
+                    .into_iter()
+                    .filter_map(|bound| self.context.show(bound))
+                    .for_each(|bound| self.add(bound, DERIVED_COST));
             }
         }
     }
@@ -113,9 +138,8 @@ impl Workspace<'_> {
         {
             return None;
         }
-        self.context
-            .spend(self.normalizer.form(difference).ok()?.size().pow(2) * 4)
-            .filter(|_| self.normalizer.form(difference).is_ok_and(|form| form.size() < 30))?;
+        let size = self.normalizer.form(difference).ok().map(|form| form.size()).filter(|size| *size < 30)?;
+        self.context.spend(size * size * 4)?;
         let goal = (large * large).relate(relation, small * small);
         let signed = if relation == Relation::Equal { None } else { Some(self.nonnegative(small)?) };
         let total = match signed {

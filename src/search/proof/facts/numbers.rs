@@ -38,16 +38,9 @@ impl Workspace<'_> {
         for _ in 0..4 {
             let mut atoms = [self.atoms(), seeds.iter().flat_map(|seed| self.atoms_of(*seed)).collect()].concat();
             // An extreme still bounds its terms after an equation has replaced it.
-            atoms.extend(
-                self.graph
-                    .terms()
-                    .iter()
-                    .filter(|term| matches!(term.op(), Op::Fold(Fold::Min | Fold::Max)))
-                    .copied()
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .map(|term| self.context.plain(term)),
-            );
+            let extremes =
+                self.graph.terms().iter().filter(|term| matches!(term.op(), Op::Fold(Fold::Min | Fold::Max)));
+            atoms.extend(extremes.map(|term| self.context.plain(*term)));
             atoms.retain(|atom| self.is_new(Once::Atom, &[*atom]));
             // The arguments of functions and inner products are opaque to the scalar reasoning.
             let (mut inner, mut at) = (Vec::new(), 0);
@@ -119,6 +112,9 @@ impl Workspace<'_> {
                     }
                 }
                 self.unfold();
+            }
+            (Op::Fold(Fold::Product), _) => {
+                self.context.product_sign(atom).into_iter().for_each(|sign| self.add(sign, 0.5))
             }
             // The square of a mean is at most the mean of the square.
             (Op::Expect | Op::Mean(_), _) => {

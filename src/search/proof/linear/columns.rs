@@ -63,6 +63,10 @@ pub fn is_quantity(atom: Term) -> bool {
     matches!(atom.op(), Op::Inner | Op::Norm | Op::Apply | Op::Mean(_) | Op::Expect | Op::Fold(_))
 }
 
+pub fn has_quantity(term: Term) -> bool {
+    crate::rewrite::reachable(&[term]).into_iter().any(is_quantity)
+}
+
 /// The goal and rows in variables that are free of root relations, and the region of the parameters.
 pub(super) struct Setting {
     pub region: Region,
@@ -92,7 +96,12 @@ impl Setting {
                         .all(|(monomial, _)| monomial.degree_in(variable) % 2 == 0)
                 })
         };
-        let roots = Roots::new(&atoms, normalizer, |atom| !is_gram(atom) && *atom.op() != Op::Norm, only_squared);
+        let mut roots = Roots::new(&atoms, normalizer, |atom| !is_gram(atom) && *atom.op() != Op::Norm, only_squared);
+        let divisors = forms().flat_map(Form::denominator).flat_map(|(factor, _)| factor.variables());
+        let mut divisors: Vec<Term> = divisors.filter(|atom| *atom.op() == Op::Norm).collect();
+        divisors.sort_unstable();
+        divisors.dedup();
+        divisors.into_iter().for_each(|norm| _ = roots.free_norm(norm, normalizer));
         let goal = roots.apply(&goal)?;
         let convert = |(row, cost): (&Row, &f64)| Some((Row { form: roots.apply(&row.form)?, ..row.clone() }, *cost));
         let rows: Vec<(Row, f64)> = inequality.rows.iter().zip(inequality.costs).filter_map(convert).collect();
@@ -145,7 +154,11 @@ impl Setting {
         norms.sort_unstable();
         for norm in norms {
             let gap = &*normalizer.form(norm.pow(2)).ok()? - Form::variable(norm).pow(2);
-            let linear = self.region.roots.apply(&gap).and_then(|gap| self.linear(&gap));
+            let linear = self
+                .region
+                .roots
+                .apply(&gap)
+                .and_then(|freed| self.linear(if freed.is_zero() { &gap } else { &freed }));
             facts.extend(linear.map(|linear| Fact { linear, relation: Relation::Equal, sign: None, cost: 1.0 }));
         }
         let mut products: Vec<Term> = self.parameters.iter().copied().filter(|atom| *atom.op() == Op::Inner).collect();

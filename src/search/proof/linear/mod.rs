@@ -8,7 +8,7 @@ mod gram;
 mod pin;
 mod system;
 
-pub use columns::{Nonlinear, is_quantity};
+pub use columns::{Nonlinear, has_quantity, is_quantity};
 
 use super::context::Context;
 use super::scalar::Row;

@@ -46,6 +46,8 @@ pub(super) fn multipliers(
         checked = true;
         let mut tried: Vec<Affine> = Vec::new();
         let pinned = candidates(&system, problem, &sampled[0], &inside, samples[0]).find_map(|equation| {
+            let size: usize = equation.values().map(Form::size).sum();
+            context.spend(size * size / 16).filter(|_| size < 400)?;
             let lead = equation.iter().next().filter(|(unknown, _)| **unknown != ONE)?.1.recip()?;
             let equation: Affine = equation.into_iter().map(|(unknown, value)| (unknown, value * &lead)).collect();
             if tried.contains(&equation) {

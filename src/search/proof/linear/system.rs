@@ -166,7 +166,9 @@ impl System {
             });
             let Some((_, at, unknown)) = choices.min() else { return self.zero.is_empty().then_some(()) };
             let mut equation = self.zero.swap_remove(at);
-            let factor = -&equation.remove(&unknown)?.recip()?;
+            let pivot = equation.remove(&unknown).filter(|pivot| pivot.size() < 400)?;
+            context.spend(pivot.size().pow(2) / 8)?;
+            let factor = -&pivot.recip()?;
             equation.values_mut().for_each(|value| *value = roots.reduce(&*value * &factor));
             let size: usize = equation.values().map(Form::size).sum();
             for affine in self.affines() {

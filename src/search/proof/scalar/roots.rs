@@ -70,6 +70,18 @@ impl Roots {
         roots
     }
 
+    /// Writes one inner product through this norm, so that the norm's powers stay powers.
+    pub fn free_norm(&mut self, norm: Term, normalizer: &mut Normalizer) -> Option<()> {
+        let relation = self.apply(&(&*normalizer.form(norm.pow(2)).ok()? - Form::variable(norm).pow(2)))?;
+        let (product, slope) =
+            relation.as_poly()?.variables().into_iter().filter(|atom| *atom.op() == Op::Inner).find_map(|atom| {
+                let [_, slope] = &relation.numerator().coefficients_in(atom)[..] else { return None };
+                Some((atom, slope.as_constant()?))
+            })?;
+        self.substitutions.push((product, 1, Form::variable(product) - relation.scale(&slope.recip())));
+        Some(())
+    }
+
     /// The variables that were eliminated through their squares, with those squares.
     pub fn eliminated_squares(&self) -> impl Iterator<Item = (Term, Option<Form>)> {
         self.substitutions

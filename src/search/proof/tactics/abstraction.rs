@@ -2,18 +2,14 @@
 
 use super::counterparts::counterparts;
 use crate::algebra::Poly;
-use crate::kernel::{Form, Rule, Schema, Theorem, render};
+use crate::kernel::{Form, Rule, Schema, Sign, Theorem, render};
 use crate::rewrite::reachable;
 use crate::search::proof::context::{Context, Depth, cut};
-use crate::search::proof::linear::is_quantity;
+use crate::search::proof::linear::{has_quantity, is_quantity};
 use crate::term::{Op, Sort, Symbol, Term};
 
 const MOST_NAMES: usize = 10;
 const MOST_COUNTERPARTS: usize = 4;
-
-pub(super) fn has_quantity(term: Term) -> bool {
-    reachable(&[term]).into_iter().any(is_quantity)
-}
 
 /// A linear combination of quantities, and the same value in terms of the names.
 #[derive(Clone)]
@@ -31,7 +27,7 @@ struct Names<'a> {
     spans: Vec<Span>,
 }
 
-fn coefficient(form: &Form, atom: Term) -> Form {
+pub(super) fn coefficient(form: &Form, atom: Term) -> Form {
     let slope = form.numerator().coefficients_in(atom).into_iter().nth(1);
     Form::over(slope.unwrap_or_else(Poly::zero), form.denominator())
 }
@@ -137,6 +133,7 @@ impl Context {
             let sign = self.axiom(Schema::Nonnegative, &[value]).or_else(|| quickly(value.at_least(0)));
             theorems.extend(sign.map(|sign| (sign, true)));
         }
+        theorems.extend(self.projections(difference).into_iter().map(|square| (square, true)));
         theorems.extend(self.nearby_facts(goal).into_iter().map(|fact| (fact.theorem, fact.cost < 0.5)));
         theorems.sort_by_key(|(_, may_name)| !may_name);
         let mut facts: Vec<(Term, Theorem)> = Vec::new();
@@ -155,6 +152,23 @@ impl Context {
         let general = self.deeper().supposing(&supposed).prove(claim, Depth::Wide)?;
         facts.retain(|(fact, _)| general.hypotheses().contains(fact));
         self.restated(self.specialized(general, &names.values, &facts)?, goal)
+    }
+
+    /// Where inner products of three vectors are multiplied: the square of each one's part orthogonal to the others.
+    fn projections(&self, difference: Term) -> Vec<Theorem> {
+        let products = reachable(&[difference]).into_iter().filter(|term| *term.op() == Op::Inner);
+        let mut vectors: Vec<Term> =
+            products.flat_map(|product| product.args()).map(|vector| self.plain(*vector)).collect();
+        vectors.sort_unstable();
+        vectors.dedup();
+        let [u, v, w] = vectors[..] else { return Vec::new() };
+        let squares = [[u, v, w], [v, w, u], [w, u, v]].into_iter().filter_map(|[u, v, w]| {
+            let minor = |a: Term, b: Term| a.dot(v) * b.dot(w) - a.dot(w) * b.dot(v);
+            let part = minor(v, w) * u + minor(w, u) * v + minor(u, v) * w;
+            let square = Sign::Square(Box::new(Sign::Term(part)));
+            Theorem::combine(self.plain(part.dot(part)).at_least(0), square, &[], &Default::default()).ok()
+        });
+        squares.filter(|_| !self.is_linear(difference)).collect()
     }
 
     /// The theorem at these values of its names, without the hypotheses that `facts` then prove.

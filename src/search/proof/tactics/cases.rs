@@ -3,6 +3,7 @@
 use crate::algebra::Poly;
 use crate::kernel::{Rule, Schema, Sign, Theorem, choices, negation, render_poly};
 use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::linear::has_quantity;
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 impl Context {
@@ -109,9 +110,12 @@ impl Context {
             })
     }
 
-    /// A strict inequality, from the impossibility of its negation.
+    /// An inequality, from the impossibility of its negation.
     pub(super) fn by_contradiction(&self, goal: Term, depth: Depth) -> Option<Theorem> {
-        goal.as_difference().filter(|(_, relation)| *relation == Relation::Greater)?;
+        let about_numbers = || !has_quantity(goal);
+        goal.as_difference().filter(|(_, relation)| {
+            *relation == Relation::Greater || (*relation == Relation::GreaterEqual && about_numbers())
+        })?;
         let refute = |context: &Context| {
             context.axiom_from(
                 Schema::Absurd,

@@ -5,7 +5,7 @@ use crate::rewrite::reachable;
 use crate::search::proof::context::{Context, Depth};
 use crate::search::proof::law::Standing;
 use crate::search::proof::workspace::summation_index;
-use crate::term::{Op, Role, Sort, Symbol, Term};
+use crate::term::{Op, Relation, Role, Sort, Symbol, Term};
 
 impl Context {
     /// The indexes that count steps in the goal, those that do so most first.
@@ -41,7 +41,7 @@ impl Context {
         self.counters(goal).into_iter().take(2).find_map(|index| self.induct(goal, index, depth))
     }
 
-    fn induct(&self, goal: Term, index: Symbol, depth: Depth) -> Option<Theorem> {
+    pub(super) fn induct(&self, goal: Term, index: Symbol, depth: Depth) -> Option<Theorem> {
         let mut conditions: Vec<Term> = self.supposed.iter().copied().filter(|fact| fact.mentions(index)).collect();
         // A fixed number is generalized with the plain lower bounds that are assumed of it.
         let bounds = self
@@ -88,6 +88,25 @@ impl Context {
         if instance.conclusion() == goal { Some(instance) } else { self.restated(instance, goal) }
     }
 
+    /// That a product from 0 is positive, or nonnegative, because all its factors are.
+    pub fn product_sign(&self, product: Term) -> Option<Theorem> {
+        let (&[lower, last, body], count) = (product.args(), self.fresh(Sort::Natural)) else { return None };
+        // The induction meets products of the same factors, whose signs it has as its hypothesis.
+        let is_underway =
+            |fact: &Term| fact.args().first().is_some_and(|side| side.op() == product.op() && side.args()[2] == body);
+        (lower == 0.into() && !self.supposed.iter().any(is_underway)).then_some(())?;
+        let signed = |relation: &Relation| self.check(body.instantiate(count.into()).relate(*relation, 0)).is_some();
+        let relation = [Relation::Greater, Relation::GreaterEqual].into_iter().find(signed)?;
+        let general = self.induct(
+            product.with_args(&[lower, Term::from(count) - 1, body]).relate(relation, 0),
+            count,
+            Depth::Quick,
+        )?;
+        let rules = [Rule::Generalize(count), Rule::Instantiate(self.plain(last + 1))];
+        let instance = rules.into_iter().try_fold(general, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?;
+        self.restated(instance, product.relate(relation, 0))
+    }
+
     /// The context with the equations that whole-number conditions such as `j <= 0` force.
     fn pinched_at_zero(&self, conditions: &[Term]) -> Context {
         let gaps = conditions
@@ -100,13 +119,16 @@ impl Context {
 
     /// Proves an inductive step where the hypothesis's conditions hold, and where they first fail.
     fn after_conditions(&self, conditions: &[Term], goal: Term, depth: Depth) -> Option<Theorem> {
-        let Some((&condition, rest)) = conditions.split_first() else { return self.prove(goal, depth) };
+        let Some((&condition, rest)) = conditions.split_first() else {
+            let opaque = self.with_share(2, || self.without_updates()?.prove(goal, Depth::Quick));
+            return opaque.or_else(|| self.prove(goal, depth)).or_else(|| self.by_tower(goal));
+        };
         let Some((gap, relation)) =
             condition.as_difference().filter(|(gap, _)| gap.is(Sort::Real) && self.check(condition).is_none())
         else {
             return self.after_conditions(rest, goal, depth);
         };
-        let edge = Term::from(if relation == crate::term::Relation::Greater { 0 } else { -1 });
+        let edge = Term::from(if relation == Relation::Greater { 0 } else { -1 });
         self.by_cases(
             condition,
             goal,

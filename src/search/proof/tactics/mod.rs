@@ -4,76 +4,79 @@ mod abstraction;
 mod cases;
 mod counterparts;
 mod induction;
+mod invariants;
 mod reductions;
+mod refinements;
 
 use super::context::{Context, Depth};
+use super::linear::Obstacle;
 use crate::kernel::Theorem;
 use crate::term::Term;
 
 /// The most case splits and inductions inside one another.
 const MOST_SPLITS: usize = 4;
 
+type Attempt<'a> = &'a dyn Fn() -> Option<Theorem>;
+
 impl Context {
     pub(super) fn by_tactics(&self, goal: Term, depth: Depth) -> Option<Theorem> {
-        let quick = depth.min(Depth::Quick);
+        let (quick, may_split) = (depth.min(Depth::Quick), self.splits < MOST_SPLITS);
         if let Some(theorem) = self.with_share(2, || self.by_squaring(goal, quick)) {
             return Some(theorem);
         }
-        if let Some(theorem) = (depth >= Depth::Wide && self.splits < MOST_SPLITS)
-            .then(|| self.with_share(2, || self.by_attaining(goal, Depth::Wide)))
-            .flatten()
-        {
-            return Some(theorem);
-        }
-        let obstacle = match self.by_combination(goal, &[], quick) {
+        let obstacle = match self.with_share(1 + usize::from(depth > quick), || self.by_combination(goal, &[], quick)) {
             Ok(theorem) => return Some(theorem),
             Err(obstacle) => obstacle,
         };
-        let may_split = self.splits < MOST_SPLITS;
-        if let Some(theorem) =
-            (may_split && obstacle.lacks_strictness).then(|| self.by_contradiction(goal, quick)).flatten()
+        if may_split
+            && obstacle.lacks_strictness
+            && let Some(theorem) = self.by_contradiction(goal, quick)
         {
             return Some(theorem);
         }
         if depth == Depth::Side && self.splits < 2 {
             return self.by_attaining(goal, depth).or_else(|| self.by_choices(goal, depth));
         }
-        if depth <= Depth::Quick || !may_split {
-            return None;
-        }
-        let full = depth == Depth::Full;
-        let attempts: [&dyn Fn() -> Option<Theorem>; 16] = [
-            &|| self.by_sign_of(goal, obstacle.undecided.as_ref()?, Depth::Wide),
-            &|| self.by_choices(goal, Depth::Wide),
-            &|| (self.splits < 2).then(|| self.by_abstraction(goal))?,
-            &|| self.term_by_term(goal, Depth::Quick),
-            &|| full.then(|| self.by_induction(goal, Depth::Quick))?,
-            &|| full.then(|| self.by_summation(goal))?,
-            &|| self.by_contradiction(goal, Depth::Quick),
-            &|| {
-                self.by_combination(goal, &[], Depth::Wide)
-                    .or_else(|wide| {
-                        self.by_sign_of(
-                            goal,
-                            wide.undecided.as_ref().filter(|_| obstacle.undecided.is_none()).ok_or(())?,
-                            Depth::Wide,
-                        )
-                        .ok_or(())
-                    })
-                    .ok()
-            },
-            &|| self.by_squaring(goal, Depth::Wide),
-            &|| full.then(|| self.by_unfolding(goal))?,
-            &|| full.then(|| self.outcome_by_outcome(goal))?,
-            &|| full.then(|| self.by_first_index(goal))?,
-            &|| full.then(|| self.by_both_directions(goal))?,
-            &|| full.then(|| self.by_equal_points(goal))?,
-            &|| full.then(|| self.term_by_term(goal, Depth::Wide))?,
-            &|| full.then(|| self.by_induction(goal, Depth::Wide))?,
+        (depth > Depth::Quick && may_split).then(|| self.by_all_tactics(goal, depth, &obstacle))?
+    }
+
+    fn by_all_tactics(&self, goal: Term, depth: Depth, obstacle: &Obstacle) -> Option<Theorem> {
+        use Depth::{Full, Quick, Wide};
+        let widely = || match self.by_combination(goal, &[], Wide) {
+            Ok(theorem) => Some(theorem),
+            Err(wide) => self.by_sign_of(goal, wide.undecided.as_ref().filter(|_| obstacle.undecided.is_none())?, Wide),
+        };
+        let outermost = self.splits == 0;
+        let attempts: [(Depth, Attempt); _] = [
+            (Wide, &|| (self.splits < 3).then(|| self.by_abstraction(goal))?),
+            (Wide, &|| self.by_choices(goal, Wide)),
+            (Wide, &|| self.by_attaining(goal, Wide)),
+            (Wide, &|| self.term_by_term(goal, Quick)),
+            (Wide, &|| self.by_sign_of(goal, obstacle.undecided.as_ref()?, Wide)),
+            (Full, &|| self.without_updates()?.prove(goal, Quick)),
+            (Full, &|| self.by_induction(goal, Quick)),
+            (Full, &|| self.by_summation(goal)),
+            (Full, &|| outermost.then(|| self.by_invariants(goal))?),
+            (Wide, &|| self.by_contradiction(goal, Quick)),
+            (Wide, &widely),
+            (Wide, &|| self.by_squaring(goal, Wide)),
+            (Full, &|| self.by_series(goal)),
+            (Full, &|| self.by_unfolding(goal)),
+            (Full, &|| self.by_tower(goal)),
+            (Full, &|| self.by_first_index(goal)),
+            (Full, &|| self.by_both_directions(goal)),
+            (Full, &|| self.by_equal_points(goal)),
+            (Full, &|| self.term_by_term(goal, Wide)),
+            (Full, &|| outermost.then(|| self.outcome_by_outcome(goal))?),
+            (Full, &|| self.by_induction(goal, Wide)),
+            (Full, &|| outermost.then(|| self.by_attaining(goal, Full))?),
+            (Full, &|| outermost.then(|| self.by_induction(goal, Full))?),
         ];
-        attempts.into_iter().enumerate().find_map(|(_at, attempt)| {
+        let mut allowed = attempts.into_iter().enumerate().filter(|(_, (needs, _))| *needs <= depth); // TRACE
+        allowed.find_map(|(_at, (_, attempt))| {
             trace!("tactic {_at} at {} splits: {goal}", self.splits);
-            self.with_share(2, attempt)
+            self.spend(10)?;
+            self.with_share(3, attempt)
         })
     }
 }
