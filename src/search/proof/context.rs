@@ -28,7 +28,9 @@ pub struct Shared {
     fuel: Cell<usize>,
     names: Cell<u32>,
     /// How many side conditions are being proved inside one another.
-    pub nesting: Cell<usize>,
+    nesting: Cell<usize>,
+    /// How many gatherings of facts about numbers are under way.
+    pub tier: Cell<usize>,
     shown: RefCell<Map<Term, Vec<Theorem>>>,
     plain: RefCell<Normalizer>,
     pub class_hints: Vec<Class>,
@@ -62,6 +64,7 @@ impl Context {
             fuel: fuel.into(),
             names: 0.into(),
             nesting: 0.into(),
+            tier: 0.into(),
             shown: RefCell::default(),
             plain: Normalizer::with_budget(NORMALIZING_BUDGET).into(),
             class_hints: class_hints.to_vec(),
@@ -117,6 +120,15 @@ impl Context {
             self.laws.iter().filter(|known| !is_update(known) || starts_loop(known)).cloned().collect();
         (laws.len() < self.laws.len())
             .then(|| Context::from_parts(laws, self.supposed.clone(), self.splits, self.shared.clone()))
+    }
+
+    /// The context of the assumptions and claims about numbers, with nothing supposed.
+    pub fn of_numbers(&self) -> Context {
+        let laws = self.laws.iter().filter(|known| {
+            known.standing != Standing::Supposed
+                && (known.law.is_scalar() || matches!(known.law.formula.fact.op(), Op::Is(_)))
+        });
+        Context::from_parts(laws.cloned().collect(), Vec::new(), self.splits, self.shared.clone())
     }
 
     /// The context inside one more case split or induction.
@@ -178,6 +190,12 @@ impl Context {
     }
 
     fn side(&self, fact: Term, depth: Depth) -> Option<Theorem> {
+        let depth = if self.shared.nesting.get() >= 3 { Depth::Scalar } else { depth };
+        self.remembered(fact, depth, || self.prove(fact, depth))
+    }
+
+    /// The fact as it was shown before, or by `search`, unless that has failed here or is under way.
+    pub fn remembered(&self, fact: Term, depth: Depth, search: impl FnOnce() -> Option<Theorem>) -> Option<Theorem> {
         let holds_here =
             |theorem: &&Theorem| theorem.hypotheses().iter().all(|hypothesis| self.supposed.contains(hypothesis));
         if let Some(known) = self.shared.shown.borrow().get(&fact).and_then(|theorems| theorems.iter().find(holds_here))
@@ -185,20 +203,20 @@ impl Context {
             return Some(known.clone());
         }
         let nesting = self.shared.nesting.get();
-        let depth = if nesting >= 3 { Depth::Scalar } else { depth };
+
         if self.failed.borrow().get(&fact).is_some_and(|tried| *tried >= depth) || nesting > 12 {
             return None;
         }
         // Marking the fact as failed first keeps its proof from depending on itself.
         let before = self.failed.borrow_mut().insert(fact, Depth::Full);
         self.shared.nesting.set(nesting + 1);
-        let found = self.prove(fact, depth);
+        let found = search();
         self.shared.nesting.set(nesting);
         self.failed.borrow_mut().remove(&fact);
         match &found {
             Some(theorem) => self.shared.shown.borrow_mut().entry(fact).or_default().push(theorem.clone()),
-            // A failure deep inside another proof may be due to that proof being unfinished.
-            None => self.failed.borrow_mut().extend(if nesting < 2 {
+            // A failure may be due to an enclosing proof being unfinished, or to its share of the budget.
+            None => self.failed.borrow_mut().extend(if nesting < 2 && self.spend(0).is_some() {
                 Some((fact, depth))
             } else {
                 before.map(|tried| (fact, tried))

@@ -86,7 +86,7 @@ impl Workspace<'_> {
         let (mut own_terms, mut tried, mut obstacle) = (self.graph.terms().len(), None, Obstacle::default());
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
-        for rung in RUNGS.iter().filter(|rung| rung.depth <= depth) {
+        for (_at, rung) in RUNGS.iter().enumerate().filter(|(_, rung)| rung.depth <= depth) {
             self.context.spend(100).ok_or_else(Obstacle::default)?;
             self.gather(rung, &mut own_terms);
             if let Some(identity) = self.as_identity() {
@@ -106,11 +106,7 @@ impl Workspace<'_> {
             ];
             for mode in modes.into_iter().flatten() {
                 while let Some(&target) = targets.pending.last() {
-                    trace!(
-                        "rung {} with {} facts: {target}",
-                        RUNGS.iter().position(|other| std::ptr::eq(other, rung)).unwrap_or(9),
-                        self.facts.len()
-                    );
+                    trace!("rung {} with {} facts: {target}", _at, self.facts.len());
                     match self.solve(target, mode, if depth >= Depth::Wide { 4 } else { 2 }) {
                         Ok(theorem) => targets.proved.push(theorem),
                         Err(found) => {

@@ -19,6 +19,9 @@ pub struct Law {
 struct Shape {
     triggers: Vec<Trigger>,
     landmarks: Vec<Term>,
+    folds: Vec<Term>,
+    operations: Vec<&'static Op>,
+
     is_scalar: bool,
 }
 
@@ -39,6 +42,14 @@ pub enum Standing {
     Proved,
     /// A link of a longer chain.
     Link,
+}
+
+/// Whether a term is a function of numbers that is not rational.
+pub fn is_special(term: Term) -> bool {
+    match term.view() {
+        (Op::Pow, &[_, exponent]) => exponent.as_number().is_none_or(|power| !power.is_integer()),
+        (op, _) => matches!(op, Op::Sqrt | Op::Exp | Op::Log | Op::Abs | Op::Min | Op::Max | Op::Ceil | Op::Floor),
+    }
 }
 
 impl Law {
@@ -166,6 +177,8 @@ impl Law {
             let is_name = |term: &Term| term.head().is_some_and(|name| name.sort() == Sort::Vector && !name.is_local());
             Shape {
                 triggers: chosen.into_iter().take(40).map(|term| Trigger::new(term, variables)).collect(),
+                folds: moving.into_iter().filter(|term| matches!(term.op(), Op::Fold(_))).collect(),
+                operations: terms.iter().filter(|term| is_special(**term)).map(|term| term.op()).collect(),
                 landmarks: fixed
                     .into_iter()
                     .filter(|term| {
@@ -185,6 +198,16 @@ impl Law {
     /// The law's named terms that have none of its variables in them.
     pub fn landmarks(&self) -> &[Term] {
         &self.shape().landmarks
+    }
+
+    /// The law's sums, products and extremes that have its variables in them.
+    pub fn folds(&self) -> &[Term] {
+        &self.shape().folds
+    }
+
+    /// The operations of the law's [special](is_special) terms.
+    pub fn operations(&self) -> &[&'static Op] {
+        &self.shape().operations
     }
 
     /// Whether the law speaks of numbers only.

@@ -134,22 +134,24 @@ pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
 pub fn contradiction(premises: &[Premise], conditions: &[Term]) -> Option<Proof> {
     let context = Context::new(laws(premises), &[], QUICK_BUDGET).supposing(conditions);
     let classes = || premises.iter().map(|premise| premise.formula.fact).chain(conditions.iter().copied());
-    let mut seeds: Vec<Term> = classes()
-        .filter(|fact| matches!(fact.op(), Op::Relation(_)) && Formula::new(Vec::new(), *fact).variables.is_empty())
-        .collect();
+    let is_fixed =
+        |fact: &Term| matches!(fact.op(), Op::Relation(_)) && Formula::new(Vec::new(), *fact).variables.is_empty();
+    let seeds: Vec<Term> = classes().filter(is_fixed).collect();
     // A strongly convex function outgrows any Lipschitz bound at this distance.
-    for (strong, lipschitz) in classes().flat_map(|one| classes().map(move |other| (one, other))) {
-        if let ((Op::Is(Class::StronglyConvex), &[function, mu]), (Op::Is(Class::Lipschitz), &[_, bound])) =
+    let outgrown = |(strong, lipschitz): (Term, Term)| {
+        let ((Op::Is(Class::StronglyConvex), &[function, mu]), (Op::Is(Class::Lipschitz), &[other, bound])) =
             (strong.view(), lipschitz.view())
-        {
-            let far = bound * 4 / mu * Term::new(Op::UnitVector, &[]);
-            let origin = Term::zero(Sort::Vector);
-            seeds.extend([function.at(far), function.at(origin)]);
-        }
-    }
-    let far_out = seeds.iter().any(|seed| seed.is(Sort::Real));
-    let theorem = context.check(Term::falsehood()).or_else(|| {
-        context.by_combination(Term::falsehood(), &seeds, if far_out { Depth::Wide } else { Depth::Quick }).ok()
-    })?;
+        else {
+            return None;
+        };
+        let points = [bound * 4 / mu * Term::new(Op::UnitVector, &[]), Term::zero(Sort::Vector)];
+        let seeds: Vec<Term> = points.iter().flat_map(|point| [function.at(*point), other.at(*point)]).collect();
+        context
+            .knowing(vec![context.by_combination(bound.pow(2).at_most(0), &seeds, Depth::Wide).ok()?])
+            .check(Term::falsehood())
+    };
+    let theorem = (context.check(Term::falsehood()))
+        .or_else(|| classes().flat_map(|one| classes().map(move |other| (one, other))).find_map(outgrown))
+        .or_else(|| context.by_combination(Term::falsehood(), &seeds, Depth::Quick).ok())?;
     Proof::new(theorem, &Formula::new(conditions.to_vec(), Term::falsehood())).ok()
 }

@@ -18,24 +18,36 @@ struct Numbers {
     region: Region,
 }
 
-/// By the atoms that are more than plain names; `None` while the facts are being gathered.
+/// By the atoms that are more than plain names, with the tier at which the facts were gathered.
 #[derive(Default)]
-pub struct ScalarCache(RefCell<Map<Vec<Term>, Option<Rc<Numbers>>>>);
+pub struct ScalarCache(RefCell<Map<Vec<Term>, (usize, Rc<Numbers>)>>);
+
+/// Gathering facts asks for their conditions, whose facts are gathered one tier further down.
+const LOWEST_TIER: usize = 5;
 
 impl Context {
-    fn numbers(&self, atoms: Vec<Term>) -> Rc<Numbers> {
-        let state = self.scalars.0.borrow().get(&atoms).cloned();
-        if let Some(Some(known)) = state {
-            return known;
+    fn numbers(&self, atoms: Vec<Term>) -> Option<Rc<Numbers>> {
+        let tier = self.shared.tier.get();
+        if let Some((_, known)) = self.scalars.0.borrow().get(&atoms).filter(|(gathered, _)| *gathered <= tier) {
+            return Some(known.clone());
         }
-        self.scalars.0.borrow_mut().insert(atoms.clone(), None);
-        self.spend(100);
-        let mut workspace = Workspace::new(self, Term::from(0).at_least(0), &atoms, true, false);
+        self.spend(100).filter(|_| tier <= LOWEST_TIER)?;
+        self.shared.tier.set(tier + 1);
+        let numbers = Rc::new(self.gather_numbers(&atoms));
+        self.shared.tier.set(tier);
+        // Facts that were gathered without budget may be incomplete.
+        self.spend(0)?;
+        self.scalars.0.borrow_mut().insert(atoms, (tier, numbers.clone()));
+        Some(numbers)
+    }
+
+    fn gather_numbers(&self, atoms: &[Term]) -> Numbers {
+        let mut workspace = Workspace::new(self, Term::from(0).at_least(0), atoms, true, false);
         workspace.add_class_constants();
         workspace.add_instances(Selection::Numbers, usize::MAX);
-        workspace.add_atom_facts(&atoms);
-        workspace.add_growth_facts(&atoms, false);
-        workspace.add_atom_facts(&atoms);
+        workspace.add_atom_facts(atoms);
+        workspace.add_growth_facts(atoms, false);
+        workspace.add_atom_facts(atoms);
         let mut all = [workspace.atoms(), atoms.iter().flat_map(|atom| workspace.atoms_of(*atom)).collect()].concat();
         all.sort_unstable();
         let roots = Roots::new(&all, &mut workspace.normalizer, |_| true, |_| false);
@@ -47,10 +59,7 @@ impl Context {
             .collect();
         let region = Region::new(&rows.iter().collect::<Vec<_>>(), roots);
         let theorems = workspace.facts.into_iter().map(|fact| fact.theorem).collect();
-        let numbers = Rc::new(Numbers { theorems, normalizer: workspace.normalizer.into(), region });
-        // Facts gathered while the same ones were being gathered may be incomplete.
-        self.scalars.0.borrow_mut().insert(atoms, state.is_none().then(|| numbers.clone()));
-        numbers
+        Numbers { theorems, normalizer: workspace.normalizer.into(), region }
     }
 
     /// Proves a relation between numbers, or falsehood, from the laws about numbers.
@@ -71,7 +80,7 @@ impl Context {
         self.spend(30)?;
         let is_plain =
             |atom: &Term| atom.head().is_some_and(|name| name.sort() == Sort::Real && name.subscripts().is_empty());
-        let numbers = self.numbers(form.variables().into_iter().filter(|atom| !is_plain(atom)).collect());
+        let numbers = self.numbers(form.variables().into_iter().filter(|atom| !is_plain(atom)).collect())?;
         let normalizer = numbers.normalizer.borrow().fresh();
         let sign = difference.and_then(|(difference, relation)| {
             let form = numbers.region.roots.apply(&*numbers.normalizer.borrow_mut().form(difference).ok()?)?;

@@ -178,6 +178,7 @@ impl Workspace<'_> {
         uses.extend(geometry.iter().filter_map(|fact| application(fact.conclusion())));
         for subgradient in geometry.iter().filter(|fact| *fact.conclusion().op() == Op::InSubdifferential) {
             self.add_subgradient_facts(subgradient, &uses, sharpness);
+            anchors.push(subgradient.conclusion().args()[2]);
         }
         // A class of a defined function speaks of its parts, wherever those are used.
         let subjects = self.context.laws.iter().filter(|known| {
@@ -353,7 +354,8 @@ impl Workspace<'_> {
             let Op::Is(class) = fact.op() else { continue };
             let applies = match class {
                 Class::Lipschitz if function.is(Sort::Function) => {
-                    self.goal != Term::falsehood() && (!differentiable || sharpness >= Sharpness::Interpolation)
+                    !self.graph.holds(Term::new(Op::UnitVector, &[]), usize::MAX)
+                        && (!differentiable || sharpness >= Sharpness::Interpolation)
                 }
                 _ if function.is(Sort::Operator) => u < v,
                 Class::UpperSmooth => has_tangent,
@@ -376,6 +378,10 @@ impl Workspace<'_> {
             (has_tangent && !convexity.is_empty()).then(|| self.context.axiom(schema, &[function, v])).flatten()
         {
             let vector = slope.conclusion().args()[0];
+            // Assumptions about the drawn member are matched against its gradient.
+            if member_draw(function).is_some_and(Term::mentions_process) {
+                self.add_term(vector);
+            }
             for convex in &convexity {
                 self.add_axiom(
                     Schema::Support,

@@ -13,6 +13,9 @@ fn exp(exponent: Term) -> Term {
 impl Workspace<'_> {
     fn growing_atoms(&mut self, seeds: &[Term]) -> Vec<Term> {
         let atoms = [seeds.iter().flat_map(|seed| self.atoms_of(*seed)).collect(), self.atoms()].concat();
+        // A logarithm that has been split still says how large an exponent is.
+        let written = self.graph.terms().iter().filter(|term| *term.op() == Op::Log && term.is_closed());
+        let atoms = [atoms, written.map(|term| self.context.plain(*term)).collect()].concat();
         let transparent = atoms.into_iter().filter(|atom| !matches!(atom.op(), Op::Inner | Op::Apply | Op::Symbol(_)));
         let is_growing = |term: &Term| {
             matches!(term.op(), Op::Exp | Op::Log)

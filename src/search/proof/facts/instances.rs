@@ -1,8 +1,8 @@
 //! Instances of assumptions and earlier claims at the terms of the goal.
 
-use crate::kernel::is_natural;
+use crate::kernel::{Theorem, is_natural};
 use crate::rewrite::Binding;
-use crate::search::proof::law::{Known, Law, Standing};
+use crate::search::proof::law::{Known, Law, Standing, is_special};
 use crate::search::proof::linear::has_quantity;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Op, Role, Sort, Symbol, Term};
@@ -46,7 +46,14 @@ impl Workspace<'_> {
             let is_condition =
                 has_quantities && !earlier && law.formula.variables.is_empty() && is_about_numbers(law.formula.fact);
             let basic = (law.is_scalar() || is_condition) && known.standing != Standing::Link;
+            let is_aside = earlier
+                && !known.hinted
+                && law.is_scalar()
+                && selection < Selection::Related
+                && (self.context.shared.tier.get() > 1 && !law.formula.conditions.is_empty()
+                    || !self.shares_operations(law));
             let wanted = match selection {
+                _ if is_aside => false,
                 _ if matches!(law.formula.fact.op(), Op::Is(_)) || is_update || (self.numbers_only && !basic) => false,
                 Selection::Numbers => {
                     (basic && (!earlier || known.hinted || self.numbers_only || law.formula.variables.is_empty()))
@@ -60,7 +67,12 @@ impl Workspace<'_> {
             claims_seen += usize::from(wanted && earlier && !known.hinted);
             if wanted && (!earlier || known.hinted || claims_seen <= if selection == Selection::All { 400 } else { 60 })
             {
-                candidates.extend(self.candidates(known, count));
+                // A step usually rests on the claims just before it.
+                let bonus = if earlier && claims_seen <= 2 { 0.4 } else { 0.0 };
+                candidates.extend(self.candidates(known, count).into_iter().map(|candidate| Candidate {
+                    overlap: candidate.overlap * (1.0 + bonus) + bonus / 2.0,
+                    ..candidate
+                }));
             }
         }
         let is_urgent = |candidate: &Candidate| {
@@ -80,6 +92,14 @@ impl Workspace<'_> {
         for Candidate { known, values, .. } in urgent.into_iter().rev().chain(optional) {
             let key = [&[known.law.formula.fact], &known.law.formula.conditions[..], &values].concat();
             let instance = self.is_new(Once::Instance, &key).then(|| known.law.instance(&values)).flatten();
+            let is_cheap = known.standing >= Standing::Proved && !known.hinted && known.law.is_scalar();
+            let conditions_hold =
+                |theorem: Theorem| self.context.settle_by(theorem, |condition| self.context.check(condition));
+            let instance = if is_cheap && !known.law.formula.conditions.is_empty() {
+                instance.and_then(conditions_hold)
+            } else {
+                instance
+            };
             let cost = if known.hinted {
                 0.3
             } else if known.standing == Standing::Link {
@@ -94,10 +114,17 @@ impl Workspace<'_> {
         theorems.into_iter().for_each(|(theorem, cost)| self.add(theorem, cost));
     }
 
+    /// Whether a law has no roots, exponentials or the like, or has one of a kind that the goal has.
+    fn shares_operations(&self, law: &Law) -> bool {
+        law.operations().is_empty()
+            || self.graph.terms().iter().any(|term| is_special(*term) && law.operations().contains(&term.op()))
+    }
+
     fn candidates(&mut self, known: &Known, count: usize) -> Vec<Candidate> {
         let law = &known.law;
         let mut matches: Vec<Vec<Binding>> =
             law.triggers().iter().map(|trigger| trigger.matches(&mut self.graph, count)).collect();
+        matches.extend(law.folds().iter().filter_map(|fold| self.matching_ranges(*fold, law, count)));
         matches.iter_mut().flatten().flatten().for_each(|(_, value)| *value = self.canonical_value(*value));
         let landmarks = law.landmarks().iter().filter(|term| self.graph.holds(**term, count)).count();
         let mut assignments: Vec<Vec<Term>> = vec![Vec::new()];
@@ -134,6 +161,28 @@ impl Workspace<'_> {
         candidates
     }
 
+    /// The values of the index in a fold's upper limit at which its range is as long as that of a like fold here.
+    fn matching_ranges(&mut self, fold: Term, law: &Law, count: usize) -> Option<Vec<Binding>> {
+        let length = |fold: Term| fold.args()[1] - fold.args()[0];
+        let index = *law.formula.variables.iter().find(|index| fold.args()[1].mentions(**index))?;
+        let offset = Some(self.context.plain(length(fold) - index)).filter(|offset| !offset.mentions(index))?;
+        let is_sequence = |name: &&Symbol| !name.subscripts().is_empty();
+        let sequences: Vec<&Symbol> = fold.symbols().iter().filter(is_sequence).collect();
+        let is_like = |other: &&Term| {
+            matches!(other.op(), Op::Fold(_))
+                && (other.args()[2] == fold.args()[2] || sequences.iter().any(|name| other.mentions(**name)))
+        };
+        Some(
+            self.graph
+                .terms()
+                .iter()
+                .take(count)
+                .filter(is_like)
+                .map(|other| vec![(index, length(*other) - offset)])
+                .collect(),
+        )
+    }
+
     /// Subscripts are normalized; points stay as they were written, which keeps their facts small.
     fn canonical_value(&mut self, value: Term) -> Term {
         if value.is(Sort::Real) { self.canonical(value) } else { value }
@@ -163,6 +212,7 @@ impl Workspace<'_> {
         match variable.sort() {
             Sort::Natural => {
                 let unnamed = law.triggers().iter().all(|trigger| trigger.term.head().is_none()) && law.is_scalar();
+                values.extend((values.is_empty() && self.goal.mentions(variable)).then_some(Term::from(variable)));
                 if unnamed || (values.is_empty() && eager) {
                     values.extend(names(Sort::Natural));
                 }

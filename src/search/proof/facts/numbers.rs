@@ -1,6 +1,6 @@
 //! What atoms say about themselves: signs, bounds and the constants of classes.
 
-use crate::kernel::{Schema, Sign, Theorem, choices, consequences};
+use crate::kernel::{Schema, Sign, Theorem, choices, consequences, is_natural};
 use crate::rewrite::reachable;
 use crate::search::proof::context::axiom;
 use crate::search::proof::workspace::{Once, Workspace, summation_index};
@@ -92,6 +92,12 @@ impl Workspace<'_> {
             }
             (Op::Fold(Fold::Min | Fold::Max), &[_, last, _]) => {
                 self.ranges.extend((!self.ranges.contains(&last)).then_some(last));
+                if self.normalizer.form(last - 1).is_ok_and(|shorter| is_natural(&shorter)) {
+                    let middle = self.canonical(last - 1);
+                    self.add_axiom(Schema::SplitRange, &[atom, middle], &[], 1.0);
+                }
+                let sign = (!self.numbers_only).then(|| self.context.show(atom.at_least(0))).flatten();
+                sign.into_iter().for_each(|sign| self.add(sign, 0.5));
                 let subscripts = self
                     .graph
                     .terms()

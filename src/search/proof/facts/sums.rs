@@ -1,6 +1,6 @@
 //! Facts about sums and products: summed facts, telescoping, and ranges that differ at the end.
 
-use crate::kernel::{Schema, is_natural, render_monomial};
+use crate::kernel::{Schema, Sign, Theorem, is_natural, render_monomial};
 use crate::search::proof::context::axiom;
 use crate::search::proof::linear::is_quantity;
 use crate::search::proof::workspace::{Once, Workspace, summation_index};
@@ -27,6 +27,7 @@ impl Workspace<'_> {
                 self.decide_choice(count);
             }
         }
+        self.add_shifted_powers(&atoms);
         self.sum_summands();
         let present = folds(&self.atoms());
         for &fold in &present {
@@ -49,6 +50,28 @@ impl Workspace<'_> {
             }
             if self.is_new(Once::Atom, &[last, fold]) && self.context.check(Term::from(0).exceeds(last)).is_some() {
                 self.add_axiom(Schema::EmptyRange, &[fold], &[], 1.0);
+            }
+        }
+    }
+
+    /// Relates the terms of two sums that differ by a constant in an exponent, as those of an unrolled recursion do.
+    fn add_shifted_powers(&mut self, atoms: &[Term]) {
+        let index = summation_index();
+        let bodies: Vec<Term> = folds(atoms).iter().map(|fold| fold.args()[2].instantiate(index.into())).collect();
+        for &body in &bodies {
+            let is_power = |term: &Term| *term.op() == Op::Pow && term.is_closed() && term.args()[1].mentions(index);
+            for power in body.subterms().into_iter().filter(is_power) {
+                let (base, exponent) = (power.args()[0], power.args()[1]);
+                let with = |value: Term| body.transform(|term, _| (term == power).then_some(value));
+                let higher = with(base.pow(exponent + 1));
+                if !bodies.iter().any(|other| self.canonical(*other) == self.canonical(higher)) {
+                    continue;
+                }
+                let sign = Sign::Product(vec![Sign::Term(with(1.into())), Sign::Fact(0)]);
+                let law = axiom(Schema::PowerOfSum.at(&[base, exponent, 1.into()]));
+                let scaled = law
+                    .and_then(|law| Theorem::combine(higher.equals(base * body), sign, &[law], &self.normalizer).ok());
+                scaled.into_iter().for_each(|scaled| self.add(scaled, 1.0));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Finds exact multipliers: picks the facts to use, then imposes linear equations until none is free.
 
+use std::collections::BTreeSet;
+
 use super::columns::Problem;
 use super::system::{Affine, ONE, Sampled, System, add_multiple};
 use crate::algebra::Poly;
@@ -45,20 +47,22 @@ pub(super) fn multipliers(
         })?;
         checked = true;
         let mut tried: Vec<Affine> = Vec::new();
-        let pinned = candidates(&system, problem, &sampled[0], &inside, samples[0]).find_map(|equation| {
-            let size: usize = equation.values().map(Form::size).sum();
-            context.spend(size * size / 16).filter(|_| size < 400)?;
-            let lead = equation.iter().next().filter(|(unknown, _)| **unknown != ONE)?.1.recip()?;
-            let equation: Affine = equation.into_iter().map(|(unknown, value)| (unknown, value * &lead)).collect();
-            if tried.contains(&equation) {
-                return None;
-            }
-            tried.push(equation.clone());
-            sampled.iter().all(|sampled| sampled.feasible(Some(&equation), context).is_some()).then_some(())?;
-            let mut next = system.clone();
-            next.zero.push(equation);
-            next.eliminate(&region.roots, context).map(|()| next)
-        });
+        let powers = std::iter::once_with(|| power_laws(&system, &sampled[0], &inside, samples[0], context)).flatten();
+        let pinned =
+            candidates(&system, problem, &sampled[0], &inside, samples[0]).chain(powers).find_map(|equation| {
+                let size: usize = equation.values().map(Form::size).sum();
+                context.spend(size * size / 16).filter(|_| size < 400)?;
+                let lead = equation.iter().next().filter(|(unknown, _)| **unknown != ONE)?.1.recip()?;
+                let equation: Affine = equation.into_iter().map(|(unknown, value)| (unknown, value * &lead)).collect();
+                if tried.contains(&equation) {
+                    return None;
+                }
+                tried.push(equation.clone());
+                sampled.iter().all(|sampled| sampled.feasible(Some(&equation), context).is_some()).then_some(())?;
+                let mut next = system.clone();
+                next.zero.push(equation);
+                next.eliminate(&region.roots, context).map(|()| next)
+            });
         system = pinned.ok_or(Failure::NoCommonCertificate)?;
     }
     Ok(system.multipliers.into_iter().filter_map(|(at, (mut affine, _))| Some((at, affine.remove(&ONE)?))).collect())
@@ -149,18 +153,41 @@ fn candidates<'a>(
             .filter_map(|(column, value)| Some(problem.goal.get(column)? * value.recip()?));
         let units = [Form::one()].into_iter().chain(ratios.filter(move |_| !is_numeric).take(3));
         units.flat_map(move |unit| {
-            let value = sampled.unscaled(position, inside) / sample.form(&unit);
-            [0.3, 0.03, 1e-3, 1e-6]
-                .into_iter()
-                .take(if is_numeric { 4 } else { 2 })
-                .filter(move |_| value.is_finite())
-                .map(move |error| {
-                    let guess = simplest_rational(value - error * value.abs(), value + error * value.abs());
-                    Affine::from([(*unknown, Form::one()), (ONE, unit.scale(&-guess))])
-                })
+            roundings(*unknown, sampled.unscaled(position, inside), unit, sample).take(if is_numeric { 4 } else { 2 })
         })
     });
     unused.chain(diagonal).chain(off_diagonal).chain(stationary).chain(singular).chain(simple)
+}
+
+/// The equations that make a multiplier with this value at the sample a simple multiple of `unit`, the roughest first.
+fn roundings(unknown: usize, value: f64, unit: Form, sample: &Sample) -> impl Iterator<Item = Affine> + use<> {
+    let value = value / sample.form(&unit);
+    [0.3, 0.03, 1e-3, 1e-6].into_iter().filter(move |_| value.is_finite()).map(move |error| {
+        let guess = simplest_rational(value - error * value.abs(), value + error * value.abs());
+        Affine::from([(unknown, Form::one()), (ONE, unit.scale(&-guess))])
+    })
+}
+
+/// Each multiplier as a product of powers of the parameters, read off from how it moves with each of them.
+fn power_laws(system: &System, sampled: &Sampled, inside: &[f64], sample: &Sample, context: &Context) -> Vec<Affine> {
+    const STRETCH: f64 = 1.2;
+    let entries = system.matrices.iter().flatten().flatten().flat_map(Affine::values);
+    let parameters: BTreeSet<Term> = entries.flat_map(Form::variables).collect();
+    let mut units = vec![Form::one(); sampled.unknowns.len()];
+    for &parameter in parameters.iter().take(6) {
+        let moved = system.at(&sample.stretched(parameter, STRETCH));
+        let Some(values) = moved.feasible(None, context) else { continue };
+        for (at, unit) in units.iter_mut().enumerate() {
+            let power =
+                (libm::log(moved.unscaled(at, &values) / sampled.unscaled(at, inside)) / libm::log(STRETCH)).round();
+            let factor = Form::variable(parameter).pow(power.abs().min(4.0) as u32);
+            *unit = &*unit * if power < 0.0 { factor.recip().unwrap_or(factor) } else { factor };
+        }
+    }
+    let units = sampled.unknowns.iter().zip(units).enumerate();
+    units
+        .flat_map(|(at, (unknown, unit))| roundings(*unknown, sampled.unscaled(at, inside), unit, sample).take(3))
+        .collect()
 }
 
 /// With one unknown left: the factors of the matrix's determinant, and of its derivative, that are linear in it.

@@ -37,6 +37,11 @@ impl Sample {
         })
     }
 
+    /// The sample with one variable multiplied by `factor`, whether or not that stays in the region.
+    pub fn stretched(&self, variable: Term, factor: f64) -> Sample {
+        Sample { values: [&[(variable, self.of(variable) * factor)], &self.values[..]].concat(), seed: self.seed }
+    }
+
     /// The polynomial's value, and the sum of the sizes of its terms.
     fn measure(&self, poly: &Poly<Term>) -> (f64, f64) {
         poly.terms().iter().fold((0.0, 0.0), |(sum, size), (monomial, coefficient)| {

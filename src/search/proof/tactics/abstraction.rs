@@ -117,7 +117,10 @@ impl Context {
         let pairs = Some(counterparts(self, left, right)).filter(|pairs| pairs.len() <= MOST_COUNTERPARTS);
         let has_norms = self.plain_form(difference)?.variables().iter().any(|atom| *atom.op() == Op::Norm);
         let is_nonlinear = has_norms || !self.is_linear(difference);
-        if !difference.is(Sort::Real) || !(is_nonlinear || pairs.as_ref().is_some_and(|pairs| !pairs.is_empty())) {
+        if !difference.is(Sort::Real)
+            || (self.splits > 0 && !has_quantity(difference))
+            || !(is_nonlinear || pairs.as_ref().is_some_and(|pairs| !pairs.is_empty()))
+        {
             return None;
         }
         let mut names = Names { context: self, values: Vec::new(), spans: Vec::new() };
@@ -130,7 +133,7 @@ impl Context {
             return None;
         }
         for &(_, value) in &names.values {
-            let sign = self.axiom(Schema::Nonnegative, &[value]).or_else(|| quickly(value.at_least(0)));
+            let sign = self.show(value.at_least(0)).or_else(|| quickly(value.at_least(0)));
             theorems.extend(sign.map(|sign| (sign, true)));
         }
         theorems.extend(self.projections(difference).into_iter().map(|square| (square, true)));

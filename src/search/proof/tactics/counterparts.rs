@@ -1,6 +1,7 @@
 //! Where two sides of one shape differ: most steps replace a part by a bound on it.
 
 use crate::search::proof::context::Context;
+use crate::search::proof::law::is_special;
 use crate::term::{Op, Sort, Term};
 
 /// The parts of a sum or product; the second list has those that are subtracted or divided by.
@@ -62,18 +63,12 @@ pub(super) fn counterparts(context: &Context, a: Term, b: Term) -> Vec<(Term, Te
             continue;
         }
         // Two linear terms are compared as a whole, since their parts need not be ordered.
-        let is_leaf = [a, b].iter().all(|side| context.is_linear(*side) && !has_growth(*side));
+        let is_leaf =
+            [a, b].iter().all(|side| context.is_linear(*side) && !side.subterms().into_iter().any(is_special));
         match descend(context, a, b).filter(|_| !is_leaf) {
             Some(pairs) => pending.extend(pairs),
             None => found.push((a, b)),
         }
     }
     found
-}
-
-fn has_growth(term: Term) -> bool {
-    term.subterms().iter().any(|part| match part.view() {
-        (Op::Pow, &[_, exponent]) => exponent.as_number().is_none(),
-        (op, _) => matches!(op, Op::Exp | Op::Log | Op::Sqrt),
-    })
 }

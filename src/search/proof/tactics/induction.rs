@@ -92,18 +92,17 @@ impl Context {
     pub fn product_sign(&self, product: Term) -> Option<Theorem> {
         let (&[lower, last, body], count) = (product.args(), self.fresh(Sort::Natural)) else { return None };
         // The induction meets products of the same factors, whose signs it has as its hypothesis.
-        let is_underway =
-            |fact: &Term| fact.args().first().is_some_and(|side| side.op() == product.op() && side.args()[2] == body);
-        (lower == 0.into() && !self.supposed.iter().any(is_underway)).then_some(())?;
+        let is_underway = |fact: &Term| matches!(fact.args(), &[side, zero] if side.op() == product.op() && side.args()[2] == body && zero == 0.into());
+        let is_empty = self.plain(last + 1) == 0.into();
+        (lower == 0.into() && !is_empty && !self.supposed.iter().any(is_underway)).then_some(())?;
         let signed = |relation: &Relation| self.check(body.instantiate(count.into()).relate(*relation, 0)).is_some();
         let relation = [Relation::Greater, Relation::GreaterEqual].into_iter().find(signed)?;
-        let general = self.induct(
-            product.with_args(&[lower, Term::from(count) - 1, body]).relate(relation, 0),
-            count,
-            Depth::Quick,
-        )?;
-        let rules = [Rule::Generalize(count), Rule::Instantiate(self.plain(last + 1))];
-        let instance = rules.into_iter().try_fold(general, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?;
+        let claim = product.with_args(&[lower, Term::from(count) - 1, body]).relate(relation, 0);
+        let general = self.remembered(claim.for_all(&[count]), Depth::Quick, || {
+            let numbers = self.of_numbers();
+            Theorem::new(Rule::Generalize(count), &[numbers.induct(claim, count, Depth::Quick)?]).ok()
+        })?;
+        let instance = Theorem::new(Rule::Instantiate(self.plain(last + 1)), &[general]).ok()?;
         self.restated(instance, product.relate(relation, 0))
     }
 
