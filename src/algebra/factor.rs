@@ -74,6 +74,14 @@ impl<V: Variable> Poly<V> {
     /// A polynomial whose square this is.
     pub fn square_root(&self) -> Option<Self> {
         let Some((lead, value)) = self.terms().last() else { return Some(Poly::zero()) };
+        // Most polynomials are no squares, which two values show at once.
+        for start in [2, 11] {
+            let variables = self.variables();
+            self.evaluate(|variable| {
+                Rat::from(start + 3 * variables.iter().take_while(|other| **other != variable).count() as i64)
+            })
+            .sqrt()?;
+        }
         let halved = lead.powers().iter().map(|&(variable, power)| Monomial::power(variable, power / 2));
         let first = Poly::term(halved.fold(Monomial::one(), |product, next| product.times(&next)), value.sqrt()?);
         let mut root = first.clone();

@@ -14,7 +14,7 @@ impl<V: Copy + Ord + Hash> Variable for V {}
 
 /// A product of positive powers of variables, sorted by variable.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub struct Monomial<V>(SmallVec<[(V, u32); 3]>);
+pub struct Monomial<V>(SmallVec<(V, u32), 3>);
 
 impl<V: Variable> Monomial<V> {
     pub fn one() -> Self {

@@ -145,7 +145,7 @@ impl Elaborator {
         for (at, chain) in chains.iter().enumerate() {
             let borrowed = match (chain.links.first(), subject) {
                 (Some(link), _) => {
-                    subject = Some((&chain.first, link)).filter(|_| link.sign == Sign::Is);
+                    subject = (link.sign == Sign::Is).then_some((&chain.first, link));
                     None
                 }
                 // `f is convex, smooth(L)`.

@@ -14,7 +14,7 @@ const SHORT: usize = LANES;
 /// The least error of an inexact vector, so that underflow in its square never looks like an exact 0.
 pub const LEAST_ERROR: f64 = 1e-120;
 
-pub type Coordinates = SmallVec<[f64; 8]>;
+pub type Coordinates = SmallVec<f64, 8>;
 
 #[inline]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
@@ -61,7 +61,7 @@ pub fn norm(vector: &[f64]) -> f64 {
 }
 
 pub fn zeros(dimension: usize) -> Coordinates {
-    smallvec::smallvec![0.0; dimension]
+    smallvec::from_elem(0.0, dimension)
 }
 
 pub fn scaled(factor: f64, vector: &[f64]) -> Coordinates {

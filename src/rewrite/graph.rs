@@ -21,7 +21,7 @@ pub(super) enum Head {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(super) struct Node {
     pub head: Head,
-    pub children: SmallVec<[Id; 3]>,
+    pub children: SmallVec<Id, 3>,
 }
 
 impl Language for Node {
@@ -137,7 +137,7 @@ impl Graph {
             return known;
         }
         let binder = term.op().binds().is_some();
-        let mut parts: SmallVec<[(Term, Id); 3]> = SmallVec::new();
+        let mut parts: SmallVec<(Term, Id), 3> = SmallVec::new();
         for (position, &part) in term.args().iter().enumerate().filter(|(_, part)| part.is_closed()) {
             let part = if is_subscript(term, position) { subscripts.canonical(part).unwrap_or(part) } else { part };
             parts.push(self.insert(part, subscripts));
@@ -145,7 +145,7 @@ impl Graph {
         let (tidy, node) = match binder {
             true => (term, Node { head: Head::Binder(term), children: SmallVec::new() }),
             false => {
-                let args: SmallVec<[Term; 3]> = parts.iter().map(|part| part.0).collect();
+                let args: SmallVec<Term, 3> = parts.iter().map(|part| part.0).collect();
                 (
                     term.with_args(&args),
                     Node { head: Head::Op(term.op()), children: parts.iter().map(|part| part.1).collect() },

@@ -150,7 +150,10 @@ pub fn passages(text: &str, file: usize, diagnostics: &mut Vec<Diagnostic>) -> V
         let span = Span { file, start, end: start + line.len() };
         let mut keyword = keyword(word);
         let ordinary = continues || names.contains(word) || word == "and" || super::is_operator_word(word);
-        if let Some(meant) = Some(word).filter(|_| keyword.is_none() && !ordinary).and_then(intended) {
+        if keyword.is_none()
+            && !ordinary
+            && let Some(meant) = intended(word)
+        {
             let error = Diagnostic::error(Span { end: start + body, ..span }, format!("`{word}` is not a keyword"));
             diagnostics.push(error.with_help(format!("did you mean `{meant}`?")));
             keyword = Keyword::named(meant);

@@ -22,7 +22,7 @@ impl Term {
         }
         let body = self.op().binds().and(self.args().len().checked_sub(1));
         let args = self.args().iter().enumerate();
-        let args: SmallVec<[Term; 4]> =
+        let args: SmallVec<Term, 4> =
             args.map(|(at, arg)| arg.rebuild(depth + u32::from(Some(at) == body), visit, done)).collect();
         let rebuilt = self.with_args(&args);
         // Only branching lets one subterm be reached along many paths.

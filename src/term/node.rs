@@ -191,7 +191,7 @@ impl Op {
     /// The sort of the result, or `None` if the arguments do not fit.
     fn result(&self, args: &[Term]) -> Option<Sort> {
         use Sort::{Fact, Function, Operator, Real, Set, Vector};
-        let sorts = args.iter().map(|arg| arg.checked_sort()).collect::<Option<smallvec::SmallVec<[Sort; 4]>>>()?;
+        let sorts = args.iter().map(|arg| arg.checked_sort()).collect::<Option<smallvec::SmallVec<Sort, 4>>>()?;
         let fit = |wanted: &mut dyn Iterator<Item = Sort>| wanted.map(Sort::of_terms).eq(sorts.iter().copied());
         Some(match (self, sorts.as_slice()) {
             (Op::Number(_), []) => Real,

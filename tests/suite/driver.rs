@@ -140,6 +140,6 @@ fn a_cancelled_check_claims_nothing() {
 
 #[test]
 fn a_panic_becomes_a_reason() {
-    let fault = guarded(|| panic!("no eigenvalue for {}", 3)).map(|()| ()).unwrap_err();
+    let fault = guarded(|| panic!("no eigenvalue for {}", 3)).unwrap_err();
     assert_eq!(fault, "a fault in verify stopped the work (no eigenvalue for 3)");
 }

@@ -248,7 +248,7 @@ impl Inventory {
         });
         let is_gradient = at > 0 && row[at - 1].name() == Some("grad");
         let guess = if is_vector && !is_gradient { Guess::Operator } else { Guess::Function };
-        if let Some(evidence) = self.vote(head, Some(guess).filter(|_| !of_numbers)) {
+        if let Some(evidence) = self.vote(head, (!of_numbers).then_some(guess)) {
             evidence.calls_with_numbers += usize::from(of_numbers);
             evidence.has_gradient |= is_gradient;
         }

@@ -11,7 +11,7 @@ mod work;
 use std::rc::Rc;
 
 pub use expectation::{is_known_at, steps_averaging};
-pub use work::with_work;
+pub use work::{use_work, with_work};
 
 use super::{Rejection, Theorem};
 use crate::algebra::{Monomial, Poly, Rat, RatFn};
@@ -44,11 +44,6 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    /// A normalizer that gives up after this many products of terms, if that is sooner than usual.
-    pub fn with_budget(work: usize) -> Normalizer {
-        Normalizer { work: MOST_WORK.saturating_sub(work), ..Normalizer::default() }
-    }
-
     /// A normalizer with the same equations that has not relied on anything yet.
     pub fn fresh(&self) -> Normalizer {
         Normalizer { equations: self.equations.clone(), ..Normalizer::default() }

@@ -26,11 +26,16 @@ pub fn with_work<T>(work: usize, task: impl FnOnce() -> T) -> T {
     task()
 }
 
+/// Takes from the work that [`with_work`] allowed, and returns what is left.
+pub fn use_work(work: usize) -> usize {
+    SHARED.set(SHARED.get().saturating_sub(work));
+    SHARED.get()
+}
+
 impl Normalizer {
     pub(super) fn spend(&mut self, work: usize) -> Outcome<()> {
         self.work = self.work.saturating_add(work);
-        SHARED.set(SHARED.get().saturating_sub(work));
-        if self.work > MOST_WORK || SHARED.get() == 0 { Err(TOO_LARGE) } else { Ok(()) }
+        if use_work(work) == 0 || self.work > MOST_WORK { Err(TOO_LARGE) } else { Ok(()) }
     }
 
     /// Pays for a product before it is worked out.

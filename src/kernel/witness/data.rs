@@ -61,7 +61,7 @@ pub struct Curve {
 #[derive(Clone, PartialEq, Debug)]
 pub struct Subject {
     pub name: Symbol,
-    pub slots: smallvec::SmallVec<[(Option<Symbol>, i64); 2]>,
+    pub slots: smallvec::SmallVec<(Option<Symbol>, i64), 2>,
 }
 
 impl Subject {

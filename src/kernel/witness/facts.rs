@@ -1,6 +1,6 @@
 //! Reduces each kind of fact to the signs of finitely many numbers.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::functions::Shape;
 use super::model::{Model, Value};
@@ -10,7 +10,7 @@ use crate::algebra::Rat;
 use crate::term::{Class, Op, Relation, Sort, Term};
 
 /// A fact is true exactly when each of these numbers stands in its relation to zero.
-pub type Margins = SmallVec<[(Number, Relation); 2]>;
+pub type Margins = SmallVec<(Number, Relation), 2>;
 
 fn nonnegative(value: Number) -> (Number, Relation) {
     (value, Relation::GreaterEqual)
@@ -140,7 +140,7 @@ impl Model<'_> {
 }
 
 fn never() -> Margins {
-    smallvec![nonnegative(Number::from(-1))]
+    SmallVec::from([nonnegative(Number::from(-1))])
 }
 
 fn determinant(entry: &impl Fn(usize, usize) -> Number, rows: &[usize], columns: &[usize]) -> Number {

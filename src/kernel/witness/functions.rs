@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::interval::{End, Interval};
 use super::model::{Model, Value, plus, scaled};
@@ -82,7 +82,7 @@ impl<'w> Model<'w> {
 
     pub(super) fn vector(&mut self, term: Term) -> Checked<Value> {
         match term.view() {
-            (Op::ZeroVector, _) => Ok(smallvec![Number::ZERO; self.witness.dimension]),
+            (Op::ZeroVector, _) => Ok(smallvec::from_elem(Number::ZERO, self.witness.dimension)),
             (Op::UnitVector, _) => Ok(self.axis(0)),
             (Op::Project, &[set, point]) => {
                 self.set(set)?.iter().try_fold(self.value(point)?, |point, (normal, range)| {
@@ -131,7 +131,7 @@ impl<'w> Model<'w> {
                 for (spline, number) in self.shape(function)?.iter().zip(&point) {
                     sum = sum + spline.piece(&mut self.reals, number)?.value(number);
                 }
-                Ok(smallvec![sum])
+                Ok(SmallVec::from([sum]))
             }
             Object::Affine(rows)
                 if function.is(Sort::Operator)
@@ -220,7 +220,7 @@ impl<'w> Model<'w> {
     /// Boxes that tile the space, in ascending order along every axis.
     pub(super) fn cells(&mut self, function: Term) -> Checked<Vec<Cell>> {
         // This brings in the unknowns that do not depend on the point, so that they are earlier than it.
-        self.apply(function, smallvec![Number::ZERO; self.witness.dimension])?;
+        self.apply(function, smallvec::from_elem(Number::ZERO, self.witness.dimension))?;
         let (mut cells, mut pending) = (Vec::new(), vec![vec![Interval::LINE; self.witness.dimension]]);
         while let Some(ranges) = pending.pop() {
             let first = self.reals.unknowns.len();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::eliminate::Constraint;
 use super::functions::Shape;
@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 160;
 const LONGEST_LIST: i64 = 12;
 
 /// A number, a member, or the coordinates of a vector.
-pub type Value = SmallVec<[Number; 2]>;
+pub type Value = SmallVec<Number, 2>;
 
 /// Evaluates terms and facts. Using it proves nothing: only [`super::Refuted::new`] checks a witness.
 pub struct Model<'w> {
@@ -116,7 +116,7 @@ impl<'w> Model<'w> {
     /// The value of a well-sorted number, vector or draw.
     pub fn value(&mut self, term: Term) -> Checked<Value> {
         if let Some(value) = term.as_number() {
-            return Ok(smallvec![value.into()]);
+            return Ok(SmallVec::from([value.into()]));
         }
         let mut value = self.nested(|model| model.compute(term)).map_err(|stop| stop.within(term))?;
         for number in &mut value {
@@ -136,12 +136,12 @@ impl<'w> Model<'w> {
             (Op::Apply, &[function, point]) => self.value(point).and_then(|point| self.apply(function, point)),
             (Op::Fold(kind), &[lower, upper, _]) => self.fold(term, *kind, lower, upper),
             (Op::Mean(population), &[body]) => self.mean(Sort::Draw(*population), |model, member| {
-                model.bound.push(smallvec![(member as i64).into()]);
+                model.bound.push(SmallVec::from([(member as i64).into()]));
                 model.value(body)
             }),
             (Op::Expect, [body, step @ ..]) => self.expect(*body, step),
             _ if term.is(Sort::Vector) => self.vector(term),
-            _ => Ok(smallvec![self.scalar(term)?]),
+            _ => Ok(SmallVec::from([self.scalar(term)?])),
         }
     }
 
@@ -168,7 +168,7 @@ impl<'w> Model<'w> {
         {
             return self.value(vector).map(|vector| dot(&vector, &vector));
         }
-        let args = term.args().iter().map(|arg| self.value(*arg)).collect::<Checked<SmallVec<[Value; 2]>>>()?;
+        let args = term.args().iter().map(|arg| self.value(*arg)).collect::<Checked<SmallVec<Value, 2>>>()?;
         let (reals, number) = (&mut self.reals, |at: usize| args[at][0].clone());
         match term.op() {
             Op::Inner => Ok(dot(&args[0], &args[1])),
@@ -193,14 +193,14 @@ impl<'w> Model<'w> {
         args: &[Term],
         work: impl FnOnce(&mut Self, Term) -> Checked<T>,
     ) -> Checked<T> {
-        let mut values = SmallVec::<[(Symbol, Value); 2]>::new();
+        let mut values = SmallVec::<(Symbol, Value), 2>::new();
         for (parameter, arg) in definition.parameters().iter().zip(args) {
             // An abbreviation would put a random index under its expectations, where a value is held fixed.
             if parameter.sort() == Sort::Natural && arg.mentions_process() {
                 return Err(Stop::Undecided("a defined name has a random index"));
             }
             let value =
-                if parameter.sort() == Sort::Natural { smallvec![self.index(*arg)?] } else { self.value(*arg)? };
+                if parameter.sort() == Sort::Natural { SmallVec::from([self.index(*arg)?]) } else { self.value(*arg)? };
             values.push((*parameter, value));
         }
         self.nested(|model| {
@@ -225,7 +225,7 @@ impl<'w> Model<'w> {
 
     fn body_at(&mut self, binder: Term, index: Number) -> Checked<Value> {
         self.nested(|model| {
-            model.bound.push(smallvec![index]);
+            model.bound.push(SmallVec::from([index]));
             model.value(binder.args()[2])
         })
     }
@@ -239,7 +239,7 @@ impl<'w> Model<'w> {
         if !self.reals.is_positive(&count, true)? {
             return match kind {
                 Fold::Sum => self.value(term.zero_like()),
-                Fold::Product => Ok(smallvec![Number::ONE]),
+                Fold::Product => Ok(SmallVec::from([Number::ONE])),
                 Fold::Min | Fold::Max => Err(Cause::EmptyRange.into()),
             };
         }

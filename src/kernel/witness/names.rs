@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::interval::{End, Interval};
 use super::model::{Model, Value};
@@ -91,7 +91,7 @@ impl<'w> Model<'w> {
             return Err(Stop::Malformed("a name depends on a draw that it may not see"));
         }
         if name.role() == Role::Drawn && matches!(name.sort(), Sort::Draw(_)) {
-            return Ok(smallvec![(self.drawn(Draw { name, step: at })? as i64).into()]);
+            return Ok(SmallVec::from([(self.drawn(Draw { name, step: at })? as i64).into()]));
         }
         // Working upward keeps the stack shallow at a late index.
         if let (None, Some(last @ 4..)) = (&self.reader, at.last().and_then(Number::whole))
@@ -157,7 +157,7 @@ impl<'w> Model<'w> {
             let value = match (self.given_at(case, &at)?, case) {
                 (Some(Object::Numbers(numbers)), _) => numbers.iter().map(Number::from).collect(),
                 (Some(Object::Any(range, open)), _) if range.low < range.high && at.is_empty() => {
-                    smallvec![self.reals.unknown(Kind::Entry(name, Vec::new(), 0), range.clone(), *open)]
+                    SmallVec::from([self.reals.unknown(Kind::Entry(name, Vec::new(), 0), range.clone(), *open)])
                 }
                 (None, Case::Rule(rule)) => {
                     let outside = (take(&mut self.variables), self.reader.replace(Moment::of(name, &at)));
@@ -198,7 +198,7 @@ impl<'w> Model<'w> {
             if !self.fits(index, start, variable.is_some())? {
                 return Ok(None);
             }
-            self.variables.extend(variable.map(|variable| (variable, smallvec![index - Number::from(start)])));
+            self.variables.extend(variable.map(|variable| (variable, SmallVec::from([index - Number::from(start)]))));
         }
         if !self.all_hold(&rule.conditions)? {
             return Ok(None);

@@ -1,6 +1,6 @@
 //! Checks that a witness meets assumptions at every index, point, member and outcome.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::interval::Interval;
 use super::model::{Model, Value};
@@ -70,15 +70,15 @@ impl<'w> Model<'w> {
         let (count, rest): (i64, Option<Value>) = match sort {
             Sort::Natural => {
                 let horizon = i64::from(self.witness.horizon);
-                (horizon, Some(smallvec![self.reals.any_index() + Number::from(horizon)]))
+                (horizon, Some(SmallVec::from([self.reals.any_index() + Number::from(horizon)])))
             }
-            Sort::Real => (0, Some(smallvec![self.reals.anything(Interval::LINE)])),
+            Sort::Real => (0, Some(SmallVec::from([self.reals.anything(Interval::LINE)]))),
             Sort::Vector => {
                 (0, Some((0..self.witness.dimension).map(|_| self.reals.anything(Interval::LINE)).collect()))
             }
             _ => (self.chances(*sort)?.len() as i64, None),
         };
-        for value in (0..count).map(|value| smallvec![value.into()]).chain(rest) {
+        for value in (0..count).map(|value| SmallVec::from([value.into()])).chain(rest) {
             if !self.for_all(sorts, &[chosen, &[value]].concat(), check)? {
                 return Ok(false);
             }

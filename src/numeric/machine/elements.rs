@@ -54,8 +54,8 @@ impl Place {
 #[derive(Default)]
 pub struct Restrictions {
     pub range: Range,
-    pub soft: SmallVec<[Range; 1]>,
-    pub sets: SmallVec<[usize; 1]>,
+    pub soft: SmallVec<Range, 1>,
+    pub sets: SmallVec<usize, 1>,
 }
 
 impl Machine<'_> {

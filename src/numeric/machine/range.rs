@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Machine;
 use super::elements::Restrictions;
@@ -29,7 +29,7 @@ struct Interval {
 
 /// In ascending order.
 #[derive(Clone, Debug)]
-pub struct Range(SmallVec<[Interval; 2]>);
+pub struct Range(SmallVec<Interval, 2>);
 
 impl End {
     const LOWEST: End = End { at: Ball::exact(f64::NEG_INFINITY), is_included: false };
@@ -62,30 +62,30 @@ impl End {
 
 impl Default for Range {
     fn default() -> Range {
-        Range(smallvec![Interval { low: End::LOWEST, high: End::HIGHEST }])
+        Range(SmallVec::from([Interval { low: End::LOWEST, high: End::HIGHEST }]))
     }
 }
 
 /// The real roots in ascending order, double ones twice, and the sign far to the right.
 /// A coefficient within rounding of 0 counts as 0.
-fn roots([constant, linear, square]: [Ball; 3]) -> Outcome<(SmallVec<[Ball; 4]>, Ordering)> {
+fn roots([constant, linear, square]: [Ball; 3]) -> Outcome<(SmallVec<Ball, 4>, Ordering)> {
     let sign = |ball: Ball| ball.sign().unwrap_or(Ordering::Equal);
     if sign(square).is_eq() {
         let is_flat = sign(linear).is_eq();
         return Ok(if is_flat {
-            (smallvec![], sign(constant))
+            (SmallVec::from([]), sign(constant))
         } else {
-            (smallvec![(-constant).over(linear)?], sign(linear))
+            (SmallVec::from([(-constant).over(linear)?]), sign(linear))
         });
     }
     let middle = -linear * Ball::exact(0.5);
     let discriminant = middle * middle - square * constant;
-    let mut roots: SmallVec<[Ball; 4]> = match sign(discriminant) {
-        Ordering::Less => smallvec![],
-        Ordering::Equal => smallvec![middle.over(square)?; 2],
+    let mut roots: SmallVec<Ball, 4> = match sign(discriminant) {
+        Ordering::Less => SmallVec::from([]),
+        Ordering::Equal => smallvec::from_elem(middle.over(square)?, 2),
         Ordering::Greater => {
             let far = if middle.value < 0.0 { middle - discriminant.sqrt()? } else { middle + discriminant.sqrt()? };
-            smallvec![far.over(square)?, constant.over(far)?]
+            SmallVec::from([far.over(square)?, constant.over(far)?])
         }
     };
     roots.sort_by(|left, right| left.value.total_cmp(&right.value));
@@ -98,19 +98,19 @@ impl Range {
         let ((zeros, top_sign), (poles, bottom_sign)) = (roots(top)?, roots(bottom)?);
         let allows_zero = relation != Relation::Greater;
         if top_sign.is_eq() || bottom_sign.is_eq() {
-            return Ok(if allows_zero && bottom_sign.is_ne() { Range::default() } else { Range(smallvec![]) });
+            return Ok(if allows_zero && bottom_sign.is_ne() { Range::default() } else { Range(SmallVec::from([])) });
         }
         let zeros = zeros.into_iter().map(|at| End { at, is_included: allows_zero });
         if relation == Relation::Equal {
             return Ok(Range(zeros.map(|end| Interval { low: end, high: end }).collect()));
         }
-        let mut ends: SmallVec<[End; 6]> =
+        let mut ends: SmallVec<End, 6> =
             zeros.chain(poles.into_iter().map(|at| End { at, is_included: false })).collect();
         ends.extend([End::LOWEST, End::HIGHEST]);
         ends.sort_by(|left, right| left.at.value.total_cmp(&right.at.value));
         // The sign alternates from each end to the next.
         let first = (ends.len() + usize::from(top_sign != bottom_sign)) % 2;
-        Ok(Range(ends[first..].chunks_exact(2).map(|pair| Interval { low: pair[0], high: pair[1] }).collect()))
+        Ok(Range(ends[first..].as_chunks().0.iter().map(|&[low, high]| Interval { low, high }).collect()))
     }
 
     pub fn and(&self, other: &Range) -> Range {
@@ -126,7 +126,7 @@ impl Range {
                 _ => None,
             }
         };
-        let mut joined: SmallVec<[Interval; 2]> = SmallVec::new();
+        let mut joined: SmallVec<Interval, 2> = SmallVec::new();
         for next in self.0.iter().flat_map(|one| other.0.iter().filter_map(move |other| meet(one, other))) {
             let touches = |last: &&mut Interval| {
                 last.high.compare(next.low).is_eq() && (last.high.is_included || next.low.is_included)
@@ -177,7 +177,7 @@ impl Range {
     /// A natural number in the range, often the least.
     pub fn pick_natural(&self, genes: Genes, is_long: bool) -> Option<Ball> {
         let naturals =
-            Range(smallvec![Interval { low: End { at: Ball::ZERO, is_included: true }, high: End::HIGHEST }]);
+            Range(SmallVec::from([Interval { low: End { at: Ball::ZERO, is_included: true }, high: End::HIGHEST }]));
         let Interval { low, high } = self.and(&naturals).interval(genes)?;
         let inward = |end: End, sign: f64| match end.is_included {
             true => sign * (sign * end.at.value - 2.0 * end.at.error).ceil(),

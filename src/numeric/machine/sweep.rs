@@ -54,7 +54,7 @@ impl<'a> Machine<'a> {
         }
         let slots = over.indexes.iter().chain(&over.reals).map(|(_, slot)| *slot);
         let slots = slots.chain(over.draws.iter().map(|(slot, _)| *slot)).chain(over.vectors.iter().copied());
-        let saved: SmallVec<[_; 4]> = slots.map(|slot| (slot, self.keys[slot], self.slots[slot].clone())).collect();
+        let saved: SmallVec<_, 4> = slots.map(|slot| (slot, self.keys[slot], self.slots[slot].clone())).collect();
         let mut round = 0;
         let flow = self.sweep_indexes(over, indexes, &mut |machine| {
             machine.sweep_draws(&over.draws, &mut |machine| {
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
             return visit(self);
         }
         let indexes = if count > 1 { Indexes { dense: indexes.dense.min(DENSE_TUPLES), ..indexes } } else { indexes };
-        let mut values: SmallVec<[i64; 32]> = SmallVec::new();
+        let mut values: SmallVec<i64, 32> = SmallVec::new();
         for newest in indexes.values() {
             if count == 1 {
                 values.clear();

@@ -73,9 +73,12 @@ impl Operator {
     pub fn add_to(&self, point: &Vector, factor: Ball, total: &mut Total) {
         let offset = dense::moved(&point.coordinates, -1.0, &self.center);
         let (paired, single) = offset.split_at(2 * self.turns.len());
-        let turned = paired.chunks_exact(2).zip(&self.turns).flat_map(|(pair, (real, imaginary))| {
-            [real * pair[0] - imaginary * pair[1], imaginary * pair[0] + real * pair[1]]
-        });
+        let turned = paired
+            .as_chunks()
+            .0
+            .iter()
+            .zip(&self.turns)
+            .flat_map(|([x, y], (real, imaginary))| [real * x - imaginary * y, imaginary * x + real * y]);
         let bent = single.iter().zip(&self.bends).map(|(value, bend)| bend.slope(*value));
         let image: Coordinates = turned.chain(bent).zip(&self.at_center).map(|(value, base)| value + base).collect();
         dense::add_scaled(total.coordinates, factor.value, &image);

@@ -149,7 +149,7 @@ impl<'a> Compiler<'a> {
             return Some(*known);
         }
         let code = self.code(term)?;
-        let slots: smallvec::SmallVec<_> = variables_of(term).map(|variable| self.slot(variable)).collect();
+        let slots: smallvec::SmallVec<_, _> = variables_of(term).map(|variable| self.slot(variable)).collect();
         let (is_vector, is_random) = (term.is(Sort::Vector), self.is_random(term, &code));
         let keep = match code {
             Code::Number(_) | Code::Variable(_) | Code::Draw { .. } => Keep::Never,

@@ -26,7 +26,7 @@ pub enum Subscript {
 /// The indexes of an element, and the member that it belongs to.
 #[derive(Clone, Debug, Default)]
 pub struct Address {
-    pub indexes: SmallVec<[Subscript; 3]>,
+    pub indexes: SmallVec<Subscript, 3>,
     pub member: Option<Subscript>,
 }
 
@@ -110,7 +110,7 @@ pub struct Node {
     pub code: Code,
     pub is_vector: bool,
     /// The variables that the value depends on.
-    pub slots: SmallVec<[Slot; 4]>,
+    pub slots: SmallVec<Slot, 4>,
     pub is_random: bool,
     pub keep: Keep,
 }
@@ -184,7 +184,7 @@ pub enum Source {
 
 #[derive(Clone, Debug)]
 pub struct Rule {
-    pub indexes: SmallVec<[Matcher; 3]>,
+    pub indexes: SmallVec<Matcher, 3>,
     pub member: Option<Slot>,
     pub guards: Vec<Comparison>,
     pub source: Source,

@@ -1,13 +1,13 @@
 //! LaTeX from the term printer, as MathML.
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Html, html};
 use pulldown_latex::{Parser, RenderConfig, Storage, push_mathml};
 
 /// A formula that can break across lines. What cannot be typeset is shown as its source.
-pub fn typeset(latex: &str) -> Markup {
+pub fn typeset(latex: &str) -> Html {
     let pieces: Option<Vec<String>> = breakable(latex).into_iter().map(mathml).collect();
     match pieces {
-        Some(pieces) => html! { span.formula { @for piece in pieces { (PreEscaped(piece)) wbr; } } },
+        Some(pieces) => html! { span.formula { @for piece in pieces { (Html::from_already_escaped(piece)) wbr; } } },
         None => html! { code { (latex) } },
     }
 }

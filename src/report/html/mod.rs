@@ -7,7 +7,7 @@ mod step;
 
 pub use plot::sweep_picture;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::findings::{self, Finding};
 use super::wording;
@@ -35,7 +35,7 @@ pub fn page(checked: &Checked, repairs: &[Repair]) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (title) ": " (wording::summary(checked)) }
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("style.css"))) }
             }
             body {
                 header {
@@ -64,7 +64,7 @@ pub fn page(checked: &Checked, repairs: &[Repair]) -> String {
     page.into_string()
 }
 
-fn problems(theory: &Theory, findings: &[Finding]) -> Markup {
+fn problems(theory: &Theory, findings: &[Finding]) -> Html {
     let own: Vec<&Finding> = findings.iter().filter(|finding| !finding.is_echo).collect();
     html! {
         @if !own.is_empty() {
@@ -94,11 +94,11 @@ fn unbroken(text: &str) -> String {
     text.replace(" = ", "\u{a0}=\u{a0}")
 }
 
-fn badge(word: &str) -> Markup {
+fn badge(word: &str) -> Html {
     html! { span.badge.(word) { (word) } }
 }
 
-fn rates(checked: &Checked) -> Markup {
+fn rates(checked: &Checked) -> Html {
     let with_rate = |step: &CheckedStep| Some((step.id, checked.runs_of(step.id)?.rate.as_ref()?));
     let rates: Vec<_> = checked.steps.iter().filter_map(with_rate).collect();
     html! {

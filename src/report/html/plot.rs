@@ -1,6 +1,6 @@
 //! Plots as inline SVG, coloured by the page's style sheet.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::algebra::Rat;
 use crate::check::{Cell, Column, Sweep};
@@ -49,7 +49,7 @@ impl Axis {
     }
 
     /// Round values within the range, each with its pixel.
-    fn ticks(&self) -> Vec<(f64, Markup)> {
+    fn ticks(&self) -> Vec<(f64, Html)> {
         let rough = ((self.range.1 - self.range.0) / TICKS).max(if self.logarithmic { 1.0 } else { 0.0 });
         let power = libm::exp10(libm::log10(rough).floor());
         let gap =
@@ -69,7 +69,7 @@ impl Axis {
 }
 
 /// A run under its claimed bound. The axes make the claimed rate a straight line.
-pub fn rate(rate: &Rate) -> Markup {
+pub fn rate(rate: &Rate) -> Html {
     let is_power = matches!(rate.claimed, Decay::Power(_));
     let series = |label: &str, value: fn(&CurvePoint) -> f64| {
         let points = rate.curve.iter().filter(|point| !is_power || point.index > 0);
@@ -84,7 +84,7 @@ pub fn rate(rate: &Rate) -> Markup {
 }
 
 /// The functions of a counterexample on the line, with the points that the step names.
-pub fn counterexample(plot: &Plot) -> Markup {
+pub fn counterexample(plot: &Plot) -> Html {
     let series = plot.graphs.iter().enumerate().map(|(at, (name, points))| Series {
         label: name.clone(),
         class: format!("graph-{}", at % COLOURS),
@@ -121,7 +121,7 @@ pub fn sweep_picture(sweep: &Sweep) -> String {
     picture.into_string() + "\n"
 }
 
-fn chart(series: &[Series], logarithmic: (bool, bool), across: &str, marks: &[(String, f64)], title: &str) -> Markup {
+fn chart(series: &[Series], logarithmic: (bool, bool), across: &str, marks: &[(String, f64)], title: &str) -> Html {
     let points = || series.iter().flat_map(|series| &series.points);
     let places = points().map(|point| point.0).chain(marks.iter().map(|mark| mark.1));
     let x = Axis::new(places, logarithmic.0, (LEFT, RIGHT), 0.0);

@@ -1,6 +1,6 @@
 //! The statements of a file, typeset as they were understood.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::math::typeset;
 use super::step;
@@ -11,7 +11,7 @@ use crate::report::findings::Finding;
 use crate::report::{understood, wording};
 use crate::term::{Formula, Map, Style};
 
-pub fn statements(checked: &Checked, findings: &[Finding], repairs: &[Repair]) -> Markup {
+pub fn statements(checked: &Checked, findings: &[Finding], repairs: &[Repair]) -> Html {
     let theory = &checked.theory;
     let verdicts: Map<EntryId, &CheckedStep> = checked.steps.iter().map(|step| (step.id, step)).collect();
     let findings: Map<EntryId, &Finding> = findings.iter().filter_map(|found| Some((found.step?, found))).collect();
@@ -53,7 +53,7 @@ fn reading_order(theory: &Theory) -> Vec<EntryId> {
     order
 }
 
-fn premise(theory: &Theory, ids: &[EntryId]) -> Markup {
+fn premise(theory: &Theory, ids: &[EntryId]) -> Html {
     let first = &theory.entries[ids[0]];
     let declares = matches!(first.item, Item::Declaration(_));
     html! {
@@ -71,7 +71,7 @@ fn premise(theory: &Theory, ids: &[EntryId]) -> Markup {
     }
 }
 
-fn claim(theory: &Theory, ids: &[EntryId], row: impl Fn(EntryId) -> Markup) -> Markup {
+fn claim(theory: &Theory, ids: &[EntryId], row: impl Fn(EntryId) -> Html) -> Html {
     let first = &theory.entries[ids[0]];
     let step = if let Item::Step(step) = &first.item { Some(step) } else { None };
     let is_have = step.is_some_and(|step| step.is_have);

@@ -1,6 +1,6 @@
 //! One step, which opens to show why it has its verdict.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::math::typeset;
 use super::{badge, plot, unbroken};
@@ -14,7 +14,7 @@ use crate::report::{repairs, understood, wording};
 use crate::search::witness;
 use crate::term::{Style, Term};
 
-pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>, repairs: &[Repair]) -> Markup {
+pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>, repairs: &[Repair]) -> Html {
     let theory = &checked.theory;
     let entry = &theory.entries[step.id];
     let stated = if let Item::Step(stated) = &entry.item { Some(stated) } else { None };
@@ -54,7 +54,7 @@ pub fn row(checked: &Checked, step: &CheckedStep, finding: Option<&Finding>, rep
     }
 }
 
-fn problem(theory: &Theory, finding: &Finding) -> Markup {
+fn problem(theory: &Theory, finding: &Finding) -> Html {
     html! {
         p.title { (finding.title) }
         dl {
@@ -65,7 +65,7 @@ fn problem(theory: &Theory, finding: &Finding) -> Markup {
     }
 }
 
-fn certificate(theory: &Theory, step: &CheckedStep) -> Markup {
+fn certificate(theory: &Theory, step: &CheckedStep) -> Html {
     html! {
         @if step.uses.is_empty() {
             p { "The certificate needs no assumption." }
@@ -76,7 +76,7 @@ fn certificate(theory: &Theory, step: &CheckedStep) -> Markup {
     }
 }
 
-fn argument(checked: &Checked, step: &CheckedStep) -> Markup {
+fn argument(checked: &Checked, step: &CheckedStep) -> Html {
     let told = guarded(|| Some(explanation::told(&checked.theory, step.id, &explain(checked, step)?)));
     let math = |term: &Term| typeset(&term.show(Style::Latex));
     html! {
@@ -99,12 +99,12 @@ fn argument(checked: &Checked, step: &CheckedStep) -> Markup {
 }
 
 /// The smallest repair of a refuted step, as a diff.
-fn repair(checked: &Checked, step: &CheckedStep, repairs: &[Repair]) -> Markup {
+fn repair(checked: &Checked, step: &CheckedStep, repairs: &[Repair]) -> Html {
     let plain = |repair| anstream::adapter::strip_str(&repairs::body(&checked.theory, repair)).to_string();
     html! { @for repair in repairs.iter().filter(|repair| repair.step == step.id) { p { "Repair: it " (repair.title) "." } pre { (plain(repair)) } } }
 }
 
-fn citation(theory: &Theory, id: EntryId) -> Markup {
+fn citation(theory: &Theory, id: EntryId) -> Html {
     let entry = &theory.entries[id];
     html! {
         a href={ "#entry-" (id) } {

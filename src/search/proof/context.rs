@@ -3,9 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::budget;
 use super::law::{Known, Law, Standing};
 use super::scalars::ScalarCache;
-use super::workspace::NORMALIZING_BUDGET;
 use crate::kernel::{Axiom, Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, consequences, promises};
 use crate::term::{Class, Map, Op, Relation, Role, Sort, Symbol, Term};
 
@@ -25,7 +25,6 @@ pub enum Depth {
 
 /// What all the contexts of one search share.
 pub struct Shared {
-    fuel: Cell<usize>,
     names: Cell<u32>,
     /// How many side conditions are being proved inside one another.
     nesting: Cell<usize>,
@@ -59,14 +58,13 @@ impl std::ops::Deref for Context {
 }
 
 impl Context {
-    pub fn new(laws: Vec<Known>, class_hints: &[Class], fuel: usize) -> Context {
+    pub fn new(laws: Vec<Known>, class_hints: &[Class]) -> Context {
         let shared = Shared {
-            fuel: fuel.into(),
             names: 0.into(),
             nesting: 0.into(),
             tier: 0.into(),
             shown: RefCell::default(),
-            plain: Normalizer::with_budget(NORMALIZING_BUDGET).into(),
+            plain: RefCell::default(),
             class_hints: class_hints.to_vec(),
         };
         Context::from_parts(laws, Vec::new(), 0, Rc::new(shared))
@@ -142,22 +140,6 @@ impl Context {
         self.ranges.borrow_mut().entry(range).or_insert_with(|| self.supposing(&[range])).clone()
     }
 
-    /// Takes from the budget of work; `None` once it is used up.
-    pub fn spend(&self, work: usize) -> Option<()> {
-        let left = self.shared.fuel.get().saturating_sub(work);
-        self.shared.fuel.set(left);
-        (left > 0).then_some(())
-    }
-
-    /// Runs `search` with at most this share of the budget that is left.
-    pub fn with_share<T>(&self, divisor: usize, search: impl FnOnce() -> T) -> T {
-        let reserve = self.shared.fuel.get() - self.shared.fuel.get() / divisor;
-        self.shared.fuel.set(self.shared.fuel.get() - reserve);
-        let found = search();
-        self.shared.fuel.set(self.shared.fuel.get() + reserve);
-        found
-    }
-
     /// A variable that nothing else in the search mentions.
     pub fn fresh(&self, sort: Sort) -> Symbol {
         let name = if sort == Sort::Natural {
@@ -216,7 +198,7 @@ impl Context {
         match &found {
             Some(theorem) => self.shared.shown.borrow_mut().entry(fact).or_default().push(theorem.clone()),
             // A failure may be due to an enclosing proof being unfinished, or to its share of the budget.
-            None => self.failed.borrow_mut().extend(if nesting < 2 && self.spend(0).is_some() {
+            None => self.failed.borrow_mut().extend(if nesting < 2 && budget::spend(0).is_some() {
                 Some((fact, depth))
             } else {
                 before.map(|tried| (fact, tried))

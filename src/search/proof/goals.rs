@@ -1,5 +1,6 @@
 //! Chooses how to prove a fact by its shape.
 
+use super::budget;
 use super::context::{Context, Depth, axiom};
 use crate::kernel::{Rule, Schema, Sign, Theorem};
 use crate::term::{Class, Op, Relation, Sort, Term};
@@ -7,7 +8,7 @@ use crate::term::{Class, Op, Relation, Sort, Term};
 impl Context {
     /// A theorem with this conclusion and no hypotheses but those supposed here.
     pub fn prove(&self, fact: Term, depth: Depth) -> Option<Theorem> {
-        self.spend(2)?;
+        budget::spend(2)?;
         if let Some(known) = self.recall(fact) {
             return Some(known);
         }

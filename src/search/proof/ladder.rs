@@ -1,5 +1,6 @@
 //! Proves one relation from ever more facts, the cheapest and likeliest first.
 
+use super::budget;
 use super::context::{Context, Depth};
 use super::facts::{Selection, Sharpness};
 use super::law::Standing;
@@ -87,7 +88,7 @@ impl Workspace<'_> {
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
         for (_at, rung) in RUNGS.iter().enumerate().filter(|(_, rung)| rung.depth <= depth) {
-            self.context.spend(100).ok_or_else(Obstacle::default)?;
+            budget::spend(100).ok_or_else(Obstacle::default)?;
             self.gather(rung, &mut own_terms);
             if let Some(identity) = self.as_identity() {
                 return Ok(identity);

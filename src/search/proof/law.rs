@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::budget;
 use crate::kernel::{Normalizer, Rule, Sign, Theorem};
 use crate::rewrite::{Trigger, reachable};
 use crate::term::{Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
@@ -106,7 +107,8 @@ impl Law {
     fn theorem(&self) -> Option<&Theorem> {
         let make = || match self.links.is_empty() {
             true => Theorem::new(Rule::Premise(self.formula.closed()), &[]).ok(),
-            false => self.joined_links(),
+            // What a search may spend must not depend on what its thread has met before.
+            false => budget::within(budget::FULL, || self.joined_links()),
         };
         self.theorem.get_or_init(make).as_ref()
     }

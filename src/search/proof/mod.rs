@@ -11,6 +11,7 @@ macro_rules! trace {
 static TRACE: std::sync::LazyLock<Option<std::time::Instant>> =
     std::sync::LazyLock::new(|| std::env::var_os("VERIFY_TRACE").map(|_| std::time::Instant::now()));
 
+mod budget;
 mod context;
 mod facts;
 mod goals;
@@ -31,10 +32,6 @@ use law::{Known, Law, Standing};
 use super::Effort;
 use crate::kernel::{Proof, obligations};
 use crate::term::{Class, Formula, Op, Sort, Term};
-
-/// The work that a search may do, in units of about a microsecond.
-const QUICK_BUDGET: usize = 60_000;
-const FULL_BUDGET: usize = 900_000;
 
 /// A fact that a proof may use.
 #[derive(Clone, Debug)]
@@ -106,33 +103,44 @@ fn laws(premises: &[Premise]) -> Vec<Known> {
 }
 
 pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
-    let (depth, budget) =
-        if effort == Effort::Quick { (Depth::Quick, QUICK_BUDGET) } else { (Depth::Full, FULL_BUDGET) };
-    let context = Context::new(laws(task.premises), task.class_hints, budget).supposing(&task.goal.conditions);
+    let (depth, work) =
+        if effort == Effort::Quick { (Depth::Quick, budget::QUICK) } else { (Depth::Full, budget::FULL) };
+    let found = budget::within(work, || {
+        search(task, depth)
+            .map_err(|stop| if stop == Stop::Exhausted && budget::left() < work / 8 { Stop::OutOfBudget } else { stop })
+    });
+    found.or_else(|stop| {
+        let assumptions: Vec<&Formula> =
+            task.premises.iter().filter(|premise| premise.assumed).map(|premise| &premise.formula).collect();
+        let unrolled = || budget::within(work, || super::holes::prove(&assumptions, task.goal));
+        (effort == Effort::Full && !matches!(stop, Stop::Undefined(_))).then(unrolled).flatten().ok_or(stop)
+    })
+}
+
+fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
+    let context = Context::new(laws(task.premises), task.class_hints).supposing(&task.goal.conditions);
     let fact = task.goal.fact;
-    trace!("=== {effort:?}: {fact}");
+    trace!("=== {depth:?}: {fact}");
     // The conditions for being defined are shown first, and as hard as the goal, since no proof can do without them.
     let mut defined = Vec::new();
     for condition in obligations(fact).into_iter().filter(|condition| context.show(*condition).is_none()) {
-        defined.push(context.with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition))?);
+        defined.push(budget::with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition))?);
     }
     let context = if defined.is_empty() { context } else { context.knowing(defined) };
-    let by_induction = (task.induction && effort == Effort::Quick)
-        .then(|| context.with_share(2, || context.by_induction(fact, Depth::Quick)))
+    let by_induction = (task.induction && depth == Depth::Quick)
+        .then(|| budget::with_share(2, || context.by_induction(fact, Depth::Quick)))
         .flatten();
     let theorem = by_induction.or_else(|| context.prove(fact, depth)).or_else(|| context.absurdly(fact));
-    let unrolled = || {
-        let assumptions: Vec<&Formula> =
-            task.premises.iter().filter(|premise| premise.assumed).map(|premise| &premise.formula).collect();
-        (effort == Effort::Full).then(|| super::holes::prove(&assumptions, task.goal))?
-    };
-    let proof = theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).or_else(unrolled);
-    proof.ok_or_else(|| if context.spend(budget / 8).is_none() { Stop::OutOfBudget } else { Stop::Exhausted })
+    theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).ok_or(Stop::Exhausted)
 }
 
 /// A proof of falsehood from the premises and conditions.
 pub fn contradiction(premises: &[Premise], conditions: &[Term]) -> Option<Proof> {
-    let context = Context::new(laws(premises), &[], QUICK_BUDGET).supposing(conditions);
+    budget::within(2 * budget::QUICK, || refute(premises, conditions))
+}
+
+fn refute(premises: &[Premise], conditions: &[Term]) -> Option<Proof> {
+    let context = Context::new(laws(premises), &[]).supposing(conditions);
     let classes = || premises.iter().map(|premise| premise.formula.fact).chain(conditions.iter().copied());
     let is_fixed =
         |fact: &Term| matches!(fact.op(), Op::Relation(_)) && Formula::new(Vec::new(), *fact).variables.is_empty();

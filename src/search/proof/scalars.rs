@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::budget;
 use super::context::{Context, Depth};
 use super::facts::Selection;
 use super::law::Standing;
@@ -20,7 +21,8 @@ struct Numbers {
 
 /// By the atoms that are more than plain names, with the tier at which the facts were gathered.
 #[derive(Default)]
-pub struct ScalarCache(RefCell<Map<Vec<Term>, (usize, Rc<Numbers>)>>);
+pub struct ScalarCache(RefCell<Map<Vec<Term>, Tiered>>);
+type Tiered = (usize, Rc<Numbers>);
 
 /// Gathering facts asks for their conditions, whose facts are gathered one tier further down.
 const LOWEST_TIER: usize = 5;
@@ -31,12 +33,12 @@ impl Context {
         if let Some((_, known)) = self.scalars.0.borrow().get(&atoms).filter(|(gathered, _)| *gathered <= tier) {
             return Some(known.clone());
         }
-        self.spend(100).filter(|_| tier <= LOWEST_TIER)?;
+        budget::spend(100).filter(|_| tier <= LOWEST_TIER)?;
         self.shared.tier.set(tier + 1);
         let numbers = Rc::new(self.gather_numbers(&atoms));
         self.shared.tier.set(tier);
         // Facts that were gathered without budget may be incomplete.
-        self.spend(0)?;
+        budget::spend(0)?;
         self.scalars.0.borrow_mut().insert(atoms, (tier, numbers.clone()));
         Some(numbers)
     }
@@ -77,7 +79,7 @@ impl Context {
                 .then(|| conclude(fact, crate::kernel::Sign::Term(value.into()), &[], &Normalizer::default(), self))
                 .flatten();
         }
-        self.spend(30)?;
+        budget::spend(30)?;
         let is_plain =
             |atom: &Term| atom.head().is_some_and(|name| name.sort() == Sort::Real && name.subscripts().is_empty());
         let numbers = self.numbers(form.variables().into_iter().filter(|atom| !is_plain(atom)).collect())?;
@@ -90,15 +92,25 @@ impl Context {
                 _ => numbers.region.nonnegative(&form, relation == Relation::Greater).map(|why| why.sign),
             }
         });
-        self.spend(numbers.region.work.take());
+        budget::spend(numbers.region.work.take());
         match sign {
             Some(sign) => conclude(fact, sign, &numbers.theorems, &normalizer, self),
+            None if let Some(theorem) = self.by_wholeness(fact) => Some(theorem),
             None => {
                 let absurd =
                     conclude(Term::falsehood(), numbers.region.contradiction()?, &numbers.theorems, &normalizer, self)?;
                 self.axiom_from(Schema::Absurd, &[fact], &[absurd])
             }
         }
+    }
+
+    /// A whole number that exceeds −1 is at least 0.
+    fn by_wholeness(&self, fact: Term) -> Option<Theorem> {
+        let (gap, Relation::GreaterEqual) = fact.as_difference().filter(|(gap, _)| gap.is_whole())? else {
+            return None;
+        };
+        let positive = self.by_signs((gap + 1).exceeds(0))?;
+        self.restated(self.axiom_from(Schema::AtLeastOne, &[gap + 1], &[positive])?, fact)
     }
 
     /// That no lower bound on a function's curvature exceeds an upper one, as in μ ≤ L.
@@ -118,10 +130,12 @@ impl Context {
                 let supposed: Vec<Term> =
                     key.iter().filter(|(_, supposed)| *supposed).map(|(formula, _)| formula.fact).collect();
                 laws.retain(|known| known.standing == Standing::Assumed);
-                let context = Context::new(laws, &[], 100_000).supposing(&supposed);
+                let context = Context::new(laws, &[]).supposing(&supposed);
                 context.curvature_order.get_or_init(Vec::new);
                 let pairs = facts.iter().flat_map(|lower| facts.iter().map(move |upper| (*lower, *upper)));
-                let found: Vec<Theorem> = pairs.filter_map(|(lower, upper)| context.order(lower, upper)).collect();
+                let found: Vec<Theorem> = budget::within(2 * budget::QUICK, || {
+                    pairs.filter_map(|(lower, upper)| context.order(lower, upper)).collect()
+                });
                 KNOWN.with_borrow_mut(|known| known.insert(key, found.clone()));
                 found
             })

@@ -1,14 +1,12 @@
 //! The terms, equations and facts gathered for one goal, and the attempt to combine them.
 
+use super::budget;
 use super::context::{Context, axiom, cut};
 use super::linear::{self, Inequality, Nonlinear, Obstacle};
 use super::scalar::{Row, reduce_by_squares};
 use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_known_at, promises};
 use crate::rewrite::Graph;
 use crate::term::{Fold, Op, Relation, Set, Sort, Symbol, Term};
-
-/// The products of terms that the normal forms of one workspace may take.
-pub const NORMALIZING_BUDGET: usize = 300_000;
 
 /// A settled theorem, and how reluctant the search is to use it.
 pub struct Fact {
@@ -66,8 +64,7 @@ impl<'a> Workspace<'a> {
         numbers_only: bool,
         unfolds_fully: bool,
     ) -> Workspace<'a> {
-        let normalizer = Normalizer::with_budget(NORMALIZING_BUDGET);
-        let (graph, facts, geometry, summands, ranges, weights, steps, seen) = Default::default();
+        let (graph, normalizer, facts, geometry, summands, ranges, weights, steps, seen) = Default::default();
         let mut workspace = Workspace {
             context,
             graph,
@@ -117,7 +114,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn is_new(&mut self, kind: Once, key: &[Term]) -> bool {
-        self.context.spend(1).is_some() && self.seen.insert((kind as u8, key.to_vec()))
+        budget::spend(1).is_some() && self.seen.insert((kind as u8, key.to_vec()))
     }
 
     pub fn add_term(&mut self, term: Term) {
@@ -160,7 +157,7 @@ impl<'a> Workspace<'a> {
     /// Adds a theorem whose hypotheses may still have to be shown.
     pub fn add(&mut self, theorem: Theorem, cost: f64) {
         let fact = theorem.conclusion();
-        if self.context.spend(40).is_none() || !self.is_new(Once::Fact, &[fact]) {
+        if budget::spend(40).is_none() || !self.is_new(Once::Fact, &[fact]) {
             return;
         }
         match fact.op() {
@@ -245,7 +242,7 @@ impl<'a> Workspace<'a> {
             for at in 0..self.summands.len() {
                 let (summand, cost) = (self.summands[at].theorem.clone(), self.summands[at].cost);
                 if !self.is_new(Once::Summed, &[summand.conclusion(), last, weight.unwrap_or(1.into())])
-                    || self.context.spend(20).is_none()
+                    || budget::spend(20).is_none()
                 {
                     continue;
                 }
@@ -303,7 +300,7 @@ impl<'a> Workspace<'a> {
             ),
             None => (None, false),
         };
-        self.context.spend(150 + 8 * self.facts.len()).ok_or_else(Obstacle::default)?;
+        budget::spend(150 + 8 * self.facts.len()).ok_or_else(Obstacle::default)?;
         let (mut rows, costs) = self.rows();
         let (goal, mut corrections) = reduce_by_squares(goal, &mut rows);
         if std::env::var_os("ROWS").is_some() {

@@ -1,6 +1,6 @@
 //! Cheap checks of a candidate at a few indexes and points.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::candidate::Candidate;
 use crate::algebra::Rat;
@@ -72,13 +72,13 @@ pub fn estimate(model: &mut Model, number: &Number) -> Checked<Rat> {
     Ok(rounded.map_or(low.clone(), Rat::from))
 }
 
-pub fn gaps(model: &mut Model, formula: &Formula, instance: &Instance) -> Option<SmallVec<[Gap; 2]>> {
+pub fn gaps(model: &mut Model, formula: &Formula, instance: &Instance) -> Option<SmallVec<Gap, 2>> {
     let mut gaps = SmallVec::new();
     model.variables.clone_from(instance);
     let all_outcomes = model.always(&mut |model| {
         if model.all_hold(&formula.conditions)? {
             let margins = model.margins(formula.fact)?;
-            let found: Checked<SmallVec<[Gap; 2]>> =
+            let found: Checked<SmallVec<Gap, 2>> =
                 margins.iter().map(|(margin, relation)| Gap::new(model, margin, *relation)).collect();
             gaps.extend(found?);
         }
@@ -145,14 +145,14 @@ impl Candidate<'_> {
                 -i64::from(formula.fact.symbols().len() <= 2)
             };
         formula.variables.iter().fold(vec![Instance::new()], |instances, variable| {
-            let whole = |count: i64| (0..count).map(|value| smallvec![Number::from(value)]).collect();
+            let whole = |count: i64| (0..count).map(|value| SmallVec::from([Number::from(value)])).collect();
             let values: Vec<Value> = match variable.sort() {
                 Sort::Natural => whole(last + 1),
                 Sort::Real => [0, 1, -1, 2, 100, -100]
                     .map(Rat::from)
                     .into_iter()
                     .chain([Rat::new(1, 2)])
-                    .map(|value| smallvec![value.into()])
+                    .map(|value| SmallVec::from([value.into()]))
                     .collect(),
                 Sort::Vector => points(),
                 sort => whole(self.members(sort).unwrap_or(1) as i64),

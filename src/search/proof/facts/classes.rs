@@ -347,9 +347,9 @@ impl Workspace<'_> {
             }
             return self.add_gradient_step(classes, u, anchored[0] && sharpness >= Sharpness::Interpolation);
         }
-        let has_tangent = (anchored[1] && differentiable)
-            || sharpness == Sharpness::Exhaustive
-            || (!convexity.is_empty() && self.is_mixture(v));
+        let is_anchor = (anchored[1] && differentiable) || sharpness == Sharpness::Exhaustive;
+        let is_mixture = !convexity.is_empty() && self.is_mixture(v);
+        let has_tangent = is_anchor || is_mixture;
         for fact in classes.facts.iter().map(Theorem::conclusion) {
             let Op::Is(class) = fact.op() else { continue };
             let applies = match class {
@@ -358,7 +358,7 @@ impl Workspace<'_> {
                         && (!differentiable || sharpness >= Sharpness::Interpolation)
                 }
                 _ if function.is(Sort::Operator) => u < v,
-                Class::UpperSmooth => has_tangent,
+                Class::UpperSmooth => is_anchor || (is_mixture && sharpness >= Sharpness::Interpolation),
                 Class::LowerSmooth => has_tangent && convexity.is_empty(),
                 Class::Smooth => u < v && anchored == [true, true],
                 _ => false,
@@ -382,7 +382,9 @@ impl Workspace<'_> {
             if member_draw(function).is_some_and(Term::mentions_process) {
                 self.add_term(vector);
             }
-            for convex in &convexity {
+            // Plain convexity gives Jensen's inequality without any inner product.
+            let plain = classes.of(Class::Convex).take(usize::from(is_mixture));
+            for convex in convexity.iter().copied().chain(plain) {
                 self.add_axiom(
                     Schema::Support,
                     &[convex.conclusion(), vector, v, u],

@@ -2,6 +2,7 @@
 
 use crate::algebra::Poly;
 use crate::kernel::{Form, Schema, Sign, Theorem, choices, is_natural, render};
+use crate::search::proof::budget;
 use crate::search::proof::law::{Known, Standing};
 use crate::search::proof::linear::is_quantity;
 use crate::search::proof::workspace::{Fact, Once, Workspace, summation_index};
@@ -58,7 +59,7 @@ impl Workspace<'_> {
                     }
                 }
             }
-            if self.graph.terms().len() == size || self.context.spend(self.graph.terms().len() - size).is_none() {
+            if self.graph.terms().len() == size || budget::spend(self.graph.terms().len() - size).is_none() {
                 break;
             }
         }

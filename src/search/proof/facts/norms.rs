@@ -1,6 +1,7 @@
 //! Facts about unsquared norms: squares of facts, Cauchy–Schwarz and the triangle inequality.
 
 use crate::kernel::{Form, Schema, Sign, Theorem, coordinates, render};
+use crate::search::proof::budget;
 use crate::search::proof::scalar::scaled;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Fold, Op, Relation, Sort, Term};
@@ -139,7 +140,7 @@ impl Workspace<'_> {
             return None;
         }
         let size = self.normalizer.form(difference).ok().map(|form| form.size()).filter(|size| *size < 30)?;
-        self.context.spend(size * size * 4)?;
+        budget::spend(size * size * 4)?;
         let goal = (large * large).relate(relation, small * small);
         let signed = if relation == Relation::Equal { None } else { Some(self.nonnegative(small)?) };
         let total = match signed {

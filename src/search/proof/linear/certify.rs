@@ -5,6 +5,7 @@ use super::gram::Block;
 use super::{Certificate, Obstacle};
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Normalizer, Sign, Theorem, render, render_poly};
+use crate::search::proof::budget;
 use crate::search::proof::context::Context;
 use crate::search::proof::scalar::{Region, Signed};
 use crate::term::{Relation, Sort, Term};
@@ -65,7 +66,7 @@ pub(super) fn assemble(
         parts.push(weight(constant, true)?);
     }
     for (at, block) in problem.blocks.iter().enumerate().skip(1) {
-        for (factor, vector) in sum_of_squares(matrix(&residual, at, block.vectors.len()), block, region, context)? {
+        for (factor, vector) in sum_of_squares(matrix(&residual, at, block.vectors.len()), block, region)? {
             let square = match block.lifts.is_empty() {
                 true => Sign::Square(Box::new(Sign::Term(vector))),
                 false => {
@@ -92,12 +93,7 @@ fn matrix(residual: &Linear, block: usize, size: usize) -> Vec<Vec<Form>> {
 }
 
 /// Nonnegative weights and vectors whose weighted squares add up to the matrix's quadratic form.
-fn sum_of_squares(
-    mut matrix: Vec<Vec<Form>>,
-    block: &Block,
-    region: &Region,
-    context: &Context,
-) -> Result<Vec<(Signed, Term)>, Unsigned> {
+fn sum_of_squares(mut matrix: Vec<Vec<Form>>, block: &Block, region: &Region) -> Result<Vec<(Signed, Term)>, Unsigned> {
     let mut squares = Vec::new();
     loop {
         let mut pivots: Vec<usize> = (0..matrix.len()).filter(|at| !matrix[*at][*at].is_zero()).collect();
@@ -133,7 +129,7 @@ fn sum_of_squares(
             .flat_map(|a| (0..=a).map(move |b| (a, b)))
             .filter(|(a, b)| !ratios[*a].is_zero() && !ratios[*b].is_zero())
         {
-            context.spend(1 + ratios[a].size() * pivot_row[b].size() / 4).ok_or(Unsigned(Form::zero()))?;
+            budget::spend(1 + ratios[a].size() * pivot_row[b].size() / 4).ok_or(Unsigned(Form::zero()))?;
             matrix[a][b] = region.roots.reduce(&matrix[a][b] - &ratios[a] * &pivot_row[b]);
             matrix[b][a] = matrix[a][b].clone();
         }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Inequality;
-use super::gram::{Block, Blocks, is_gram};
+use super::gram::{Block, Blocks, gram_atom, is_gram};
 use crate::algebra::{Monomial, Poly};
 use crate::kernel::{Form, Normalizer, Sign};
+use crate::search::proof::budget;
 use crate::search::proof::context::Context;
 use crate::search::proof::scalar::{Region, Roots, Row, Sample};
 use crate::term::{Map, Op, Relation, Set, Sort, Term};
@@ -18,6 +19,16 @@ pub enum Nonlinear {
     /// All, and unsquared norms too.
     Everywhere,
 }
+
+/// Which inner products the facts of a problem may have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// Those of the goal, which makes for a far smaller problem if the facts have many more.
+    Goal,
+    All,
+}
+
+const FEW_PRODUCTS: usize = 12;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(super) enum Column {
@@ -76,13 +87,13 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    pub fn new(inequality: &Inequality, normalizer: &mut Normalizer, context: &Context) -> Option<Setting> {
+    pub fn new(inequality: &Inequality, normalizer: &mut Normalizer) -> Option<Setting> {
         let goal = inequality.goal.clone().unwrap_or_else(Form::zero);
         let forms = || inequality.rows.iter().map(|row| &row.form).chain([&goal]);
         let mut atoms: Vec<Term> = forms().flat_map(Form::variables).collect();
         atoms.sort_unstable();
         atoms.dedup();
-        context.spend(atoms.len() + forms().map(Form::size).sum::<usize>() / 8)?;
+        budget::spend(atoms.len() + forms().map(Form::size).sum::<usize>() / 8)?;
         let only_squared = |variable: Term| {
             let mut important =
                 forms().filter(|form| std::ptr::eq(*form, &goal) || form.variables().into_iter().any(is_quantity));
@@ -138,7 +149,13 @@ impl Setting {
         )
     }
 
-    pub fn problem(&self, inequality: &Inequality, normalizer: &mut Normalizer, context: &Context) -> Option<Problem> {
+    pub fn problem(
+        &self,
+        inequality: &Inequality,
+        reach: Reach,
+        normalizer: &mut Normalizer,
+        context: &Context,
+    ) -> Option<Problem> {
         let goal = self.linear(&self.goal)?;
         let mut facts: Vec<Fact> = Vec::new();
         for (row, cost) in self.rows.iter().filter(|(row, _)| row.relation != Relation::NotEqual) {
@@ -149,6 +166,13 @@ impl Setting {
                 sign: Some(row.sign.clone()),
                 cost: *cost,
             }));
+        }
+        if reach == Reach::Goal {
+            let is_new = |column: &Column| gram_atom(column).is_some() && !goal.contains_key(column);
+            let new: Set<&Column> =
+                facts.iter().flat_map(|fact| fact.linear.keys()).filter(|column| is_new(column)).collect();
+            (new.len() > FEW_PRODUCTS).then_some(())?;
+            facts.retain(|fact| !fact.linear.keys().any(is_new));
         }
         let mut norms: Vec<Term> = self.parameters.iter().copied().filter(|atom| *atom.op() == Op::Norm).collect();
         norms.sort_unstable();

@@ -74,7 +74,7 @@ pub(super) fn is_gram(atom: Term) -> bool {
     }
 }
 
-fn gram_atom(column: &Column) -> Option<Term> {
+pub(super) fn gram_atom(column: &Column) -> Option<Term> {
     let Column::Free(monomial) = column else { return None };
     if let [(atom, 1)] = monomial.powers() { Some(*atom).filter(|atom| is_gram(*atom)) } else { None }
 }

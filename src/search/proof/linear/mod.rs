@@ -9,11 +9,13 @@ mod pin;
 mod system;
 
 pub use columns::{Nonlinear, has_quantity, is_quantity};
+use columns::{Problem, Reach};
 
 use super::context::Context;
 use super::scalar::Row;
 use crate::algebra::Poly;
 use crate::kernel::{Form, Normalizer, Sign, Theorem};
+use crate::search::proof::budget;
 use crate::term::Term;
 
 /// `goal ≥ 0`, `goal > 0`, or a contradiction among the rows.
@@ -59,9 +61,9 @@ pub fn certify(
     normalizer: &mut Normalizer,
     context: &Context,
 ) -> Result<Certificate, Obstacle> {
-    let setting = columns::Setting::new(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
+    let setting = columns::Setting::new(inequality, normalizer).ok_or_else(Obstacle::default)?;
     let found = certify_in(&setting, inequality, theorems, normalizer, context);
-    context.spend(setting.region.work.take());
+    budget::spend(setting.region.work.take());
     found
 }
 
@@ -78,8 +80,26 @@ fn certify_in(
     if let Some(sign) = setting.region.contradiction() {
         return Ok(Certificate { sign, squares: Vec::new(), absurd: true });
     }
-    let problem = setting.problem(inequality, normalizer, context).ok_or_else(Obstacle::default)?;
-    context.spend(setting.region.work.take());
+    let mut obstacle = Obstacle::default();
+    for reach in [Reach::Goal, Reach::All] {
+        let Some(problem) = setting.problem(inequality, reach, normalizer, context) else { continue };
+        budget::spend(setting.region.work.take());
+        match certify_problem(problem, setting, inequality, theorems, normalizer, context) {
+            Ok(certificate) => return Ok(certificate),
+            Err(found) => obstacle.join(found),
+        }
+    }
+    Err(obstacle)
+}
+
+fn certify_problem(
+    mut problem: Problem,
+    setting: &columns::Setting,
+    inequality: &Inequality,
+    theorems: usize,
+    normalizer: &mut Normalizer,
+    context: &Context,
+) -> Result<Certificate, Obstacle> {
     let samples = setting.region.samples();
     let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
     let mut obstacle = Obstacle::default();
@@ -90,13 +110,12 @@ fn certify_in(
         samples.len()
     );
     for _ in 0..=inequality.retries {
-        let multipliers = match pin::multipliers(&problem, &active, &setting.region, context) {
+        let multipliers = match pin::multipliers(&problem, &active, &setting.region) {
             Ok(multipliers) => multipliers,
             // No one certificate may serve everywhere; one that serves at a point shows where to split.
             Err(pin::Failure::NoCommonCertificate) if active.len() > 1 && obstacle.undecided.is_none() => {
                 active.truncate(1);
-                let local =
-                    pin::multipliers(&problem, &active, &setting.region, context).map_err(|_| Obstacle::default())?;
+                let local = pin::multipliers(&problem, &active, &setting.region).map_err(|_| Obstacle::default())?;
                 return certify::assemble(&problem, &local, &setting.region, theorems, normalizer, context)
                     .map_err(|unsigned| unsigned.obstacle(&setting.region));
             }
@@ -111,8 +130,16 @@ fn certify_in(
         let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
         let failing =
             samples.iter().filter(is_new).find(|sample| sample.form(&unsigned.0) < 0.0 && problem.is_finite_at(sample));
-        let Some(failing) = failing else { break };
-        active.push(failing);
+        // Where no sample shows the fault, it lies on the boundary, and other facts may avoid it.
+        let costliest = multipliers
+            .iter()
+            .map(|(at, _)| *at)
+            .max_by(|a, b| problem.facts[*a].cost.total_cmp(&problem.facts[*b].cost));
+        match (failing, costliest) {
+            (Some(failing), _) => active.push(failing),
+            (None, Some(costliest)) => drop(problem.facts.remove(costliest)),
+            (None, None) => break,
+        }
     }
     Err(obstacle)
 }

@@ -6,7 +6,7 @@ use super::columns::Problem;
 use super::system::{Affine, ONE, Sampled, System, add_multiple};
 use crate::algebra::Poly;
 use crate::kernel::Form;
-use crate::search::proof::context::Context;
+use crate::search::proof::budget;
 use crate::search::proof::scalar::{Region, Sample};
 use crate::search::solver::simplest_rational;
 use crate::term::{Relation, Sort, Symbol, Term};
@@ -23,45 +23,41 @@ pub(super) fn multipliers(
     problem: &Problem,
     samples: &[&Sample],
     region: &Region,
-    context: &Context,
 ) -> Result<Vec<(usize, Form)>, Failure> {
     let all: Vec<usize> = (0..problem.facts.len()).collect();
-    let whole = Some(())
-        .filter(|_| !samples.is_empty())
-        .and_then(|_| System::new(problem, &all, samples))
-        .ok_or(Failure::Infeasible)?;
+    let whole = samples.first().and_then(|_| System::new(problem, &all, samples)).ok_or(Failure::Infeasible)?;
     let mut system = if whole.multipliers.len() > 2 {
-        narrowed(problem, &whole, samples, context).ok_or(Failure::Infeasible)?
+        narrowed(problem, &whole, samples).ok_or(Failure::Infeasible)?
     } else {
         whole
     };
-    system.eliminate(&region.roots, context).ok_or(Failure::Infeasible)?;
+    system.eliminate(&region.roots).ok_or(Failure::Infeasible)?;
     let mut checked = false;
     trace!("  support {:?}, free {:?}", system.multipliers.keys().collect::<Vec<_>>(), system.unknowns());
     while !system.unknowns().is_empty() {
         let sampled: Vec<Sampled> = samples.iter().map(|sample| system.at(sample)).collect();
-        let inside = sampled[0].feasible(None, context).ok_or(if checked {
+        let inside = sampled[0].feasible(None).ok_or(if checked {
             Failure::NoCommonCertificate
         } else {
             Failure::Infeasible
         })?;
         checked = true;
         let mut tried: Vec<Affine> = Vec::new();
-        let powers = std::iter::once_with(|| power_laws(&system, &sampled[0], &inside, samples[0], context)).flatten();
+        let powers = std::iter::once_with(|| power_laws(&system, &sampled[0], &inside, samples[0])).flatten();
         let pinned =
             candidates(&system, problem, &sampled[0], &inside, samples[0]).chain(powers).find_map(|equation| {
                 let size: usize = equation.values().map(Form::size).sum();
-                context.spend(size * size / 16).filter(|_| size < 400)?;
+                budget::spend(size * size / 16).filter(|_| size < 400)?;
                 let lead = equation.iter().next().filter(|(unknown, _)| **unknown != ONE)?.1.recip()?;
                 let equation: Affine = equation.into_iter().map(|(unknown, value)| (unknown, value * &lead)).collect();
                 if tried.contains(&equation) {
                     return None;
                 }
                 tried.push(equation.clone());
-                sampled.iter().all(|sampled| sampled.feasible(Some(&equation), context).is_some()).then_some(())?;
+                sampled.iter().all(|sampled| sampled.feasible(Some(&equation)).is_some()).then_some(())?;
                 let mut next = system.clone();
                 next.zero.push(equation);
-                next.eliminate(&region.roots, context).map(|()| next)
+                next.eliminate(&region.roots).map(|()| next)
             });
         system = pinned.ok_or(Failure::NoCommonCertificate)?;
     }
@@ -69,10 +65,10 @@ pub(super) fn multipliers(
 }
 
 /// The system for a few facts that suffice at every sample.
-fn narrowed(problem: &Problem, whole: &System, samples: &[&Sample], context: &Context) -> Option<System> {
+fn narrowed(problem: &Problem, whole: &System, samples: &[&Sample]) -> Option<System> {
     let (mut support, mut system): (Vec<usize>, Option<System>) = (Vec::new(), None);
     for sample in samples {
-        if system.as_ref().is_some_and(|system| system.at(sample).feasible(None, context).is_some()) {
+        if system.as_ref().is_some_and(|system| system.at(sample).feasible(None).is_some()) {
             continue;
         }
         let sampled = whole.at(sample);
@@ -85,9 +81,9 @@ fn narrowed(problem: &Problem, whole: &System, samples: &[&Sample], context: &Co
                     * if support.contains(&at) { 0.05 } else { 1.0 }
             }
         };
-        let (values, sure) = sampled.cheapest(cost, context)?;
+        let (values, sure) = sampled.cheapest(cost)?;
         if !sure {
-            sampled.feasible(None, context)?;
+            sampled.feasible(None)?;
         }
         let largest = values.iter().fold(1e-3_f64, |largest, value| largest.max(value.abs()));
         let mut last_size = usize::MAX;
@@ -99,8 +95,8 @@ fn narrowed(problem: &Problem, whole: &System, samples: &[&Sample], context: &Co
                 .filter(|(at, value)| value.abs() > share * largest || support.contains(at));
             let wider: Vec<usize> = used.map(|(at, _)| *at).collect();
             (std::mem::replace(&mut last_size, wider.len()) != wider.len()).then_some(())?;
-            let system = System::new(problem, &wider, samples)
-                .filter(|system| system.at(sample).feasible(None, context).is_some())?;
+            let system =
+                System::new(problem, &wider, samples).filter(|system| system.at(sample).feasible(None).is_some())?;
             Some((wider, Some(system)))
         })?;
     }
@@ -169,14 +165,14 @@ fn roundings(unknown: usize, value: f64, unit: Form, sample: &Sample) -> impl It
 }
 
 /// Each multiplier as a product of powers of the parameters, read off from how it moves with each of them.
-fn power_laws(system: &System, sampled: &Sampled, inside: &[f64], sample: &Sample, context: &Context) -> Vec<Affine> {
+fn power_laws(system: &System, sampled: &Sampled, inside: &[f64], sample: &Sample) -> Vec<Affine> {
     const STRETCH: f64 = 1.2;
     let entries = system.matrices.iter().flatten().flatten().flat_map(Affine::values);
     let parameters: BTreeSet<Term> = entries.flat_map(Form::variables).collect();
     let mut units = vec![Form::one(); sampled.unknowns.len()];
     for &parameter in parameters.iter().take(6) {
         let moved = system.at(&sample.stretched(parameter, STRETCH));
-        let Some(values) = moved.feasible(None, context) else { continue };
+        let Some(values) = moved.feasible(None) else { continue };
         for (at, unit) in units.iter_mut().enumerate() {
             let power =
                 (libm::log(moved.unscaled(at, &values) / sampled.unscaled(at, inside)) / libm::log(STRETCH)).round();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::columns::{CONSTANT, Column, Problem};
 use crate::algebra::Rat;
 use crate::kernel::Form;
-use crate::search::proof::context::Context;
+use crate::search::proof::budget;
 use crate::search::proof::scalar::{Roots, Sample};
 use crate::search::solver::{self, Program};
 use crate::term::Relation;
@@ -156,7 +156,7 @@ impl System {
     }
 
     /// Solves the equations exactly, with all that they force in turn; `None` if they have no solution.
-    pub fn eliminate(&mut self, roots: &Roots, context: &Context) -> Option<()> {
+    pub fn eliminate(&mut self, roots: &Roots) -> Option<()> {
         loop {
             self.drop_empty_rows();
             let choices = self.zero.iter().enumerate().flat_map(|(at, affine)| {
@@ -167,13 +167,13 @@ impl System {
             let Some((_, at, unknown)) = choices.min() else { return self.zero.is_empty().then_some(()) };
             let mut equation = self.zero.swap_remove(at);
             let pivot = equation.remove(&unknown).filter(|pivot| pivot.size() < 400)?;
-            context.spend(pivot.size().pow(2) / 8)?;
+            budget::spend(pivot.size().pow(2) / 8)?;
             let factor = -&pivot.recip()?;
             equation.values_mut().for_each(|value| *value = roots.reduce(&*value * &factor));
             let size: usize = equation.values().map(Form::size).sum();
             for affine in self.affines() {
                 if let Some(coefficient) = affine.remove(&unknown) {
-                    context.spend(1 + size * coefficient.size() / 4).filter(|_| size < 3000)?;
+                    budget::spend(1 + size * coefficient.size() / 4).filter(|_| size < 3000)?;
                     add_multiple(affine, &coefficient, &equation);
                     if !roots.squares.is_empty() {
                         affine.values_mut().for_each(|value| *value = roots.reduce(value.clone()));
@@ -293,14 +293,17 @@ pub(super) struct Sampled {
 }
 
 impl Sampled {
-    fn solve(&self, program: &Program, context: &Context) -> Option<Vec<f64>> {
+    fn solve(&self, program: &Program) -> Option<Vec<f64>> {
         let entries: usize = program.semidefinite.iter().map(|matrix| matrix.len().pow(2)).sum();
-        context.spend(40 + entries * (4 + entries / 40) + program.unknowns * 4 + program.zero.len() * 2)?;
+        // Each step of the solver factors a dense block as wide as a matrix has entries.
+        let factoring: usize = program.semidefinite.iter().map(|matrix| (matrix.len().pow(2) / 2).pow(3) / 50).sum();
+        let work = 40 + entries * 5 + factoring + program.unknowns * (4 + entries / 20) + program.zero.len() * 2;
+        (work < budget::left()).then(|| budget::spend(work))??;
         solver::solve(program).ok().map(|solution| solution.values)
     }
 
     /// Scaled values of the unknowns that meet the system and one more equation.
-    pub fn feasible(&self, equation: Option<&Affine>, context: &Context) -> Option<Vec<f64>> {
+    pub fn feasible(&self, equation: Option<&Affine>) -> Option<Vec<f64>> {
         let (mut program, slack) = (self.program.clone(), self.unknowns.len());
         if let Some(equation) = equation {
             let mut row = sampled(equation, &self.unknowns, &self.sample);
@@ -311,15 +314,14 @@ impl Sampled {
         }
         program.minimize = vec![0.0; slack];
         program.minimize.push(1.0);
-        self.solve(&program, context)
-            .filter(|values| values[slack] < FEASIBLE && values.iter().all(|value| value.abs() < 3e3))
+        self.solve(&program).filter(|values| values[slack] < FEASIBLE && values.iter().all(|value| value.abs() < 3e3))
     }
 
     /// Scaled values of the unknowns that meet the system at a low total cost, and whether they surely meet it.
-    pub fn cheapest(&self, cost: impl Fn(usize) -> f64, context: &Context) -> Option<(Vec<f64>, bool)> {
+    pub fn cheapest(&self, cost: impl Fn(usize) -> f64) -> Option<(Vec<f64>, bool)> {
         let (mut program, slack) = (self.program.clone(), self.unknowns.len());
         program.minimize = self.unknowns.iter().map(|unknown| 1e-4 * cost(*unknown)).chain([1.0]).collect();
-        let values = self.solve(&program, context).filter(|values| values[slack] < 2e-3)?;
+        let values = self.solve(&program).filter(|values| values[slack] < 2e-3)?;
         let sure = values[slack] < FEASIBLE;
         Some((values, sure))
     }

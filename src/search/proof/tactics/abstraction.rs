@@ -4,6 +4,7 @@ use super::counterparts::counterparts;
 use crate::algebra::Poly;
 use crate::kernel::{Form, Rule, Schema, Sign, Theorem, render};
 use crate::rewrite::reachable;
+use crate::search::proof::budget;
 use crate::search::proof::context::{Context, Depth, cut};
 use crate::search::proof::linear::{has_quantity, is_quantity};
 use crate::term::{Op, Sort, Symbol, Term};
@@ -125,7 +126,7 @@ impl Context {
         }
         let mut names = Names { context: self, values: Vec::new(), spans: Vec::new() };
         let claim = names.rename_fact(goal)?;
-        let quickly = |fact: Term| self.with_share(4, || self.deeper().prove(fact, Depth::Quick));
+        let quickly = |fact: Term| budget::with_share(4, || self.deeper().prove(fact, Depth::Quick));
         let ordered = |(a, b): (Term, Term)| quickly(a.at_most(b)).or_else(|| quickly(a.at_least(b)));
         let mut theorems: Vec<(Theorem, bool)> =
             pairs.into_iter().flatten().filter_map(ordered).map(|order| (order, true)).collect();

@@ -1,5 +1,6 @@
 //! Where two sides of one shape differ: most steps replace a part by a bound on it.
 
+use crate::search::proof::budget;
 use crate::search::proof::context::Context;
 use crate::search::proof::law::is_special;
 use crate::term::{Op, Sort, Term};
@@ -59,7 +60,7 @@ fn descend(context: &Context, a: Term, b: Term) -> Option<Vec<(Term, Term)>> {
 pub(super) fn counterparts(context: &Context, a: Term, b: Term) -> Vec<(Term, Term)> {
     let (mut pending, mut found) = (descend(context, a, b).unwrap_or_default(), Vec::new());
     while let Some((a, b)) = pending.pop() {
-        if context.spend(5).is_none() || context.plain(a) == context.plain(b) {
+        if budget::spend(5).is_none() || context.plain(a) == context.plain(b) {
             continue;
         }
         // Two linear terms are compared as a whole, since their parts need not be ordered.

@@ -2,6 +2,7 @@
 
 use crate::kernel::{Rule, Schema, Theorem};
 use crate::rewrite::reachable;
+use crate::search::proof::budget;
 use crate::search::proof::context::{Context, Depth};
 use crate::search::proof::law::Standing;
 use crate::search::proof::workspace::summation_index;
@@ -119,7 +120,7 @@ impl Context {
     /// Proves an inductive step where the hypothesis's conditions hold, and where they first fail.
     fn after_conditions(&self, conditions: &[Term], goal: Term, depth: Depth) -> Option<Theorem> {
         let Some((&condition, rest)) = conditions.split_first() else {
-            let opaque = self.with_share(2, || self.without_updates()?.prove(goal, Depth::Quick));
+            let opaque = budget::with_share(2, || self.without_updates()?.prove(goal, Depth::Quick));
             return opaque.or_else(|| self.prove(goal, depth)).or_else(|| self.by_tower(goal));
         };
         let Some((gap, relation)) =

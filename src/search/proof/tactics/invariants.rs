@@ -4,6 +4,7 @@ use super::abstraction::coefficient;
 use crate::algebra::Poly;
 use crate::kernel::{Form, Lift, Rule, Theorem, is_known_at, render};
 use crate::rewrite::reachable;
+use crate::search::proof::budget;
 use crate::search::proof::context::{Context, Depth};
 use crate::search::proof::law::{Known, Standing};
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
@@ -40,7 +41,7 @@ impl Context {
         recursions
             .take(MOST_RECURSIONS)
             .flat_map(|recursion| context.unrolled(&recursion, goal))
-            .find_map(|lemma| context.with_share(3, || context.knowing(vec![lemma]).with_lemma(goal)))
+            .find_map(|lemma| budget::with_share(3, || context.knowing(vec![lemma]).with_lemma(goal)))
             .or_else(|| (!feasible.is_empty()).then(|| context.with_lemma(goal))?)
     }
 
@@ -59,7 +60,7 @@ impl Context {
         let index = self.fresh(Sort::Natural);
         let member = Term::new(Op::Member, &[start.with_args(&[index.into()]), set]);
         self.recall(member).is_none().then_some(())?;
-        generalized(self.with_share(4, || self.by_induction(member, Depth::Quick))?, &[index])
+        generalized(budget::with_share(4, || self.by_induction(member, Depth::Quick))?, &[index])
     }
 
     fn recursion(&self, known: &Known, in_mean: bool) -> Option<Recursion> {
@@ -67,7 +68,7 @@ impl Context {
         let is_inequality = matches!(formula.fact.as_difference()?.1, Relation::Greater | Relation::GreaterEqual);
         let counts_steps =
             !formula.variables.is_empty() && formula.variables.iter().all(|name| name.sort() == Sort::Natural);
-        (is_inequality && counts_steps && self.spend(50).is_some()).then_some(())?;
+        (is_inequality && counts_steps && budget::spend(50).is_some()).then_some(())?;
         let variables: Vec<Symbol> = formula.variables.iter().map(|_| self.fresh(Sort::Natural)).collect();
         // A law may hold from the second step on, and speak of the step before.
         let instance = |shift: i64| {
@@ -94,7 +95,7 @@ impl Context {
                 [now, then].iter().all(|name| form.variables().iter().all(|atom| !atom.subterms().contains(name)))
             };
             let (rate, scale) = (
-                Some(render(&rate, Sort::Real)).filter(|_| is_apart(&rate) && is_apart(&rest))?,
+                (is_apart(&rate) && is_apart(&rest)).then(|| render(&rate, Sort::Real))?,
                 render(&inverse, Sort::Real),
             );
             (!rate.mentions(index) && self.check(rate.at_least(0)).is_some()).then_some(())?;
@@ -146,7 +147,7 @@ impl Context {
         let variables = recursion.variables.clone();
         claims.into_iter().flatten().filter_map(move |(condition, claim)| {
             let inside = context.supposing(condition.as_slice());
-            let theorem = inside.with_share(4, || inside.induct(claim, index, Depth::Quick))?;
+            let theorem = budget::with_share(4, || inside.induct(claim, index, Depth::Quick))?;
             let Some(condition) = condition else { return generalized(theorem, &variables) };
             generalized(
                 Theorem::new(Rule::Discharge(condition), &[theorem]).ok()?,

@@ -11,6 +11,7 @@ mod refinements;
 use super::context::{Context, Depth};
 use super::linear::Obstacle;
 use crate::kernel::Theorem;
+use crate::search::proof::budget;
 use crate::term::Term;
 
 /// The most case splits and inductions inside one another.
@@ -21,13 +22,14 @@ type Attempt<'a> = &'a dyn Fn() -> Option<Theorem>;
 impl Context {
     pub(super) fn by_tactics(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         let (quick, may_split) = (depth.min(Depth::Quick), self.splits < MOST_SPLITS);
-        if let Some(theorem) = self.with_share(2, || self.by_squaring(goal, quick)) {
+        if let Some(theorem) = budget::with_share(2, || self.by_squaring(goal, quick)) {
             return Some(theorem);
         }
-        let obstacle = match self.with_share(1 + usize::from(depth > quick), || self.by_combination(goal, &[], quick)) {
-            Ok(theorem) => return Some(theorem),
-            Err(obstacle) => obstacle,
-        };
+        let obstacle =
+            match budget::with_share(1 + usize::from(depth > quick), || self.by_combination(goal, &[], quick)) {
+                Ok(theorem) => return Some(theorem),
+                Err(obstacle) => obstacle,
+            };
         if may_split
             && obstacle.lacks_strictness
             && let Some(theorem) = self.by_contradiction(goal, quick)
@@ -75,8 +77,8 @@ impl Context {
         let mut allowed = attempts.into_iter().enumerate().filter(|(_, (needs, _))| *needs <= depth); // TRACE
         allowed.find_map(|(_at, (_, attempt))| {
             trace!("tactic {_at} at {} splits: {goal}", self.splits);
-            self.spend(10)?;
-            self.with_share(3, attempt)
+            budget::spend(10)?;
+            budget::with_share(3, attempt)
         })
     }
 }
