@@ -77,7 +77,7 @@ impl Data {
     pub fn from_csv(text: &str) -> Result<Data, String> {
         let first = text.trim_start().split(['\r', '\n']).next().unwrap_or_default();
         let unquoted: String = first.split('"').step_by(2).collect();
-        let delimiter = *b";\t".into_iter().find(|mark| unquoted.trim().as_bytes().contains(mark));
+        let delimiter = b";\t".iter().copied().find(|mark| unquoted.trim().as_bytes().contains(mark));
         let mut reader = csv::ReaderBuilder::new();
         reader.delimiter(delimiter.unwrap_or(b',')).has_headers(false).flexible(true).trim(csv::Trim::All);
         let mut reader = reader.from_reader(text.as_bytes());

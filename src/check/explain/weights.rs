@@ -51,7 +51,7 @@ fn normalizer(equations: &[&Theorem]) -> Option<Normalizer> {
 }
 
 /// The search unfolds more than it needs: equations without which the identity still holds are left out.
-fn needed<'a>(equations: Vec<&'a Theorem>, holds: impl Fn(Normalizer) -> bool) -> Vec<&'a Theorem> {
+fn needed(equations: Vec<&Theorem>, holds: impl Fn(Normalizer) -> bool) -> Vec<&Theorem> {
     let mut kept = equations.clone();
     for at in (0..kept.len()).rev().filter(|at| equations.len() <= MOST_TESTED && !goes_without_saying(equations[*at]))
     {
