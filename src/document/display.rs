@@ -1,11 +1,14 @@
 //! The formulas that one display states.
 
 use super::notation::Notation;
+use super::ranges::{self, is_dots};
 use super::rows::{self, Lead, Piece};
 use super::{Math, Setting};
 use crate::source::Span;
-use crate::syntax::{self, Atom, Chain, Dialect, Factor, Fault, Formula, Link, Reading, Sign, Sum, is_foreign};
-use crate::term::{Relation, Set};
+use crate::syntax::{
+    self, Atom, Chain, Declared, Dialect, Factor, Fault, Formula, Link, Reading, Sign, Sum, is_foreign,
+};
+use crate::term::{Map, Relation, Set};
 
 pub struct Stated {
     pub formula: Reading<Formula>,
@@ -19,14 +22,12 @@ pub struct Context {
     pub notations: Vec<Notation>,
     /// The declared indexes and draws.
     pub indexes: Set<String>,
+    /// What each name without subscripts was last declared as.
+    pub declared: Map<String, Declared>,
 }
 
 fn extent(piece: &Piece) -> Span {
     piece.tokens.iter().map(|token| token.span).reduce(Span::to).unwrap_or_default()
-}
-
-fn is_dots(sum: &Sum) -> bool {
-    sum.factor().and_then(Factor::name) == Some("\\dots")
 }
 
 /// `a <= … <= b` states `a <= b`.
@@ -42,28 +43,12 @@ fn close_gaps(chain: &mut Chain) {
     }
 }
 
-/// `k = 1, 2, …, N` as `1 <= k <= N`.
-fn ranges(mut chains: Vec<Chain>) -> Vec<Chain> {
-    let Some(dots) = chains.iter().position(|chain| is_dots(&chain.first)) else { return chains };
-    let Some(start) = chains[..dots].iter().rposition(|chain| !chain.links.is_empty()) else { return chains };
-    let [first @ Link { sign: Sign::Compare(Relation::Equal), .. }] = &chains[start].links[..] else { return chains };
-    let link = |relation, right: &Sum| Link { sign: Sign::Compare(relation), right: right.clone(), ..first.clone() };
-    let lowest = link(Relation::GreaterEqual, &first.right);
-    let highest = chains.get(dots + 1).and_then(Chain::term).map(|last| link(Relation::LessEqual, last));
-    let name = chains[start].first.clone();
-    chains.truncate(start);
-    chains.extend(
-        [Some(lowest), highest].into_iter().flatten().map(|link| Chain { first: name.clone(), links: vec![link] }),
-    );
-    chains
-}
-
 impl Context {
     fn chains(&self, piece: &Piece, setting: Setting) -> Reading<Vec<Chain>> {
         if let Some(first) = piece.tokens.first().filter(|first| matches!(first.kind, syntax::Kind::Relation(_))) {
             return Err(Fault::outside(first.span, "this relation has no left side in its display"));
         }
-        let parsed = syntax::formula(&piece.tokens, extent(piece)).map_err(|fault| {
+        let parsed = syntax::printed_formula(&piece.tokens, extent(piece)).map_err(|fault| {
             let is_unknown = |token: &&syntax::Token| {
                 token.kind == syntax::Kind::Name && (is_foreign(&token.text) || token.text == "\\dots")
             };
@@ -76,7 +61,7 @@ impl Context {
                 None => fault,
             }
         });
-        let mut chains = ranges(parsed?.facts);
+        let mut chains = ranges::bounded(parsed?.facts);
         chains.iter_mut().for_each(close_gaps);
         Ok(chains)
     }
@@ -88,12 +73,40 @@ impl Context {
         chain.sides().take(2).any(is_index)
     }
 
+    /// Whether the chains only say what declarations do, as in `x, y \in \mathbb R^d`, `k \in \mathbb N`
+    /// and, for a draw, `i = 1, …, n`.
+    fn only_gives_sorts(&self, chains: &[Chain]) -> bool {
+        let is_sort = |chain: &Chain, link: &Link| {
+            let name = chain.first.factor().and_then(Factor::name).unwrap_or_default();
+            let is_natural = self.indexes.contains(name) || self.declared.get(name) == Some(&Declared::Nat);
+            let set = link.right.factor().and_then(Factor::bare_name);
+            link.sign == Sign::In && (link.right.is_whole_space() || is_natural && set == Some("\\mathbb{N}"))
+        };
+        let gives_sort = |chain: &Chain| {
+            chain.first.factor().and_then(Factor::name).is_some() && chain.links.iter().all(|link| is_sort(chain, link))
+        };
+        chains.last().is_some_and(|last| !last.links.is_empty())
+            && chains.iter().all(|chain| gives_sort(chain) || self.describes_draw(chain))
+    }
+
+    fn describes_draw(&self, chain: &Chain) -> bool {
+        let is_draw = |name: &str| self.declared.get(name) == Some(&Declared::Draw);
+        let is_range = |link: &Link| match link.sign {
+            Sign::In => link.right.factor().is_some_and(|set| set.group().is_some()),
+            sign => matches!(sign, Sign::Foreign | Sign::Compare(Relation::LessEqual | Relation::GreaterEqual)),
+        };
+        let subject = chain.sides().nth(usize::from(ranges::is_between(chain)));
+        subject.and_then(Sum::factor).and_then(Factor::name).is_some_and(is_draw) && chain.links.iter().all(is_range)
+    }
+
     /// Fails as a whole only if the display cannot even be cut into formulas.
     pub fn read(&self, math: &Math, is_given: bool) -> Reading<Vec<Stated>> {
         let mut tokens = syntax::tokens(math.text.as_ref().map_err(Fault::clone)?, 0, Dialect::Letters)?;
         for notation in &self.notations {
             tokens = notation.apply(&tokens)?;
         }
+        let mut tokens = ranges::punctuated(tokens, &self.indexes);
+        let may_lack_zero = ranges::read_half_lines(&mut tokens, &self.indexes);
         let unknown = tokens.iter().find(|token| may_be_macro(token)).cloned();
         // A macro that is not defined may hold the missing bracket.
         let paired = syntax::pair(tokens, Dialect::Letters).map_err(|fault| match unknown {
@@ -104,14 +117,18 @@ impl Context {
         let (mut opening, mut previous) = (Formula::default(), Ok(Vec::<Chain>::new()));
         // The formulas since the last ones that were given conditions of their own.
         let mut open = 0..0;
-        let pieces = rows::pieces(paired?, &self.indexes)?;
+        let paired = paired?;
+        let shared_doubt = has_decimal_comma(&paired, &self.indexes)
+            .then_some("a comma between digits may mark decimals")
+            .or(may_lack_zero.then_some("its half-line may or may not contain 0"));
+        let pieces = rows::pieces(paired, &self.indexes)?;
         let is_quantified = pieces.iter().any(|piece| piece.lead == Lead::ForAll);
         for mut piece in pieces {
             read_assignment(&mut piece.tokens);
             let chains = self.chains(&piece, math.setting);
-            let mut doubt = piece.doubt.map(|why| format!("this formula has two readings: {why}"));
+            let mut doubt = piece.doubt.or(shared_doubt).map(|why| format!("this formula has two readings: {why}"));
             let is_aside = matches!(piece.lead, Lead::Beside | Lead::Where | Lead::If) && !stated.is_empty();
-            if let Some(names) = chains.as_ref().ok().filter(|chains| is_aside && only_gives_sorts(chains)) {
+            if let Some(names) = chains.as_ref().ok().filter(|chains| is_aside && self.only_gives_sorts(chains)) {
                 let is_point = |name: &Chain| {
                     name.first.factor().and_then(Factor::bare_name).is_some_and(|name| !self.indexes.contains(name))
                 };
@@ -134,7 +151,7 @@ impl Context {
             let restricts = piece.lead == Lead::Beside && is_about_indexes;
             if restricts || matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where) {
                 let add = |formula: &mut Formula, chains: Vec<Chain>| match piece.lead {
-                    Lead::ForAll => formula.variables.extend(chains.into_iter().flat_map(untupled)),
+                    Lead::ForAll => ranges::quantify(formula, chains),
                     Lead::Where if !is_about_indexes => formula.premises.extend(chains),
                     _ => formula.conditions.extend(chains),
                 };
@@ -166,7 +183,8 @@ impl Context {
                             first.name().is_some() && first.subscript().or(first.superscript()).is_none()
                                 || first.group().is_some_and(|tuple| tuple.items.len() > 1)
                         };
-                        piece.lead == Lead::ForAll && !last.first.factor().is_some_and(is_name)
+                        let is_range = ranges::is_between(last) && is_about_indexes;
+                        piece.lead == Lead::ForAll && !last.first.factor().is_some_and(is_name) && !is_range
                     });
                     add(&mut opening, chains);
                     let formula = fact.map(|fact| Ok(Formula { facts: vec![fact], ..opening.clone() }));
@@ -225,25 +243,6 @@ impl Context {
     }
 }
 
-/// `(x, y) \in C \times C` and `(x, y) \in C^2` as `x \in C` and `y \in C`.
-fn untupled(variable: Chain) -> Vec<Chain> {
-    let parts = || {
-        let names = variable.first.factor()?.inside(&[syntax::Bracket::Round]).filter(|names| names.len() > 1)?;
-        let [range] = &variable.links[..] else { return variable.links.is_empty().then(|| names.to_vec()) };
-        let sets = match range.right.factors()? {
-            [power] if power.superscript()?.is_number(&names.len().to_string()) && power.scripts.len() == 1 => {
-                let set = Factor { scripts: Vec::new(), ..power.clone() };
-                vec![set.items().first()?.first.clone(); names.len()]
-            }
-            sets => sets.iter().map(|set| Factor { joint: syntax::Joint::Beside, ..set.clone() }.into()).collect(),
-        };
-        let ranged =
-            |(name, right): (&Chain, Sum)| Chain { links: vec![Link { right, ..range.clone() }], ..name.clone() };
-        (sets.len() == names.len()).then(|| names.iter().zip(sets).map(ranged).collect())
-    };
-    parts().unwrap_or_else(|| vec![variable.clone()])
-}
-
 /// `x_{k+1} \gets …` is an equation, unless it overwrites a name that its right side may use.
 fn read_assignment(tokens: &mut [syntax::Token]) {
     let is_arrow = |token: &syntax::Token| matches!(&*token.text, "\\gets" | "\\leftarrow" | "←");
@@ -256,16 +255,15 @@ fn read_assignment(tokens: &mut [syntax::Token]) {
     }
 }
 
-/// Whether the chains only say what declarations do, as in `x, y \in \mathbb R^d` and `k \in \mathbb N`.
-fn only_gives_sorts(chains: &[Chain]) -> bool {
-    let is_sort = |link: &Link| {
-        link.sign == Sign::In
-            && (link.right.is_whole_space() || link.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}"))
-    };
-    chains.last().is_some_and(|last| !last.links.is_empty())
-        && chains
-            .iter()
-            .all(|chain| chain.first.factor().and_then(Factor::name).is_some() && chain.links.iter().all(is_sort))
+/// Whether the display has `0,5` outside brackets and lists of indexes.
+fn has_decimal_comma(tokens: &[syntax::Token], indexes: &Set<String>) -> bool {
+    use syntax::Kind::{Comma, Number};
+    rows::outermost(tokens).any(|(at, _)| match &tokens[at.saturating_sub(2)..] {
+        [name, _, whole, comma, digits, ..] if (whole.kind, comma.kind, digits.kind) == (Number, Comma, Number) => {
+            !digits.spaced && name.kind != Number && !indexes.contains(&*name.text)
+        }
+        _ => false,
+    }) || matches!(tokens, [whole, comma, digits, ..] if (whole.kind, comma.kind, digits.kind) == (Number, Comma, Number))
 }
 
 fn may_be_macro(token: &syntax::Token) -> bool {

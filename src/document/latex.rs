@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::tex::{Group, Input, Tex, Unit};
+use super::tex::{Group, Input, Tex, Unit, nesting};
 use super::{Math, Part, Scanner, Setting, is_display, statement_start};
 use crate::source::{self, Diagnostic, Excerpt, Severity, Span, limits};
 use crate::syntax::{Fault, Reading, too_long};
@@ -204,6 +204,8 @@ impl Scanner<'_> {
             }
             "url" | "href" => input.skip_past("}"),
             "iffalse" => skip_branch(input),
+            // In a macro's body, as in a loop that defines a macro for each letter.
+            "ifx" if *spent > 0 => _ = self.macros.step(name, span, input, spent)?,
             "begingroup" | "bgroup" => self.macros.open(Group::Named("\\begingroup".into())),
             "endgroup" | "egroup" => self.macros.close(&Group::Named("\\begingroup".into())),
             "input" | "include" | "subfile" | "import" | "subimport" => {
@@ -357,9 +359,7 @@ fn skip_branch(input: &mut Input) {
     for token in input.by_ref() {
         match token.command().unwrap_or_default() {
             "else" | "fi" if depth == 0 => return,
-            "fi" => depth -= 1,
-            "iff" | "ifthenelse" | "iftoggle" => {}
-            name => depth += usize::from(name.starts_with("if")),
+            name => depth += nesting(name),
         }
     }
     input.ran_out = true;

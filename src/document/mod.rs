@@ -9,6 +9,7 @@ mod markdown;
 mod notation;
 mod notebook;
 mod pointers;
+mod ranges;
 mod rows;
 mod script;
 mod tex;

@@ -1,7 +1,7 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
-use crate::syntax::{Bracket, Fault, Kind, Reading, Token};
-use crate::term::Set;
+use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token};
+use crate::term::{Relation, Set};
 
 /// How a piece of a display relates to the piece before it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -64,6 +64,10 @@ fn group_length(tokens: &[Token]) -> usize {
 fn quantifies(inside: &[Token], indexes: &Set<String>) -> bool {
     match inside {
         [first, ..] if first.kind == Kind::ForAll => true,
+        [words, _, ..] if words.kind == Kind::Prose => matches!(lead_of(&words.text), Some(Lead::ForAll | Lead::If)),
+        [number, sign, rest @ ..] if number.kind == Kind::Number && matches!(sign.kind, Kind::Relation(_)) => {
+            rest.first().is_some_and(|name| name.kind == Kind::Name) && quantifies(&rest[..rest.len().min(2)], indexes)
+        }
         [name, sign, ..] => {
             name.kind == Kind::Name && indexes.contains(&*name.text) && matches!(sign.kind, Kind::Relation(_))
         }
@@ -86,17 +90,24 @@ fn without_wrapping(mut tokens: Vec<Token>, indexes: &Set<String>) -> Vec<Token>
                 let is_argument = before.is_some_and(|before| {
                     !before.kind.ends_operand() && !is_infix(before.kind) && !is_layout(before) && keep[at - 1]
                 });
-                let is_reason =
-                    inside.first().is_some_and(|first| first.kind == Kind::Prose || first.is_name("\\because"));
+                let is_remark = |token: &Token| {
+                    token.kind == Kind::Prose && !restricts(&token.text) && lead_of(&token.text).is_none()
+                };
+                let is_reason = inside.first().is_some_and(|first| is_remark(first) || first.is_name("\\because"))
+                    || before.is_some_and(is_layout) && inside.last().is_some_and(|last| names_class(&last.text));
+                // As in `(ii) \quad a <= b`.
+                let is_item = bracket == Bracket::Round
+                    && before.is_none_or(|before| before.kind == Kind::Break)
+                    && inside.len() <= 3
+                    && inside.iter().all(|token| matches!(token.kind, Kind::Name | Kind::Number))
+                    && matches!(&tokens[at + group.len()..], [gap, next, ..] if gap.kind == Kind::Gap && next.kind.starts_operand());
                 let wraps = outermost(inside)
                     .any(|(_, token)| matches!(token.kind, Kind::Relation(_) | Kind::Break | Kind::Align));
-                if depth == 0
-                    && bracket.is_plain()
+                let is_aside = bracket.is_plain()
                     && is_reason
                     && !is_argument
-                    && before.is_some_and(|before| !is_infix(before.kind))
-                    && lead_of(&inside[0].text).is_none()
-                {
+                    && before.is_some_and(|before| !is_infix(before.kind));
+                if depth == 0 && (is_aside || is_item) {
                     keep[at..at + group.len()].fill(false);
                 } else if depth == 0
                     && bracket == Bracket::Round
@@ -138,7 +149,9 @@ fn words(prose: &str) -> Vec<String> {
 fn lead_of(prose: &str) -> Option<Lead> {
     Some(match words(prose).join(" ").as_str() {
         "and" | "且" | "和" | "и" | "et" | "und" => Lead::Separate,
-        "for all" | "for any" | "for every" | "for each" => Lead::ForAll,
+        "or equivalently" | "equivalently" => Lead::Iff,
+        "for all" | "for any" | "for every" | "for each" | "and for all" | "and all" => Lead::ForAll,
+        "for all integers" | "for any integer" | "for every integer" | "for each integer" => Lead::If,
         "if" | "for" | "when" | "whenever" | "provided" | "provided that" | "as long as" => Lead::If,
         "where" | "with" | "其中" | "где" => Lead::Where,
         _ => return None,
@@ -148,6 +161,22 @@ fn lead_of(prose: &str) -> Option<Lead> {
 fn is_reason(prose: &str) -> bool {
     let reasons = ["since", "by", "because", "as", "using", "use", "from", "due", "因为", "由", "根据"];
     prose.starts_with(['(', '（', '[']) || words(prose).first().is_some_and(|first| reasons.contains(&first.as_str()))
+}
+
+/// Whether the words cite a class, as in `L\text{-smoothness}`.
+fn names_class(prose: &str) -> bool {
+    let classes = ["convex", "smooth", "lipschitz", "monoton", "coerciv"];
+    !restricts(prose) && words(prose).iter().any(|word| classes.iter().any(|class| word.contains(class)))
+}
+
+/// Whether the rest of a row is dots that lead to a number typed by hand, as in `\cdots (3)`.
+fn is_leader(rest: &[Token]) -> bool {
+    let is_filling = |token: &&Token| is_layout(token) || token.is_name("\\dots");
+    match rest.iter().skip_while(is_filling).take(4).map(|token| token.kind).collect::<Vec<_>>()[..] {
+        [Kind::Stray] => true,
+        [Kind::Open(Bracket::Round), Kind::Number | Kind::Joint(_), Kind::Close(_)] => true,
+        _ => false,
+    }
 }
 
 /// Whether the words may restrict the claim, as in "for large k".
@@ -176,12 +205,14 @@ struct Cutter {
     pieces: Vec<Piece>,
     /// Whether punctuation ended the last piece.
     closed: bool,
+    /// Whether the last row was only dots.
+    elided: bool,
 }
 
 /// The pieces of a display whose brackets are paired.
 pub fn pieces(tokens: Vec<Token>, indexes: &Set<String>) -> Reading<Vec<Piece>> {
     let tokens = without_wrapping(tokens, indexes);
-    let mut cutter = Cutter { pieces: Vec::new(), closed: true };
+    let mut cutter = Cutter { pieces: Vec::new(), closed: true, elided: false };
     for row in tokens.split(|token| token.kind == Kind::Break) {
         cutter.row(row)?;
     }
@@ -207,6 +238,10 @@ impl Cutter {
         self.pieces.last().is_some_and(|piece| piece.is_related)
     }
 
+    fn lead(&self) -> Option<Lead> {
+        self.pieces.last().map(|piece| piece.lead)
+    }
+
     fn doubt(&mut self, why: &'static str) {
         if self.pieces.is_empty() {
             self.start(Lead::Separate);
@@ -223,6 +258,11 @@ impl Cutter {
                 .any(|(_, token)| token.kind.starts_operand())
                 && row.windows(2).any(|pair| pair.iter().any(|token| token.kind == Kind::Align) && has_relation(pair))
         };
+        let equals = Kind::Relation(Sign::Compare(Relation::Equal));
+        let is_inequality = |token: &Token| matches!(token.kind, Kind::Relation(_)) && token.kind != equals;
+        if std::mem::take(&mut self.elided) && first.kind == equals && self.current().iter().any(is_inequality) {
+            self.doubt("the dots may stand for inequalities");
+        }
         match first.kind {
             kind if last == Some(kind) && is_infix(kind) => {
                 if kind == Kind::Minus {
@@ -240,7 +280,10 @@ impl Cutter {
             }
             kind if is_infix(kind) => self.resume(),
             Kind::Prose | Kind::Implies | Kind::Iff | Kind::ForAll => self.closed = true,
-            Kind::Name if first.text == "\\dots" && !has_relation(row) => return false,
+            Kind::Name if first.text == "\\dots" && !has_relation(row) => {
+                self.elided = true;
+                return false;
+            }
             _ => {
                 if !self.closed
                     && !has_relation(row)
@@ -250,6 +293,8 @@ impl Cutter {
                     })
                 {
                     self.doubt("the next row may go on with this product");
+                    self.start(Lead::Separate);
+                    self.doubt("its first row may go on with the product above");
                 }
                 self.start(Lead::Separate);
             }
@@ -280,15 +325,28 @@ impl Cutter {
             let length = if matches!(token.kind, Kind::Open(_)) { group_length(&row[at..]) } else { 1 };
             let rest = &row[at + length..];
             let after_operand = self.current().last().is_some_and(|last| last.kind.ends_operand());
-            let is_list =
-                matches!(self.pieces.last().map(|piece| piece.lead), Some(Lead::ForAll)) || !self.is_related();
+            let is_list = self.lead() == Some(Lead::ForAll) || !self.is_related();
             match token.kind {
                 Kind::Align | Kind::Gap => apart = true,
                 Kind::Implies => self.start(Lead::Implies { starts_row: at == start }),
+                Kind::Relation(Sign::Foreign)
+                    if apart
+                        && self.is_related()
+                        && token.text.ends_with("rightarrow") | matches!(&*token.text, "\\to" | "→")
+                        && has_relation(rest)
+                        && rest.first().is_some_and(is_layout) =>
+                {
+                    self.start(Lead::Implies { starts_row: false });
+                }
+                // `eta <= 1/L: a <= b`.
+                Kind::Colon if self.is_related() && self.lead() == Some(Lead::Separate) && has_relation(rest) => {
+                    self.start(Lead::Implies { starts_row: false });
+                }
+                Kind::Name if token.text == "\\dots" && after_operand && self.is_related() && is_leader(rest) => break,
                 Kind::Iff => self.start(Lead::Iff),
                 Kind::ForAll => self.start(Lead::ForAll),
                 Kind::Name if token.text == "\\because" => break,
-                Kind::Prose if self.prose(token, rest)? => break,
+                Kind::Prose if self.prose(token, rest, at == start)? => break,
                 Kind::Prose => {}
                 Kind::Comma
                     if !self.closed
@@ -308,7 +366,7 @@ impl Cutter {
                         }
                         break;
                     }
-                    let quantifies = self.pieces.last().is_some_and(|piece| piece.lead == Lead::ForAll);
+                    let quantifies = self.lead() == Some(Lead::ForAll);
                     let begins = token.kind.starts_operand()
                         && after_operand
                         && (self.closed || apart && (quantifies || self.is_related()));
@@ -339,8 +397,27 @@ impl Cutter {
         }
     }
 
+    /// After a condition, "and" brings another, unless what follows has a condition of its own.
+    fn and(&mut self, rest: &[Token]) {
+        let is_condition = |lead: &Lead| matches!(lead, Lead::ForAll | Lead::If | Lead::Where);
+        let is_conditional = |token: &Token| {
+            token.kind == Kind::ForAll
+                || token.kind == Kind::Prose && lead_of(&token.text).as_ref().is_some_and(is_condition)
+        };
+        let Some(lead) = self.lead().filter(|lead| is_condition(lead) && !rest.iter().any(is_conditional)) else {
+            return self.start(Lead::Separate);
+        };
+        let is_equation =
+            rest.iter().any(|token| token.text == "=") && !rest.iter().any(|token| token.is_name("\\dots"));
+        let is_unclear = lead != Lead::Where && (self.closed || is_equation);
+        self.start(lead);
+        if is_unclear {
+            self.doubt("what follows its \"and\" may be no condition");
+        }
+    }
+
     /// Reads the words of a `\text`; true if the rest of the row belongs to them.
-    fn prose(&mut self, token: &Token, rest: &[Token]) -> Reading<bool> {
+    fn prose(&mut self, token: &Token, rest: &[Token], starts_row: bool) -> Reading<bool> {
         let next = rest.iter().find(|next| !is_layout(next));
         let last = self.current().last().filter(|_| !self.closed).cloned();
         let last = last.as_ref();
@@ -358,8 +435,16 @@ impl Cutter {
             return Ok(false);
         }
         if let Some(lead) = lead_of(&token.text).filter(|_| next.is_some()) {
-            self.start(lead);
+            if lead == Lead::Separate && !starts_row {
+                self.and(rest)
+            } else {
+                self.start(lead)
+            }
             return Ok(false);
+        }
+        if self.lead() == Some(Lead::Beside) && !self.is_related() && names_class(&token.text) {
+            self.pieces.pop();
+            return Ok(true);
         }
         if restricts(&token.text) {
             self.doubt("the words beside it may restrict it");

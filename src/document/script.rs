@@ -99,6 +99,7 @@ impl Writer {
             Body::End => self.context.notations.truncate(self.sections.pop().unwrap_or(usize::MAX)),
             Body::Declare { what, names, .. } => {
                 for name in names.iter().filter_map(|name| name.factor().and_then(Factor::bare_name)) {
+                    self.context.declared.insert(name.to_owned(), *what);
                     match what {
                         Declared::Index | Declared::Draw => self.context.indexes.insert(name.to_owned()),
                         _ => self.context.indexes.remove(name),

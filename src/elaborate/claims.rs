@@ -53,21 +53,27 @@ impl Elaborator {
         if reads(&first) || !hides_index || keep_indexes { first } else { attempt(self, true) }
     }
 
-    /// A display `NAME := TERM` defines the name if it is new. Returns what else the display states.
+    /// A display `NAME := TERM` or `TERM =: NAME` defines the name if it is new. Returns what else the display states.
     pub(super) fn defining(&mut self, formula: &syntax::Formula) -> Option<syntax::Formula> {
         let [chain] = &formula.facts[..] else { return None };
-        let link = chain.links.first().filter(|link| link.sign == Sign::Defines && self.origin == Origin::Display)?;
-        let name = &chain.first.terms[0].factors[0];
-        let is_new = self.lookup(name).is_none() && name.name().is_some_and(|name| !syntax::is_operator_word(name));
-        if !is_new
-            || !formula.conditions.is_empty()
-            || chain.first.terms.len() > 1
-            || chain.first.terms[0].factors.len() > 2
-        {
+        if self.origin != Origin::Display || !formula.conditions.is_empty() {
             return None;
         }
-        self.define(&chain.first, &Ok(link.right.clone()));
-        let rest = syntax::Chain { first: link.right.clone(), links: chain.links[1..].to_vec() };
+        let is_new = |side: &syntax::Sum| {
+            let Some([name] | [name, _]) = side.factors() else { return false };
+            self.lookup(name).is_none() && name.name().is_some_and(|name| !syntax::is_operator_word(name))
+        };
+        let (head, value, rest) = match &chain.links[..] {
+            [link, rest @ ..] if link.sign == Sign::Defines && is_new(&chain.first) => {
+                (&chain.first, &link.right, syntax::Chain { first: link.right.clone(), links: rest.to_vec() })
+            }
+            [rest @ .., link] if link.sign == Sign::Defines && is_new(&link.right) => {
+                let value = rest.last().map_or(&chain.first, |last| &last.right);
+                (&link.right, value, syntax::Chain { first: chain.first.clone(), links: rest.to_vec() })
+            }
+            _ => return None,
+        };
+        self.define(head, &Ok(value.clone()));
         Some(syntax::Formula {
             facts: Some(rest).filter(|rest| !rest.links.is_empty()).into_iter().collect(),
             ..Default::default()

@@ -6,7 +6,7 @@ use super::scope::Known;
 use super::terms::{Operand, Row};
 use crate::source::Span;
 use crate::syntax::{Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
-use crate::term::{Role, Sort, Symbol, Term};
+use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The plain draws that a term depends on.
 pub fn plain_draws(term: Term) -> Vec<Symbol> {
@@ -14,6 +14,13 @@ pub fn plain_draws(term: Term) -> Vec<Symbol> {
     let mut draws: Vec<Symbol> = term.symbols().iter().filter(is_plain).copied().collect();
     draws.sort_by_key(|draw| (draw.name(), draw.serial()));
     draws
+}
+
+fn successor(index: Term) -> Term {
+    match index.view() {
+        (Op::Add, &[next, last]) if last == -Term::from(1) => next,
+        _ => index + 1,
+    }
 }
 
 impl Elaborator {
@@ -75,6 +82,11 @@ impl Elaborator {
                             Some(format!("`{}` was read as the mean over all draws of its step", self.written(span)));
                     }
                 }
+                (_, Some(Sort::Vector)) if self.in_document() => {
+                    return Err(self
+                        .ambiguous(span, "the mean over that vector", "the mean given it")
+                        .help("write `E_k` or `E`"));
+                }
                 _ => step
                     .push(self.expect(term, Sort::Real, item.span()).and_then(|index| self.whole(index, item.span()))?),
             }
@@ -113,6 +125,13 @@ impl Elaborator {
                 let term = self.item(item)?;
                 match term.head().map(Symbol::role) {
                     Some(Role::Adapted) => steps.push(term.args().to_vec()),
+                    // The draws up to step k are the past of step k + 1.
+                    Some(Role::Drawn)
+                        if given.len() > 2
+                            && let [index] = term.args() =>
+                    {
+                        steps.push(vec![successor(*index)])
+                    }
                     Some(Role::Fixed) => {}
                     _ => return Err(outside()),
                 }

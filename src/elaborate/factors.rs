@@ -25,6 +25,7 @@ impl Elaborator {
                 return Err(Fault::malformed(first.span.to(row[0].span), "two numbers stand side by side")
                     .help("put an operator between them"));
             }
+            Atom::Group(_) if let Some(resolvent) = self.resolvent(first, row) => resolvent?,
             _ => {
                 let term = self.atom(first)?;
                 self.applied(term, first, false, row)?
@@ -107,6 +108,16 @@ impl Elaborator {
             if let Some((point, group)) = self.point(factor.span, row)? {
                 operand = Operand::new(term.at(point), factor.span.to(group.span));
                 scripts.extend(&group.scripts);
+            } else if let Some(name) = row.first().filter(|next| {
+                next.joint == Joint::Beside
+                    && *term.op() != Op::Gradient
+                    && term.is(Sort::Operator)
+                    && self.names_a(next, Sort::Vector)
+            }) {
+                // `Tx`.
+                let point = self.named(name, &mut &[][..])?;
+                *row = &row[1..];
+                operand = Operand { term: term.at(point.term), span: factor.span.to(name.span), ..point };
             } else if let Some(point) = self.implicit_point {
                 operand.term = term.at(point);
             }

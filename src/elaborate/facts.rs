@@ -39,7 +39,9 @@ fn is_argmin(side: &Sum) -> bool {
 }
 
 /// `x = argmin A = argmin B = y` as `x = argmin A`, `x = argmin B` and `x = y`.
-fn around_argmins(chain: &Chain) -> Option<Vec<Chain>> {
+/// A claim has no such hold on the links before it, so there the last one says that `y` is an `argmin B`.
+/// Each pair comes with whether it stands for a link between two `argmin`s.
+fn around_argmins(chain: &Chain, is_assumed: bool) -> Option<Vec<(Chain, bool)>> {
     let equates = |link: &Link| {
         matches!(link.sign, Sign::Defines | Sign::Compare(Relation::Equal))
             || link.sign == Sign::In && is_argmin(&link.right)
@@ -52,8 +54,13 @@ fn around_argmins(chain: &Chain) -> Option<Vec<Chain>> {
     let mut pairs = Vec::new();
     for (at, (left, link)) in chain.sides().zip(&chain.links).enumerate() {
         // Until the chain reaches its first point, that point minimizes what stands on the left.
-        let right = if at < first { left } else { &link.right };
-        pairs.push(Chain { first: point.clone(), links: vec![Link { right: right.clone(), ..link.clone() }] });
+        let (first, right) = match () {
+            _ if at < first => (point, left),
+            _ if is_argmin(left) && !is_argmin(&link.right) && !is_assumed => (&link.right, left),
+            _ => (point, &link.right),
+        };
+        let pair = Chain { first: first.clone(), links: vec![Link { right: right.clone(), ..link.clone() }] };
+        pairs.push((pair, is_argmin(left) && is_argmin(&link.right) && !is_assumed));
         if !is_argmin(&link.right) {
             point = &link.right;
         }
@@ -100,13 +107,19 @@ impl Elaborator {
                 Some(set) if range.sign == Sign::In => {
                     range.right.is_whole_space() && set.scripts.is_empty() || matches!(&set.atom, Atom::Group(_))
                 }
-                _ => range.sign != Sign::In,
+                _ => !matches!(range.sign, Sign::In | Sign::Compare(Relation::NotEqual)),
             });
+            let is_natural =
+                range.is_some_and(|range| range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}"));
             let declared = self.scope.symbol(&name).map(|symbol| symbol.sort()).filter(|_| self.in_document());
             if written.is_some() || !keep_indexes || self.scope.index(&name).is_none() {
                 self.bind_variable(
                     &name,
-                    sort.or(declared).unwrap_or(if is_real { Sort::Real } else { Sort::Vector }),
+                    sort.or(is_natural.then_some(Sort::Natural)).or(declared).unwrap_or(if is_real {
+                        Sort::Real
+                    } else {
+                        Sort::Vector
+                    }),
                     span,
                 );
             }
@@ -209,8 +222,14 @@ impl Elaborator {
     }
 
     fn chain(&mut self, chain: &Chain, facts: &mut Vec<Fact>) {
-        if let Some(pairs) = around_argmins(chain) {
-            return pairs.iter().for_each(|pair| self.chain(pair, facts));
+        if let Some(pairs) = around_argmins(chain, self.assuming) {
+            for (pair, joins_two) in pairs {
+                self.chain(&pair, facts);
+                if let Some(fact) = facts.last_mut().filter(|_| joins_two) {
+                    fact.doubt = Some("two `argmin`s were compared only at the point of their chain".to_owned());
+                }
+            }
+            return;
         }
         match &chain.links[..] {
             [link, rest @ ..]

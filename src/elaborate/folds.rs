@@ -73,7 +73,7 @@ fn without_divisor(row: &[Factor], count: &str) -> Option<Vec<Factor>> {
             parts[1] = bottom;
         } else if let Some(divisor) = without_factor(&row[at], count).filter(|_| divides) {
             row[at] = Factor { joint: Joint::Over, ..divisor };
-        } else if !divides && is_reciprocal(&row[at], count) {
+        } else if !divides && row[at].name() == Some(count) && is_inverse(&row[at]) {
             row[at] = Factor { joint: row[at].joint, ..Factor::new(Atom::Number("1".into()), row[at].span) };
         } else {
             continue;
@@ -83,11 +83,11 @@ fn without_divisor(row: &[Factor], count: &str) -> Option<Vec<Factor>> {
     None
 }
 
-/// Whether the factor is `n^{-1}`.
-fn is_reciprocal(factor: &Factor, count: &str) -> bool {
+/// Whether the factor's only script is `^{-1}`.
+pub(super) fn is_inverse(factor: &Factor) -> bool {
     let ([Script::Sup(power)], false) = (&factor.scripts[..], factor.negative) else { return false };
     let is_minus_one = |sum: &Sum| matches!(&sum.terms[..], [Product { negative: true, factors }] if matches!(&factors[..], [one] if one.is_number("1")));
-    factor.name() == Some(count) && matches!(&power.items()[..], [only] if only.term().is_some_and(is_minus_one))
+    matches!(&power.items()[..], [only] if only.term().is_some_and(is_minus_one))
 }
 
 fn without_factor(divisor: &Factor, count: &str) -> Option<Factor> {
@@ -154,6 +154,19 @@ impl Elaborator {
         self.scoped(|this| {
             let variable = this.bind_variable(name.name().unwrap_or_default(), Sort::Natural, name.span);
             let body = this.body(word, rest)?;
+            let is_bound = |factor: &Factor| factor.find(&mut |part| part.name() == name.name()).is_some();
+            if kind == Fold::Product
+                && this.in_document()
+                && rest.len() > 1
+                && is_bound(&rest[0])
+                && !rest[1..].iter().any(is_bound)
+                && rest[0].name().is_none_or(|_| rest[1].group().is_none())
+            {
+                this.doubt = Some(format!(
+                    "`{}` has two readings: its last factor may stand outside the product",
+                    this.written(body.span)
+                ));
+            }
             if kind != Fold::Sum {
                 this.expect(body.term, Sort::Real, extent(rest))?;
             }

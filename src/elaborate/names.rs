@@ -140,7 +140,10 @@ impl Elaborator {
     pub(super) fn optimal_value(&mut self, factor: &Factor) -> Option<Term> {
         let is_star = |script: &Script| match script {
             Script::Mark(mark) => mark == "^*",
-            Script::Sub(label) | Script::Sup(label) => matches!(label.bare_name(), Some("min" | "opt" | "inf")),
+            // With an index, it is the least value so far.
+            Script::Sub(label) | Script::Sup(label) => {
+                matches!(label.bare_name(), Some("min" | "opt" | "inf")) && factor.scripts.len() == 1
+            }
             Script::Transpose => false,
         };
         let mut function = factor.clone();

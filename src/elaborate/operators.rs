@@ -2,6 +2,7 @@
 
 use super::Elaborator;
 use super::factors::{arguments, powers};
+use super::folds::is_inverse;
 use super::names::Reference;
 use super::scope::{Known, Meaning};
 use super::terms::{Operand, Row};
@@ -299,6 +300,32 @@ impl Elaborator {
             Operand::new(Term::new(Op::Prox, &[step, function, point]), word.span.to(group.span)),
             &group.scripts,
         )
+    }
+
+    /// `(I + eta subgrad h)^{-1}(x)`, which is a proximal step.
+    pub(super) fn resolvent(&mut self, factor: &Factor, row: &mut Row) -> Option<Reading<Operand>> {
+        let [Chain { first: Sum { terms, .. }, .. }] = &factor.group()?.items[..] else { return None };
+        let [identity, scaled] = &terms[..] else { return None };
+        let is_identity = matches!(&identity.factors[..], [name] if matches!(name.bare_name(), Some("I" | "Id")) && self.lookup(name).is_none());
+        let [step @ .., sign, function] = &scaled.factors[..] else { return None };
+        if !is_identity
+            || identity.negative
+            || scaled.negative
+            || sign.bare_name() != Some("subgrad")
+            || sign.joint == Joint::Over
+            || !is_inverse(factor)
+        {
+            return None;
+        }
+        let mut read = || {
+            let step = if step.is_empty() { 1.into() } else { self.product(step)? };
+            let step = self.expect(step, Sort::Real, factor.span)?;
+            let function = self.map_of(&function.clone().into(), Some(Sort::Function))?;
+            let (items, group) = self.exactly(1, factor, row)?;
+            let term = Term::new(Op::Prox, &[step, function, self.typed_item(&items[0], Sort::Vector)?]);
+            self.scripted(Operand::new(term, factor.span.to(group.span)), &group.scripts)
+        };
+        Some(read())
     }
 
     /// The step size and the function in the subscript of `prox_{eta h}`.

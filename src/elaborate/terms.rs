@@ -114,7 +114,7 @@ impl Elaborator {
                 format!("reading this takes more steps than the limit of {}", limits::TERM_SIZE),
             ));
         }
-        if let Some(row) = self.with_member(row) {
+        if let Some(row) = self.with_member(row).or_else(|| self.with_subscript(row)) {
             return self.product(&row);
         }
         if let Some(mean) = self.average(row) {
@@ -179,6 +179,23 @@ impl Elaborator {
         Some(row)
     }
 
+    /// The row with its first `x(k)` or `i(k)` written as `x_k` or `i_k`, if it can be no product.
+    fn with_subscript(&self, row: Row) -> Option<Vec<Factor>> {
+        let (at, name) = row.windows(2).enumerate().find_map(|(at, pair)| {
+            let [name, index] = pair else { return None };
+            let plain = name.bare_name().filter(|_| self.in_document() && index.joint == Joint::Beside)?;
+            index.group().filter(|group| group.bracket == Bracket::Round && group.items.len() == 1)?;
+            self.scope
+                .name(plain, 1)
+                .filter(|sequence| matches!(sequence.sort(), Some(Sort::Vector | Sort::Draw(_))))?;
+            let is_free = self.scope.name(plain, 0).is_none_or(|own| matches!(own.sort(), Some(Sort::Draw(_))));
+            let subscript = Script::Sub(Factor { scripts: Vec::new(), ..index.clone() });
+            let scripts = [subscript].into_iter().chain(index.scripts.clone()).collect();
+            is_free.then(|| (at, Factor { scripts, span: name.span.to(index.span), ..name.clone() }))
+        })?;
+        Some([&row[..at], &[name], &row[at + 2..]].concat())
+    }
+
     fn multiply(&self, factors: &[Operand]) -> Reading<Operand> {
         let span = extent_of(factors);
         if factors.iter().filter(|factor| factor.term.is(Sort::Vector)).count() > 1 {
@@ -189,13 +206,21 @@ impl Elaborator {
     }
 
     /// `1/2L`. A document prints `1/2 L` in the same way.
-    fn check_divisor(&self, top: Span, written: &Factor, divisor: Operand, rest: Row) -> Reading<()> {
+    fn check_divisor(&mut self, top: Span, written: &Factor, divisor: Operand, rest: Row) -> Reading<()> {
         let Some(next) = rest.first().filter(|next| next.joint == Joint::Beside) else { return Ok(()) };
         let is_number = |sort| matches!(sort, Some(Sort::Real));
         let sort = self.lookup(next).map(|(binding, ..)| binding.sort());
         let is_vector = next.name() == Some("grad") || matches!(sort, Some(Some(Sort::Vector | Sort::Operator)));
         let small = sort.is_some_and(is_number) || matches!(next.atom, Atom::Root(_)) || next.group().is_some();
         if written.group().is_some() || is_vector || next.spaced && !(self.in_document() && small) {
+            return Ok(());
+        }
+        let is_square = matches!(&next.atom, Atom::Group(group) if group.bracket == Bracket::Angle || group.bracket == Bracket::Norm && next.superscript().is_some());
+        if self.in_document() && is_square && matches!(written.atom, Atom::Number(_)) {
+            self.doubt = Some(format!(
+                "`{}` has two readings: its last factor may be in the divisor",
+                self.written(top.to(next.span))
+            ));
             return Ok(());
         }
         let [over, under, after] = [top, divisor.span, next.span].map(|span| self.written(span));

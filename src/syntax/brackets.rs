@@ -84,6 +84,10 @@ impl Pairing {
                 token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
             }
             Kind::RightAngle => token.kind = self.right_angle(&mut token),
+            // `E[\left. X \right| Y]`.
+            Kind::Close(Bracket::Abs) if token.text != "\\rvert" && self.in_conditional_place() => {
+                token.kind = Kind::Given
+            }
             // `]0, 1[` is an open interval.
             Kind::Close(Bracket::Square) if self.previous() == Some(Kind::Relation(Sign::In)) => {
                 token.kind = Kind::Open(Bracket::Round);
@@ -91,7 +95,9 @@ impl Pairing {
             Kind::Open(Bracket::Square) if self.after_operand() && self.ends_interval() => {
                 token.kind = Kind::Close(Bracket::Round);
             }
-            Kind::Semicolon if self.innermost() == Some(Kind::Open(Bracket::Round)) => token.kind = Kind::Comma,
+            Kind::Semicolon if matches!(self.innermost(), Some(Kind::Open(Bracket::Round | Bracket::Angle))) => {
+                token.kind = Kind::Comma
+            }
             Kind::Comma => {
                 if self.open.last().is_some_and(|opened| opened.has_comma) {
                     self.settle_angles();
@@ -138,6 +144,16 @@ impl Pairing {
         let follows_in = |opened: &Opened| opened.at > 0 && self.done[opened.at - 1].kind == Kind::Relation(Sign::In);
         self.open.last().is_some_and(|opened| opened.has_comma && follows_in(opened))
             && self.rest.last().is_none_or(|next| !next.kind.starts_operand())
+    }
+
+    /// Whether the innermost bracket is that of an expectation, and a name comes next.
+    fn in_conditional_place(&self) -> bool {
+        let is_mean = |opened: &Opened| {
+            self.done[..opened.at].iter().rev().take(12).any(|name| name.is_name("E") || name.is_name("\\mathbb{E}"))
+        };
+        matches!(self.innermost(), Some(Kind::Open(bracket)) if bracket.is_plain())
+            && self.open.last().is_some_and(is_mean)
+            && self.rest.last().is_some_and(|next| next.kind == Kind::Name)
     }
 
     fn in_expectation(&self) -> bool {

@@ -5,7 +5,7 @@ use pest::error::InputLocation;
 use pest::iterators::{Pair, Pairs};
 
 use super::{Atom, Bracket, Chain, Factor, Fault, Formula, Group, Joint, Kind, Link, Product, Reading, Script};
-use super::{Sum, Token};
+use super::{Sum, Token, is_operator_word};
 use crate::source::{Span, limits};
 
 #[derive(pest_derive::Parser)]
@@ -14,7 +14,16 @@ pub struct Math;
 
 /// `whole` is where to report that there are no tokens.
 pub fn formula(tokens: &[Token], whole: Span) -> Reading<Formula> {
-    parse(Rule::formula, tokens, whole, |pairs| {
+    build(Builder { tokens, hides_braces: false }, whole)
+}
+
+/// A document's formula, in which `a {- b}` is printed, and so read, as `a - b`.
+pub fn printed_formula(tokens: &[Token], whole: Span) -> Reading<Formula> {
+    build(Builder { tokens, hides_braces: true }, whole)
+}
+
+fn build(builder: Builder, whole: Span) -> Reading<Formula> {
+    parse(Rule::formula, builder.tokens, whole, |pairs| {
         let mut formula = Formula::default();
         for pair in pairs {
             let (part, list) = match pair.as_rule() {
@@ -23,7 +32,7 @@ pub fn formula(tokens: &[Token], whole: Span) -> Reading<Formula> {
                 Rule::list => (&mut formula.facts, Some(pair)),
                 _ => continue,
             };
-            part.extend(Builder(tokens).list(list)?);
+            part.extend(builder.list(list)?);
         }
         Ok(formula)
     })
@@ -32,7 +41,8 @@ pub fn formula(tokens: &[Token], whole: Span) -> Reading<Formula> {
 /// The names of a declaration, and its classes.
 pub fn declaration(tokens: &[Token], whole: Span) -> Reading<(Vec<Chain>, Vec<Chain>)> {
     parse(Rule::declaration, tokens, whole, |mut pairs| {
-        let mut list = || Builder(tokens).list(pairs.next().filter(|pair| pair.as_rule() == Rule::list));
+        let mut list =
+            || Builder { tokens, hides_braces: false }.list(pairs.next().filter(|pair| pair.as_rule() == Rule::list));
         Ok((list()?, list()?))
     })
 }
@@ -95,16 +105,19 @@ fn unexpected(tokens: &[Token], at: usize, whole: Span) -> Fault {
 
 /// Positions in the grammar's input are positions in these tokens.
 #[derive(Clone, Copy)]
-struct Builder<'a>(&'a [Token]);
+struct Builder<'a> {
+    tokens: &'a [Token],
+    hides_braces: bool,
+}
 
 impl<'a> Builder<'a> {
     fn token(self, pair: &Pair<Rule>) -> &'a Token {
-        &self.0[pair.as_span().start()]
+        &self.tokens[pair.as_span().start()]
     }
 
     fn span(self, pair: &Pair<Rule>) -> Span {
         let range = pair.as_span();
-        self.0[range.start()].span.to(self.0[range.end() - 1].span)
+        self.tokens[range.start()].span.to(self.tokens[range.end() - 1].span)
     }
 
     fn list(self, list: Option<Pair<Rule>>) -> Reading<Vec<Chain>> {
@@ -156,8 +169,24 @@ impl<'a> Builder<'a> {
                 Kind::Mark => attach(&mut product, Script::Mark(token.text.clone()), token.span)?,
                 Kind::Transpose => attach(&mut product, Script::Transpose, token.span)?,
                 _ => {
+                    let is_signed = self.hides_braces
+                        && token.kind == Kind::Open(Bracket::Brace)
+                        && matches!(self.tokens[part.as_span().start() + 1].kind, Kind::Plus | Kind::Minus)
+                        && joint == Joint::Beside
+                        && product
+                            .factors
+                            .last()
+                            .is_some_and(|last| !last.name().is_some_and(|name| name == "E" || is_operator_word(name)));
                     let factor = Factor { negative: std::mem::take(&mut negative), ..self.atom(part)? };
                     match script.take() {
+                        None if is_signed
+                            && let Some([only]) = factor.inside(&[Bracket::Brace])
+                            && let Some(first) = only.term() =>
+                        {
+                            for term in &first.terms {
+                                sum.terms.push(std::mem::replace(&mut product, term.clone()));
+                            }
+                        }
                         Some(script) => {
                             let span = factor.span;
                             attach(&mut product, script(factor), span)?;
@@ -207,7 +236,7 @@ fn too_many(span: Span, what: &str) -> Fault {
     Fault::malformed(span, format!("there are more {what} here than the limit of {}", limits::FACTORS))
 }
 
-/// Adds a factor. Braces that hold only a name and its subscript, or `grad f`, are dropped.
+/// Adds a factor. Braces that hold only a name and its subscript, `grad f`, or the `f(x)` after `grad`, are dropped.
 fn push(product: &mut Product, factor: Factor) -> Reading<()> {
     if product.factors.len() >= limits::FACTORS {
         return Err(too_many(factor.span, "factors"));
@@ -219,6 +248,13 @@ fn push(product: &mut Product, factor: Factor) -> Reading<()> {
     let spliced = match inside {
         Some(all @ [name]) if is_name(name) => all,
         Some(all @ [grad, _]) if grad.name() == Some("grad") => all,
+        Some(all @ [function, point])
+            if function.name().is_some()
+                && point.group().is_some()
+                && product.factors.last().and_then(Factor::name) == Some("grad") =>
+        {
+            all
+        }
         _ => {
             product.factors.push(factor);
             return Ok(());

@@ -14,7 +14,7 @@ mod tree;
 pub use brackets::pair;
 pub use fault::{Fault, FaultKind, Reading};
 pub use lexer::{Dialect, tokens, too_long};
-pub use math::formula;
+pub use math::{formula, printed_formula};
 pub use outline::{Keyword, Passage, passages};
 pub use spelling::{greek, is_command, is_foreign, is_operator_word, is_order};
 pub use statement::{Body, Declared, Origin, Statement, statement};

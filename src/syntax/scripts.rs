@@ -89,6 +89,10 @@ pub fn find_marks(mut rest: Vec<Token>) -> Vec<Token> {
                 token.span = rest.pop().map_or(token.span, |min| token.span.to(min.span));
                 token.text = "argmin".into();
             }
+            // `\mathrel{\mathop:}=`.
+            Kind::Colon if ahead(1).is_some_and(|next| next.text == "=" && !next.spaced) => {
+                token = rest.pop().map_or(token, |equals| Token { kind: Kind::Relation(Sign::Defines), ..equals });
+            }
             Kind::Name if token.text == "\\not" && matches!(next, Some(Kind::Relation(_))) => {
                 rest.pop();
                 token.kind = Kind::Relation(Sign::Foreign);

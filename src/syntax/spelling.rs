@@ -35,6 +35,8 @@ pub enum Spelled {
     Length,
     /// `\fbox`: its argument is text, which may be one formula.
     Boxed,
+    /// `\intertext`: prose between two rows.
+    Interlude,
 }
 
 #[rustfmt::skip]
@@ -124,7 +126,9 @@ pub fn command(name: &str) -> Option<Spelled> {
         "approx" | "sim" | "simeq" | "lesssim" | "gtrsim" | "ll" | "gg" | "preceq" | "succeq" | "prec" | "succ"
         | "propto" | "to" | "rightarrow" | "longrightarrow" | "mapsto" | "gets" | "leftarrow" | "subset"
         | "subseteq" | "supset" | "supseteq" | "notin" | "ni" | "asymp" | "cong" | "perp" | "preccurlyeq"
-        | "succcurlyeq" => Token(Kind::Relation(Sign::Foreign)),
+        | "succcurlyeq" | "lessapprox" | "gtrapprox" | "nleq" | "ngeq" | "lneq" | "gneq" => {
+            Token(Kind::Relation(Sign::Foreign))
+        }
         "implies" | "Rightarrow" | "Longrightarrow" | "Downarrow" | "therefore" => Token(Kind::Implies),
         "iff" | "Leftrightarrow" | "Longleftrightarrow" | "leftrightarrow" | "longleftrightarrow" | "Updownarrow" => {
             Token(Kind::Iff)
@@ -170,20 +174,22 @@ pub fn command(name: &str) -> Option<Spelled> {
         | "thickspace" | "space" | "enskip" => Space,
         "left" | "mleft" | "bigl" | "Bigl" | "biggl" | "Biggl" => Side { opens: true },
         "right" | "mright" | "bigr" | "Bigr" | "biggr" | "Biggr" => Side { opens: false },
-        "!" | "/" | "big" | "Big" | "bigg" | "Bigg" | "bigm" | "Bigm" | "biggm" | "middle" | "limits" | "nolimits"
-        | "displaystyle" | "textstyle" | "scriptstyle" | "scriptscriptstyle" | "nonumber" | "notag" | "qedhere"
-        | "qed" | "bf" | "rm" | "it" | "sf" | "boldmath" | "tiny" | "scriptsize" | "footnotesize" | "small"
-        | "normalsize" | "large" | "Large" | "allowbreak" | "displaybreak" | "nobreak" | "relax" | "protect"
-        | "negthinspace" | "negmedspace" | "negthickspace" | "mathstrut" | "strut" | "xspace" | "pause"
-        | "IEEEnonumber" | "IEEEyesnumber" | "blacksquare" | "blacktriangleleft" | "checkmark" | "square" | "Box"
-        | "MoveEqLeft" | "ignorespaces" => Nothing,
+        "!" | "/" | "big" | "Big" | "bigg" | "Bigg" | "bigm" | "Bigm" | "biggm" | "Biggm" | "upshape" | "smallskip"
+        | "medskip" | "bigskip" | "hfil" | "IEEEyessubnumber" | "middle" | "limits" | "nolimits" | "displaystyle"
+        | "textstyle" | "scriptstyle" | "scriptscriptstyle" | "nonumber" | "notag" | "qedhere" | "qed" | "bf"
+        | "rm" | "it" | "sf" | "boldmath" | "tiny" | "scriptsize" | "footnotesize" | "small" | "normalsize"
+        | "large" | "Large" | "allowbreak" | "displaybreak" | "nobreak" | "relax" | "protect" | "negthinspace"
+        | "negmedspace" | "negthickspace" | "mathstrut" | "strut" | "xspace" | "pause" | "IEEEnonumber"
+        | "IEEEyesnumber" | "blacksquare" | "blacktriangleleft" | "checkmark" | "square" | "Box" | "MoveEqLeft"
+        | "ignorespaces" => Nothing,
         "mathbf" | "boldsymbol" | "bm" | "pmb" | "bold" | "mathbfit" | "symbf" | "vec" | "mathit" | "mathnormal"
         | "boxed" | "ensuremath" | "mathop" | "mathrel" | "mathbin" | "mathord" | "mathopen" | "mathclose"
         | "mathinner" | "smash" | "mathclap" | "mathllap" | "mathrlap" | "lefteqn" | "shoveleft" | "shoveright"
         | "cancel" | "bcancel" | "xcancel" | "substack" | "alert" => Font,
         "operatorname" | "operatornamewithlimits" | "mathrm" | "mathsf" | "mathtt" => Upright,
         "text" | "textrm" | "textnormal" | "textup" | "textit" | "textbf" | "textsf" | "texttt" | "textsc" | "mbox"
-        | "hbox" | "emph" | "intertext" | "shortintertext" => Text,
+        | "hbox" | "emph" => Text,
+        "intertext" | "shortintertext" => Interlude,
         "tilde" | "widetilde" => Accent("tilde"),
         "bar" | "overline" | "widebar" => Accent("bar"),
         "hat" | "widehat" => Accent("hat"),
@@ -196,9 +202,10 @@ pub fn command(name: &str) -> Option<Spelled> {
         "mathbb" | "Bbb" | "mathds" | "mathbbm" => Accent("mathbb"),
         "mathfrak" => Accent("mathfrak"),
         "label" | "tag" | "ref" | "eqref" | "cref" | "Cref" | "cite" | "footnote" | "vspace" | "mspace" | "phantom"
-        | "hphantom" | "vphantom" | "color" | "textcolor" | "noalign" | "index" => Drop { leaves_gap: false },
+        | "hphantom" | "vphantom" | "color" | "textcolor" | "noalign" | "index" | "stepcounter" | "refstepcounter"
+        | "autoref" | "citep" | "citet" => Drop { leaves_gap: false },
         "hspace" => Drop { leaves_gap: true },
-        "kern" | "mkern" | "hskip" | "mskip" => Length,
+        "kern" | "mkern" | "vskip" | "hskip" | "mskip" => Length,
         "fbox" | "framebox" => Boxed,
         "underbrace" | "overbrace" | "underbracket" | "overbracket" => Captioned,
         "overset" | "stackrel" => Stacked { below: false },

@@ -89,12 +89,45 @@ fn rows_become_chains() {
         (r"s^2 < s \quad \forall s \in ]0, 1[", &["for all real s: if 0 < s, s < 1 then s^2 < s"]),
         (r"a \le b \quad \text{where } c > 0", &["if c > 0 then a <= b"]),
         (r"x_{k+1} \gets x_k - y", &["x_{k+1} = x_k - y ?"]),
-        (r"y = \arg\min_u f(u) = x", &["y minimizes f", "y = x"]),
+        (r"y = \arg\min_u f(u) = x", &["y minimizes f", "x minimizes f"]),
         (r"\arg\min_u f(u) = x", &["x minimizes f"]),
         (r"x'y = (x - y)^2", &["<x, y> = ||x - y||^2 ?"]),
         (r"{a \over 2} \mkern-3mu \le 10{,}000 - 0{,}25", &["a/2 <= 10000 - 1/4"]),
         (r"a \le 0,5", &["a <= 0 ?", "unchecked: this formula states no relation"]),
         (r"\resizebox{\linewidth}{!}{$\textcolor[rgb]{1,0,0}{a} \le b$} \quad \triangleright \text{ why}", &["a <= b"]),
+        (r"a \le b {\color{red} - c + L} \cancel{- a}", &["a <= b - c + L - a"]),
+        (r"\frac{a}{-b} \le \exp{-c}", &["a/(-b) <= exp(-c)"]),
+        (r"a &\le b \\ \intertext{and since $b \le c$,} &\le c", &["a <= b", "b <= c"]),
+        (r"a &\le b && \text{(convexity of } f) \\ &\le c && L\text{-smoothness}", &["a <= b", "b <= c"]),
+        (r"(ii) \quad a \le b \quad (\text{by convexity)}", &["a <= b"]),
+        (r"a \le b \quad \cdots (3)", &["a <= b"]),
+        (r"a \le b \quad (\text{for large } L)", &["a <= b ?"]),
+        (r"a \le b \quad (\text{if } c > 0)", &["if c > 0 then a <= b"]),
+        (r"a \le b \text{ if } c > 0 \text{ and } L < 1", &["if c > 0, L < 1 then a <= b"]),
+        (r"a \le b \text{ if } c > 0 \text{ and } L = 1", &["if c > 0, L = 1 then a <= b ?"]),
+        (
+            r"a \le b \text{ if } c > 0 \text{ and } b < a \text{ if } c < 0",
+            &["if c > 0 then a <= b", "if c < 0 then b < a"],
+        ),
+        (r"\begin{cases} a \le b & \|x\| > 1 \\ a &= c \end{cases}", &["if ||x|| > 1 then a <= b", "a = c"]),
+        (r"c > 0: \quad a \le b", &["if c > 0 then a <= b"]),
+        (r"c > 0 \quad \to \quad a \le b", &["if c > 0 then a <= b"]),
+        (r"a &\le b \\ &\vdots \\ &= c", &["a <= b ?", "b = c ?"]),
+        (r"a &\le b \\ &\quad (1 - c) \\ &\le L", &["a <= b ?", "1 - c <= L ?"]),
+        (r"a \le 0,5 b \le c", &["a <= 0 ?", "5 b <= c ?"]),
+        (r"t_k > 0, \quad k = 1, 2 . . . 9", &["if k >= 1, k <= 9 then t_k > 0"]),
+        (r"t_k > 0 \quad (1 \le k < 9)", &["if 1 <= k, k < 9 then t_k > 0"]),
+        (r"t_k > 0 \quad \forall\, 1 \le k < 9", &["if k < 9, 1 <= k then t_k > 0"]),
+        (r"t_k > 0 \quad \forall k \in \{2, 3, \ldots\}", &["if k >= 2 then t_k > 0"]),
+        (r"t_k > 0 \quad \forall k \in \mathbb N^*", &["if k >= 1 then t_k > 0"]),
+        (r"t_k > 0, \quad k \in \mathbb Z^+", &["if k >= 0 then t_k > 0 ?"]),
+        (r"s > 0 \quad \forall u, \forall s \in \mathbb R_{++}", &["for all real s: if s > 0 then s > 0"]),
+        (r"\prod_{j=1}^k (1 - t_j) a \le b", &["prod_{j=1}^{k} (1 - t_j) a <= b ?"]),
+        (r"a \le 1/2\|x\|_{}^2", &["a <= 1/2 ||x||^2 ?"]),
+        (r"\textbf{x} = \nabla{f(y)}", &["x = grad f(y)"]),
+        (r"y = (I + a \partial f)^{-1}(x)", &["y = prox(a, f, x)"]),
+        (r"a \le b + c =: d", &["a <= b + c"]),
+        (r"x = \arg\min_u \|u\|^2 = \arg\min_u f(u)", &["x minimizes (u -> ||u||^2)", "x minimizes f ?"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
@@ -185,6 +218,39 @@ fn a_definition_ends_with_its_group() {
     ];
     for (definition, value) in definitions {
         states(&latex(&format!("\\def\\m{{1}}\n{definition}\n\\[ a \\le \\m \\]")), &[&format!("a <= {value}")]);
+    }
+}
+
+#[test]
+fn macros_may_test_their_arguments_and_spell_their_names() {
+    let definitions = [
+        r"\newcommand\m[1][]{\ifthenelse{\equal{#1}{}}{x}{x_{#1}}}",
+        r"\newcommand\m[1][]{\ifstrempty{#1}{x}{x_{#1}}}",
+        r"\newcommand\m[1][]{\ifx\relax#1\relax x\else x_{#1}\fi}",
+        r"\newcommand\m[1][]{\ifmmode x_{#1}\else y\fi}",
+        r"\def\one#1{\expandafter\def\csname v#1\endcsname{\mathbf{#1}}}
+          \def\each#1{\ifx\each#1\else\one{#1}\expandafter\each\fi} \each wxy\each \newcommand\m[1][]{\vx_{#1}}",
+    ];
+    for definition in definitions {
+        states(&latex(&format!("{definition}\n\\[ \\m = \\m[k] \\]")), &["x = x_k"]);
+    }
+    states(&latex(r"\NewDocumentCommand\m{e{_}}{x\IfValueT{#1}{_{#1}}} \[ \m = \m_k \]"), &["x = x_k"]);
+    let undecided = latex(r"\def\m{\ifx\one\other x\else y\fi} \[ x = \m \]");
+    assert_eq!(undecided.steps().count(), 0);
+}
+
+#[test]
+fn draws_and_operators_are_read_in_their_usual_spellings() {
+    let displays = [
+        (r"g_i(x) \le a, \quad i = 1, \dots, n", "g_i(x) <= a"),
+        (r"\mathbb E\left[\left. g_{i(k)}(x_k) \right| x_k\right] \le a", "E_k[g_{i_k}(x_k)] <= a"),
+        (r"\mathbb E[f(x_{k+1}) \mid i_0, \dots, i_{k-1}] \le a", "E_k[f(x_{k+1})] <= a"),
+        (r"w(k + 1) = w(k)", "w_{k+1} = w_k"),
+        (r"\|Tx - Ty\| \le Tx^\top y", "||T(x) - T(y)|| <= <T(x), y>"),
+    ];
+    for (display, expected) in displays {
+        let names = "% verify: random i, i_k\n% verify: function g_i\n% verify: operator T\n% verify: vector w_k";
+        states(&latex(&format!("{names}\n\\[ {display} \\]")), &[expected]);
     }
 }
 

@@ -14,11 +14,9 @@ fn characters(text: &str, span: Span) -> impl Iterator<Item = Tex> {
 }
 
 fn name(input: &mut Input) -> Option<Rc<str>> {
-    input
-        .argument()?
-        .0
-        .into_iter()
-        .find_map(|token| if let Unit::Command(name) = token.unit { Some(name) } else { None })
+    let mut tokens = input.argument()?.0.into_iter();
+    let name = tokens.find_map(|token| if let Unit::Command(name) = token.unit { Some(name) } else { None })?;
+    if &*name == "csname" { input.spelled_name() } else { Some(name) }
 }
 
 fn body(input: &mut Input) -> Option<Vec<Tex>> {
@@ -75,6 +73,10 @@ fn specified(input: &mut Input) -> Option<Vec<Parameter>> {
                 });
                 continue;
             }
+            'e' => {
+                parameters.push(Parameter::Script(specification.word().parse().ok()?));
+                continue;
+            }
             _ if letter.is_alphabetic() => return None,
             _ => continue,
         };
@@ -112,7 +114,7 @@ impl Macros {
                     .chain(characters("{", span));
                 Some((name, Macro::new(Vec::new(), start.chain(body(input)?).chain(characters("}", span)).collect())))
             },
-            "DeclarePairedDelimiter" | "DeclarePairedDelimiterX" => Macros::paired,
+            "DeclarePairedDelimiter" | "DeclarePairedDelimiterX" | "DeclarePairedDelimiterXPP" => Macros::paired,
             "newenvironment" | "renewenvironment" => {
                 input.eat('*');
                 let (name, parameters) = (input.word(), counted(input));
@@ -154,11 +156,12 @@ impl Macros {
 
     fn paired(&self, command: &str, span: Span, input: &mut Input) -> Option<(Rc<str>, Macro)> {
         let name = name(input)?;
-        let own = if command.ends_with('X') { counted(input) } else { vec![Parameter::Required] };
-        let (left, right) = (body(input)?, body(input)?);
-        let inside = if command.ends_with('X') { body(input)? } else { characters("#1", span).collect() };
+        let own = if command.contains('X') { counted(input) } else { vec![Parameter::Required] };
+        let around = |input: &mut Input| if command.ends_with("PP") { body(input) } else { Some(Vec::new()) };
+        let (before, left, right, after) = (around(input)?, body(input)?, body(input)?, around(input)?);
+        let inside = if command.contains('X') { body(input)? } else { characters("#1", span).collect() };
         let side = |name: &str| vec![Tex { unit: Unit::Primitive(name.into()), span }];
-        let body = [side("left"), left, inside, side("right"), right].concat();
+        let body = [before, side("left"), left, inside, side("right"), right, after].concat();
         Some((name, Macro::new([vec![Parameter::Sizing], own].concat(), body)))
     }
 }

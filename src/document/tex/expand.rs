@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::groups::{Group, Groups};
-use super::{Input, Tex, Unit};
+use super::{Input, Tex, Unit, conditions};
 use crate::source::{Excerpt, Span, limits};
 use crate::syntax::{self, Fault, Reading};
 use crate::term::Map;
@@ -18,7 +18,10 @@ const COMMON: &str = r"
 \NewDocumentCommand\uncover{d<> m}{#2} \let\only\uncover \let\visible\uncover \let\alert\uncover
 \NewDocumentCommand\onslide{d<> g}{\IfValueT{#2}{#2}} \NewDocumentCommand\MoveEqLeft{o}{}
 \def\splitfrac#1#2{#1 #2} \let\splitdfrac\splitfrac \NewDocumentCommand\xRightarrow{o m}{\implies}
-\NewDocumentCommand\xlongequal{o m}{=} \def\vcentcolon{:}";
+\NewDocumentCommand\xlongequal{o m}{=} \def\vcentcolon{:}
+\def\addtocounter#1#2{} \NewDocumentCommand\rule{o m m}{} \NewDocumentCommand\displaybreak{o}{}
+\let\allowdisplaybreaks\displaybreak \def\multicolumn#1#2#3{#3} \let\IEEEeqnarraymulticol\multicolumn
+\def\eqalign#1{#1} \let\displaylines\eqalign \def\condition#1{\quad\text{#1}}";
 
 const PHYSICS: &str = r"
 \NewDocumentCommand\vb{s m}{#2} \let\va\vb \def\vdot{\cdot} \def\order#1{O(#1)} \def\qq#1{\quad\text{#1}\quad}
@@ -32,6 +35,8 @@ pub enum Parameter {
     /// Its brackets, and its default.
     Optional(char, char, Option<Vec<Tex>>),
     Flag(char),
+    /// The `e{_}` of xparse: an argument after this sign, if that comes next.
+    Script(char),
     Until(Unit),
     /// This must come next, and is no argument.
     Literal(Unit),
@@ -145,7 +150,9 @@ impl Macros {
                 crate::document::is_display(&Tex::text(&rest.cloned().collect::<Vec<_>>()))
             }
             Unit::Command(inner) | Unit::Primitive(inner) => {
+                let spells_name = known.body.get(at + 1).is_some_and(|next| next.command() == Some("csname"));
                 matches!(&**inner, "[" | "]" | "input" | "include" | "newcommand")
+                    || spells_name && inner.ends_with("def")
                     || self.shapes_within(inner, depth + 1)
             }
             _ => token.is('$') && known.body.get(at + 1).is_some_and(|next| next.is('$')),
@@ -162,11 +169,15 @@ impl Macros {
                 let arguments = arguments(known, &mut span, input).ok_or_else(missing)?;
                 substitute(&known.body, &arguments, span)
             }
-            None if name.starts_with("If") || name == "@ifstar" => match conditional(name, input) {
+            None if name == "csname"
+                && let Some(name) = input.spelled_name() =>
+            {
+                vec![Tex { unit: Unit::Command(name), span }]
+            }
+            None => match conditions::branch(name, input) {
                 Some(branch) => branch,
                 None => return Ok(false),
             },
-            None => return Ok(false),
         };
         *spent += expansion.len() + 1;
         self.allowance = self.allowance.saturating_sub(expansion.len() + 1);
@@ -211,6 +222,8 @@ fn arguments(known: &Macro, span: &mut Span, input: &mut Input) -> Option<Vec<Ve
             Parameter::Flag(flag) => {
                 (marker(if input.eat(*flag).is_some() { "BooleanTrue" } else { "BooleanFalse" }, *span), *span)
             }
+            Parameter::Script(sign) if input.eat(*sign).is_some() => input.argument()?,
+            Parameter::Script(_) => (marker("NoValue", *span), *span),
             Parameter::Literal(unit) => {
                 input.find(|next| !next.is_blank()).filter(|next| next.unit == *unit)?;
                 continue;
@@ -245,26 +258,4 @@ fn substitute(body: &[Tex], arguments: &[Vec<Tex>], span: Span) -> Vec<Tex> {
         }
     }
     result
-}
-
-/// The branch that a test of xparse, or `\@ifstar`, chooses.
-fn conditional(name: &str, input: &mut Input) -> Option<Vec<Tex>> {
-    let test = name.trim_end_matches(['T', 'F']);
-    let mut is =
-        |wanted: &str| Some(input.argument()?.0.iter().any(|token| token.unit == Unit::Primitive(wanted.into())));
-    let (holds, branches) = match test {
-        "IfBoolean" => (is("BooleanTrue")?, &name[test.len()..]),
-        "IfNoValue" => (is("NoValue")?, &name[test.len()..]),
-        "IfValue" => (!is("NoValue")?, &name[test.len()..]),
-        "@ifstar" => (input.eat('*').is_some(), "TF"),
-        _ => return None,
-    };
-    let mut chosen = Vec::new();
-    for branch in branches.chars() {
-        let tokens = input.argument()?.0;
-        if holds == (branch == 'T') {
-            chosen = tokens;
-        }
-    }
-    Some(chosen)
 }

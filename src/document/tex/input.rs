@@ -180,6 +180,13 @@ impl Input {
         self.until(&Unit::Char(close))
     }
 
+    /// The name between `\csname`, which was just read, and `\endcsname`.
+    pub fn spelled_name(&mut self) -> Option<Rc<str>> {
+        let letters: Vec<Tex> =
+            std::iter::from_fn(|| self.next_if(|next| matches!(next.unit, Unit::Char(_)))).take(100).collect();
+        self.next_if(|next| next.command() == Some("endcsname")).map(|_| Tex::text(&letters).into())
+    }
+
     pub fn word(&mut self) -> String {
         self.argument().map(|(tokens, _)| Tex::text(&tokens)).unwrap_or_default()
     }

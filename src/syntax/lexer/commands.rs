@@ -42,6 +42,9 @@ impl<'a> Lexer<'a> {
                 self.eat("*");
                 self.skip_length();
             }
+            Spelled::Token(Kind::Align) if self.in_cases && self.starts_case() => {
+                self.emit(Kind::Prose, "if", start..self.position())
+            }
             Spelled::Token(kind) => self.emit_from(kind, start),
             Spelled::Name(name) => self.emit(Kind::Name, name, start..self.position()),
             Spelled::Space => self.space(start),
@@ -72,6 +75,10 @@ impl<'a> Lexer<'a> {
             Spelled::Environment => self.environment(start)?,
             Spelled::Length => self.bare_length(),
             Spelled::Boxed => self.boxed(start)?,
+            Spelled::Interlude => {
+                self.raw_argument(start)?;
+                self.emit_from(Kind::Break, start);
+            }
         }
         Ok(())
     }
@@ -224,6 +231,11 @@ impl<'a> Lexer<'a> {
     fn script(&mut self, kind: Kind, start: usize) -> Reading<()> {
         self.emit_from(kind, start);
         self.skip_blanks();
+        // An optional argument that was left out.
+        if self.eat("{}") {
+            self.tokens.pop();
+            return Ok(());
+        }
         self.scripts += 1;
         let next = self.rest.last().copied();
         let one_character = match self.dialect {
@@ -287,12 +299,25 @@ impl<'a> Lexer<'a> {
         let is_apart = |token: &Token| matches!(token.kind, Kind::Align | Kind::Gap | Kind::Break);
         let before = self.tokens.iter().rfind(|token| !is_apart(token)).map(|token| token.kind);
         let span = self.excerpt.span(start..self.position());
-        if !matches!(before, None | Some(Kind::Prose | Kind::Colon | Kind::Comma | Kind::Close(Bracket::Round))) {
+        let is_quantifier =
+            before == Some(Kind::Close(Bracket::Round)) && self.tokens.iter().any(|token| token.kind == Kind::ForAll);
+        if !is_quantifier && !matches!(before, None | Some(Kind::Prose | Kind::Colon | Kind::Comma)) {
             return Err(Fault::outside(span, "a term with `cases` is outside the language"));
         }
         self.system = Some(span);
         self.emit_from(Kind::Gap, start);
         Ok(())
+    }
+
+    /// Whether an `&` in `cases` stands between a whole formula and a condition that no word introduces.
+    fn starts_case(&self) -> bool {
+        let mut row = self.tokens.iter().rev().take_while(|token| token.kind != Kind::Break).take(500).peekable();
+        let is_finished =
+            row.peek().is_some_and(|last| last.kind.ends_operand() || matches!(last.kind, Kind::Comma | Kind::Bar(_)));
+        let is_introduced = ["\\text", "\\mbox", "\\forall", "\\le", "\\ge", "=", "<", ">", "\\\\", "\\end"]
+            .iter()
+            .any(|word| self.ahead().trim_start().starts_with(word));
+        is_finished && !is_introduced && row.any(|token| matches!(token.kind, Kind::Relation(_)))
     }
 
     /// The word in the braces ahead, if they hold nothing else.
@@ -333,7 +358,8 @@ impl<'a> Lexer<'a> {
             let tight = length == word.len() + 2;
             let applied = tight && self.ahead()[length..].starts_with(['(', '_', '^', '[']);
             let operates = spelling::operator_word(&word).is_some() && word != "sum";
-            if self.scripts > 0 || applied || operates || matches!(&*word, "E" | "arg" | "dom") {
+            let is_letter = tight && word.len() == 1 && self.tokens.last().is_none_or(|last| last.kind != Kind::Gap);
+            if self.scripts > 0 || applied || is_letter || operates || matches!(&*word, "E" | "arg" | "dom") {
                 self.emit_word(word, length, start);
                 return Ok(());
             }
@@ -342,10 +368,42 @@ impl<'a> Lexer<'a> {
             return Ok(());
         }
         let words = self.raw_argument(start)?.trim();
+        let opened = words.matches('(').count() as isize - words.matches(')').count() as isize;
+        if opened > 0 {
+            self.finish_remark();
+        }
         if !words.is_empty() {
             self.emit(Kind::Prose, words.to_owned(), start..self.position());
         }
+        let count = |kind| {
+            self.tokens
+                .iter()
+                .rev()
+                .take(100)
+                .take_while(|token| token.kind != Kind::Break)
+                .filter(|token| token.kind == kind)
+                .count()
+        };
+        // `(\text{by convexity)}`.
+        if opened < 0 && words.ends_with(')') && count(Kind::Open(Bracket::Round)) > count(Kind::Close(Bracket::Round))
+        {
+            self.emit(Kind::Close(Bracket::Round), ")", self.position() - 1..self.position());
+        }
         Ok(())
+    }
+
+    /// Moves past the `f)` of `\text{(convexity of } f)`, if that bracket closes in this row.
+    fn finish_remark(&mut self) {
+        let (mut round, mut braces) = (1, 0);
+        let end = self.rest.iter().rev().take(200).take_while(|lexeme| self.text(**lexeme) != "\\\\").find(|lexeme| {
+            let text = self.text(**lexeme);
+            round += i32::from(text == "(") - i32::from(text == ")");
+            braces += i32::from(text == "{") - i32::from(text == "}");
+            braces < 0 || round <= 0 && braces == 0
+        });
+        if let Some(end) = end.filter(|_| braces == 0) {
+            self.skip_to(end.end);
+        }
     }
 
     /// Reads `\text{for all $k \ge 1$}` as words and then a formula; false for any other text.
@@ -423,6 +481,7 @@ impl<'a> Lexer<'a> {
         let begins = self.excerpt.text()[start..].starts_with("\\begin");
         let name = self.raw_argument(start)?.trim_end_matches('*');
         if matches!(name, "cases" | "dcases") {
+            self.in_cases = begins;
             return if begins { self.system(start) } else { Ok(()) };
         }
         if !LAYOUTS.contains(&name) {

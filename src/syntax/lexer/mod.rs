@@ -43,6 +43,7 @@ struct Lexer<'a> {
     scripts: usize,
     /// Where several rows stand behind one brace.
     system: Option<Span>,
+    in_cases: bool,
 }
 
 pub fn too_long(span: Span) -> Fault {
@@ -62,8 +63,18 @@ pub fn tokens(excerpt: &Excerpt, from: usize, dialect: Dialect) -> Reading<Vec<T
     let mut rest: Vec<Lexeme> = pairs.map(lexeme).collect();
     rest.reverse();
     let tokens = Vec::with_capacity(rest.len());
-    let mut lexer =
-        Lexer { excerpt, dialect, rest, tokens, spaced: false, starts_line: false, depth: 0, scripts: 0, system: None };
+    let mut lexer = Lexer {
+        excerpt,
+        dialect,
+        rest,
+        tokens,
+        spaced: false,
+        starts_line: false,
+        depth: 0,
+        scripts: 0,
+        system: None,
+        in_cases: false,
+    };
     while !lexer.rest.is_empty() {
         lexer.item()?;
     }
@@ -263,7 +274,9 @@ impl<'a> Lexer<'a> {
             '=' if self.eat(":") => Kind::Relation(Sign::Defines),
             ':' if self.eat("=") => Kind::Relation(Sign::Defines),
             '*' if self.scripts == 0 && self.eat("*") => return self.spelled(Spelled::Token(Kind::Raise), start),
-            '.' if self.eat("..") => return self.spelled(Spelled::Name("\\dots"), start),
+            '.' if self.eat("..") || self.eat(" . .") || self.ahead().starts_with(".,") && self.eat(".") => {
+                return self.spelled(Spelled::Name("\\dots"), start);
+            }
             '.' if self.ahead().starts_with(|next: char| next.is_ascii_digit()) => {
                 self.rest.pop();
                 Kind::Number

@@ -54,7 +54,8 @@ fn misjudged<'a>(text: &'a str, options: &Options) -> Vec<&'a str> {
 
 #[test]
 fn false_steps_are_caught_and_true_ones_hold_for_many_methods() {
-    assert_eq!(misjudged(include_str!("methods.txt"), &quick(64)), [""; 0]);
+    let options = Options { iterations: Some(8), ..thorough(32) };
+    assert_eq!(misjudged(include_str!("methods.txt"), &options), [""; 0]);
 }
 
 #[test]
