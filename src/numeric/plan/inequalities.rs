@@ -20,7 +20,7 @@ impl Planner<'_> {
     /// The free numbers in a relation, the best to give it to first.
     fn free_numbers(&self, fact: Term) -> Vec<Element> {
         let mut targets = Element::all(&[fact]);
-        targets.retain(|target| target.term.is(Sort::Real) && target.binds().is_some() && !self.is_defined(*target));
+        targets.retain(|target| target.term.is(Sort::Real) && target.binds().is_some() && !self.is_determined(*target));
         targets.sort_by_key(|target| {
             let is_bare = !self.premises.is_reversed && fact.args().contains(&target.term);
             Reverse((
@@ -80,12 +80,13 @@ impl Planner<'_> {
             }
         }
         let zeros = at_zero(&formula.variables);
-        if !owner.is_some_and(Element::is_sequence) && !zeros.is_empty() {
+        let leaves_start = owner.is_none_or(|owner| self.is_defined(owner));
+        if (leaves_start || !owner.is_some_and(Element::is_sequence)) && !zeros.is_empty() {
             // A sequence that follows a recurrence may still have a free start.
             let mut first = |term: Term| self.expander.expand(term.substitute(&zeros));
             let (fact, conditions) =
                 (first(formula.fact), formula.conditions.iter().map(|one| first(*one)).collect::<Vec<_>>());
-            let starts = self.free_numbers(fact).into_iter().filter(|target| target.is_sequence() || owner.is_none());
+            let starts = self.free_numbers(fact).into_iter().filter(|target| target.is_sequence() || leaves_start);
             starts.into_iter().find_map(|target| self.restrict(target, &conditions, fact, false));
         }
         owner.map(|_| Trust::Solved)

@@ -207,12 +207,22 @@ impl Planner<'_> {
 
     /// Whether some rule already gives a value to an element that `element` may be.
     fn is_defined(&self, element: Element) -> bool {
+        self.defined_parts(element).next().is_some()
+    }
+
+    /// Whether rules determine more of `element` than a start, as `a_0 = 1` does of `a_k`.
+    fn is_determined(&self, element: Element) -> bool {
+        self.defined_parts(element).any(|part| element.is_start() || !part.is_start())
+    }
+
+    fn defined_parts(&self, element: Element) -> impl Iterator<Item = Element> {
         let defines = |rule: &&Rule| match rule.source {
             Source::Within(_) => false,
             Source::Bound { relation, is_soft, .. } => relation == Relation::Equal && !is_soft,
             _ => true,
         };
-        self.plan.rules.iter().filter(defines).any(|rule| rule.guards.is_empty() && rule.target.overlaps(element))
+        let rules = self.plan.rules.iter().filter(defines);
+        rules.filter(move |rule| rule.guards.is_empty() && rule.target.overlaps(element)).map(|rule| rule.target)
     }
 
     /// Whether `target` can be computed from these terms: they must not need it, nor draws that it may not see.
@@ -232,8 +242,9 @@ impl Planner<'_> {
         let terms = [terms, guards, target.term.args()].concat();
         self.plan.graph.add(Some(target), &Element::all(&terms));
         let zeros = at_zero(&target.binds().unwrap_or_default());
-        let mut first = |term: &Term| self.expander.expand(term.substitute(&zeros));
-        if let Some(start) = Element::of(first(&target.term)).filter(|start| start.is_start() && !target.is_start()) {
+        let start = Element::of(self.expander.expand(target.term.substitute(&zeros)));
+        if let Some(start) = start.filter(|start| start.is_start() && !target.is_start() && !self.is_defined(*start)) {
+            let first = |term: &Term| self.expander.expand(term.substitute(&zeros));
             let needs = Element::all(&terms.iter().map(first).collect::<Vec<_>>());
             self.plan.graph.add(Some(start), &needs);
         }
