@@ -1,5 +1,6 @@
 //! The formulas that one display states.
 
+use super::arrows::{Arrows, Position};
 use super::notation::Notation;
 use super::ranges::{self, is_dots};
 use super::rows::{self, Lead, Piece};
@@ -114,7 +115,7 @@ impl Context {
             None => fault,
         });
         let mut stated: Vec<Stated> = Vec::new();
-        let (mut opening, mut previous) = (Formula::default(), Ok(Vec::<Chain>::new()));
+        let (mut opening, mut arrows) = (Formula::default(), Arrows::default());
         // The formulas since the last ones that were given conditions of their own.
         let mut open = 0..0;
         let paired = paired?;
@@ -123,7 +124,10 @@ impl Context {
             .or(may_lack_zero.then_some("its half-line may or may not contain 0"));
         let pieces = rows::pieces(paired, &self.indexes)?;
         let is_quantified = pieces.iter().any(|piece| piece.lead == Lead::ForAll);
-        for mut piece in pieces {
+        let mut pieces = pieces.into_iter();
+        while let Some(mut piece) = pieces.next() {
+            let mut row = pieces.as_slice().iter().take(20).take_while(|later| !later.starts_row);
+            let precedes_arrow = row.any(|later| matches!(later.lead, Lead::Implies | Lead::Iff));
             read_assignment(&mut piece.tokens);
             let chains = self.chains(&piece, math.setting);
             let mut doubt = piece.doubt.or(shared_doubt).map(|why| format!("this formula has two readings: {why}"));
@@ -148,7 +152,7 @@ impl Context {
             {
                 doubt = Some("this formula has two readings: what follows its comma may belong to it".to_owned());
             }
-            let restricts = piece.lead == Lead::Beside && is_about_indexes;
+            let restricts = piece.lead == Lead::Beside && is_about_indexes && !precedes_arrow;
             if restricts || matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where) {
                 let add = |formula: &mut Formula, chains: Vec<Chain>| match piece.lead {
                     Lead::ForAll => ranges::quantify(formula, chains),
@@ -192,49 +196,25 @@ impl Context {
                 }
                 continue;
             }
-            let mut premises = Ok(Vec::new());
-            match (piece.lead, stated.last_mut()) {
-                // An assumption is made under both readings.
-                (Lead::Beside, Some(last))
-                    if !is_given && chains.as_ref().ok().is_none_or(|chains| may_be_condition(chains)) =>
-                {
-                    doubt = Some("this formula has two readings: the end of its row may be a condition".to_owned());
-                    last.doubt = doubt.clone();
-                }
-                (Lead::Implies { starts_row }, Some(last)) => {
-                    premises = previous.clone();
-                    let is_first = last.formula.as_ref().is_ok_and(|formula| formula.premises.is_empty());
-                    let is_chain =
-                        previous.as_ref().is_ok_and(|chains| chains.iter().any(|chain| chain.links.len() > 1))
-                            && starts_row;
-                    if is_first && !is_chain && starts_row {
-                        last.doubt =
-                            Some("this formula has two readings: a claim, or only the premise of the next".to_owned());
-                    } else if is_first && !starts_row {
-                        stated.pop();
-                    }
-                    if previous.as_ref().is_ok_and(|chains| chains.iter().any(is_recurrence)) {
-                        doubt = Some(
-                            "this formula has two readings: its premise may hold at one index or at all".to_owned(),
-                        );
-                    }
-                }
-                (Lead::Iff, Some(last)) => {
-                    premises = previous.clone();
-                    let backwards = chains
-                        .clone()
-                        .and_then(|premises| Ok(Formula { premises, facts: previous.clone()?, ..opening.clone() }));
-                    let span = last.span;
-                    stated.pop_if(|last| last.formula.as_ref().is_ok_and(|formula| formula.premises.is_empty()));
-                    stated.push(Stated { formula: backwards, span, doubt: doubt.clone() });
-                }
-                _ => {}
+            // An assumption is made under both readings.
+            let may_restrict = piece.lead == Lead::Beside
+                && !is_given
+                && !precedes_arrow
+                && chains.as_ref().ok().is_none_or(|chains| may_be_condition(chains));
+            if let Some(last) = stated.last_mut().filter(|_| may_restrict) {
+                doubt = Some("this formula has two readings: the end of its row may be a condition".to_owned());
+                last.doubt = doubt.clone();
             }
-            let formula = chains.clone().and_then(|facts| {
+            let position = Position { lead: piece.lead, starts_row: piece.starts_row, precedes_arrow };
+            let (premises, unclear) = arrows.premises(&chains, position, &opening, &mut stated);
+            if let Some(back) = stated.last_mut().filter(|_| piece.lead == Lead::Iff) {
+                back.doubt = doubt.clone();
+            }
+            let doubt = doubt.or(unclear);
+            let formula = chains.and_then(|facts| {
                 Ok(Formula { premises: [opening.premises.clone(), premises?].concat(), facts, ..opening.clone() })
             });
             stated.push(Stated { formula, span: extent(&piece), doubt });
-            previous = chains;
         }
         if stated.is_empty() {
             return Err(Fault::outside(math.span, "this display states no relation"));
@@ -313,18 +293,4 @@ fn is_about_parameters(chain: &Chain) -> bool {
             })
             .is_none()
         })
-}
-
-fn is_recurrence(chain: &Chain) -> bool {
-    let is_shifted = |script: &Factor| {
-        script.items().iter().any(|item| item.first.terms.len() > 1)
-            || script.bracketed_index().is_some_and(|items| items[0].first.terms.len() > 1)
-    };
-    chain.sides().any(|side| {
-        side.find(&mut |factor| {
-            factor.name().is_some_and(|name| name != "sum")
-                && factor.subscript().or(factor.superscript()).is_some_and(is_shifted)
-        })
-        .is_some()
-    })
 }

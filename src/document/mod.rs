@@ -1,5 +1,6 @@
 //! Finds the formulas in LaTeX, Markdown and notebooks, and turns them into statements.
 
+mod arrows;
 mod comments;
 mod display;
 mod draft;

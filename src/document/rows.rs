@@ -13,9 +13,7 @@ pub enum Lead {
     ForAll,
     If,
     Where,
-    Implies {
-        starts_row: bool,
-    },
+    Implies,
     Iff,
 }
 
@@ -25,6 +23,7 @@ pub struct Piece {
     pub tokens: Vec<Token>,
     /// Why it may have been cut wrongly.
     pub doubt: Option<&'static str>,
+    pub starts_row: bool,
     is_related: bool,
 }
 
@@ -149,7 +148,12 @@ fn words(prose: &str) -> Vec<String> {
 fn lead_of(prose: &str) -> Option<Lead> {
     Some(match words(prose).join(" ").as_str() {
         "and" | "且" | "和" | "и" | "et" | "und" => Lead::Separate,
-        "or equivalently" | "equivalently" => Lead::Iff,
+        "or equivalently" | "equivalently" | "iff" | "if and only if" => Lead::Iff,
+        "implies" => Lead::Implies,
+        "для всех" | "pour tout" | "für alle" | "para todo" | "对所有" | "对任意" | "对于所有" | "对于任意" => {
+            Lead::ForAll
+        }
+        "при" | "если" | "si" | "für" | "falls" | "当" | "若" | "as soon as" | "holds for" => Lead::If,
         "for all" | "for any" | "for every" | "for each" | "and for all" | "and all" => Lead::ForAll,
         "for all integers" | "for any integer" | "for every integer" | "for each integer" => Lead::If,
         "if" | "for" | "when" | "whenever" | "provided" | "provided that" | "as long as" => Lead::If,
@@ -198,7 +202,11 @@ fn restricts(prose: &str) -> bool {
         "such",
     ];
     let first = words(prose).into_iter().next().unwrap_or_default();
-    restricting.contains(&first.as_str()) || prose.starts_with("s.t") || first.starts_with(['当', '若', '对'])
+    let phrase = words(prose).join(" ") + " ";
+    let phrases = ["s t ", "w p ", "w h p ", "in expectation ", "on average ", "holds ", "as soon as ", "as long as "];
+    restricting.contains(&first.as_str())
+        || phrases.iter().any(|start| phrase.starts_with(start))
+        || first.starts_with(['当', '若', '对'])
 }
 
 struct Cutter {
@@ -207,12 +215,14 @@ struct Cutter {
     closed: bool,
     /// Whether the last row was only dots.
     elided: bool,
+    /// Whether no term of this row has been read yet.
+    at_row_start: bool,
 }
 
 /// The pieces of a display whose brackets are paired.
 pub fn pieces(tokens: Vec<Token>, indexes: &Set<String>) -> Reading<Vec<Piece>> {
     let tokens = without_wrapping(tokens, indexes);
-    let mut cutter = Cutter { pieces: Vec::new(), closed: true, elided: false };
+    let mut cutter = Cutter { pieces: Vec::new(), closed: true, elided: false, at_row_start: true };
     for row in tokens.split(|token| token.kind == Kind::Break) {
         cutter.row(row)?;
     }
@@ -225,7 +235,9 @@ impl Cutter {
         match self.pieces.last_mut().filter(|last| last.tokens.is_empty()) {
             Some(last) if last.lead == Lead::Separate || last.lead == Lead::Beside => last.lead = lead,
             Some(_) => {}
-            None => self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None, is_related: false }),
+            None => {
+                self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None, starts_row: false, is_related: false })
+            }
         }
         self.closed = false;
     }
@@ -321,6 +333,7 @@ impl Cutter {
         let Some(start) = row.iter().position(|token| !is_layout(token)) else { return Ok(()) };
         let mut at = start + usize::from(!self.begin_row(row, &row[start]));
         let mut apart = false;
+        self.at_row_start = true;
         while let Some(token) = row.get(at) {
             let length = if matches!(token.kind, Kind::Open(_)) { group_length(&row[at..]) } else { 1 };
             let rest = &row[at + length..];
@@ -328,7 +341,7 @@ impl Cutter {
             let is_list = self.lead() == Some(Lead::ForAll) || !self.is_related();
             match token.kind {
                 Kind::Align | Kind::Gap => apart = true,
-                Kind::Implies => self.start(Lead::Implies { starts_row: at == start }),
+                Kind::Implies => self.start(Lead::Implies),
                 Kind::Relation(Sign::Foreign)
                     if apart
                         && self.is_related()
@@ -336,17 +349,17 @@ impl Cutter {
                         && has_relation(rest)
                         && rest.first().is_some_and(is_layout) =>
                 {
-                    self.start(Lead::Implies { starts_row: false });
+                    self.start(Lead::Implies);
                 }
                 // `eta <= 1/L: a <= b`.
                 Kind::Colon if self.is_related() && self.lead() == Some(Lead::Separate) && has_relation(rest) => {
-                    self.start(Lead::Implies { starts_row: false });
+                    self.start(Lead::Implies);
                 }
                 Kind::Name if token.text == "\\dots" && after_operand && self.is_related() && is_leader(rest) => break,
                 Kind::Iff => self.start(Lead::Iff),
                 Kind::ForAll => self.start(Lead::ForAll),
                 Kind::Name if token.text == "\\because" => break,
-                Kind::Prose if self.prose(token, rest, at == start)? => break,
+                Kind::Prose if self.prose(token, rest)? => break,
                 Kind::Prose => {}
                 Kind::Comma
                     if !self.closed
@@ -392,6 +405,7 @@ impl Cutter {
 
     fn push(&mut self, tokens: &[Token]) {
         if let Some(piece) = self.pieces.last_mut() {
+            piece.starts_row |= std::mem::take(&mut self.at_row_start) && piece.tokens.is_empty();
             piece.is_related |= has_relation(tokens);
             piece.tokens.extend_from_slice(tokens);
         }
@@ -417,7 +431,7 @@ impl Cutter {
     }
 
     /// Reads the words of a `\text`; true if the rest of the row belongs to them.
-    fn prose(&mut self, token: &Token, rest: &[Token], starts_row: bool) -> Reading<bool> {
+    fn prose(&mut self, token: &Token, rest: &[Token]) -> Reading<bool> {
         let next = rest.iter().find(|next| !is_layout(next));
         let last = self.current().last().filter(|_| !self.closed).cloned();
         let last = last.as_ref();
@@ -435,7 +449,7 @@ impl Cutter {
             return Ok(false);
         }
         if let Some(lead) = lead_of(&token.text).filter(|_| next.is_some()) {
-            if lead == Lead::Separate && !starts_row {
+            if lead == Lead::Separate && !self.at_row_start {
                 self.and(rest)
             } else {
                 self.start(lead)

@@ -5,7 +5,7 @@ use super::factors::powers;
 use super::scope::Known;
 use super::terms::{Operand, Row};
 use crate::source::Span;
-use crate::syntax::{Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The plain draws that a term depends on.
@@ -25,6 +25,9 @@ fn successor(index: Term) -> Term {
 
 impl Elaborator {
     pub(super) fn expectation(&mut self, word: &Factor, row: &mut Row) -> Reading<Operand> {
+        if self.in_document() && word.superscript().is_some_and(|power| !matches!(power.atom, Atom::Number(_))) {
+            return Err(self.ambiguous(word.span, "E_k[…]", "E[…]^k").help("write one of them"));
+        }
         let bracketed =
             row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, next.group()?)));
         let Some((brackets, group)) = bracketed else {

@@ -49,6 +49,9 @@ impl Elaborator {
         {
             return self.named(&split, row);
         }
+        if let Some(indexed) = self.at_horizon(factor).filter(|_| row.is_empty() && self.in_document()) {
+            return self.named(&indexed, row);
+        }
         if self.lookup(factor).is_none() {
             if let Some(operand) = self.operation(factor, row)? {
                 return Ok(operand);

@@ -2,7 +2,7 @@
 
 use super::Elaborator;
 use super::terms::{Operand, Row, extent};
-use crate::source::Span;
+use crate::source::{Span, limits};
 use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Product, Reading, Script, Sign, Sum};
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
@@ -174,6 +174,20 @@ impl Elaborator {
         })
     }
 
+    /// In `sum_t a_t + b_t` the sum ends at the `+`, which a document's author may not have meant.
+    pub(super) fn doubt_reach(&mut self, sum: &Sum, terms: &[Term]) {
+        for (at, product) in sum.terms.iter().enumerate().take(limits::FACTORS) {
+            let words = product.factors.iter().filter(|word| matches!(word.name(), Some("sum" | "min" | "max")));
+            let mut bound = words.filter_map(|word| self.scope.index(range(word)?.0.name()?));
+            if bound
+                .any(|index| !terms[at].mentions(index) && terms[at + 1..].iter().any(|later| later.mentions(index)))
+            {
+                let written = self.written(extent(&product.factors));
+                self.doubt = Some(format!("`{written}` has two readings: its index is used again after it"));
+            }
+        }
+    }
+
     /// The function and the set in `argmin_{u in C} body` or `min_u body`.
     pub(super) fn objective(&mut self, word: &Factor, row: Row) -> Reading<Vec<Term>> {
         let shape = || Fault::outside(word.span, "write `argmin_u` or `argmin_{u in C}`");
@@ -243,7 +257,7 @@ impl Elaborator {
     /// A product such as `eta/n sum_{i=1}^n X`, in which the sum and the divisor together are a mean.
     pub(super) fn average(&mut self, row: Row) -> Option<Reading<Term>> {
         let at = row.iter().position(|word| word.name() == Some("sum"))?;
-        let (draw, count) = self.population(&row[at])?;
+        let Some((draw, count)) = self.population(&row[at]) else { return self.average_by_other_letter(row, at) };
         let mean = match without_divisor(&row[..at], &count) {
             Some(weight) => self.mean_with_weight(&weight, draw, &row[at..]),
             // In `sum_{i=1}^n 1/n X` the divisor leads the summand.
@@ -258,6 +272,28 @@ impl Elaborator {
         };
         // With a declared count, the sum may be an ordinary one whose index hides the draw.
         (mean.is_ok() || self.scope.name(&count, 0).is_none()).then_some(mean)
+    }
+
+    /// `1/n sum_{j=1}^n f_j`, where `f` is a family and `j` is no declared draw.
+    fn average_by_other_letter(&mut self, row: Row, at: usize) -> Option<Reading<Term>> {
+        let (name, ..) = range(&row[at])?;
+        let letter =
+            name.name().filter(|letter| self.scope.index(letter).is_none_or(|index| index.sort() == Sort::Natural))?;
+        let mut population = None;
+        let mut is_member = |factor: &Factor| {
+            let is_indexed = factor.subscript().and_then(Factor::bare_name) == Some(letter);
+            let family = self.lookup(factor).filter(|_| is_indexed);
+            population = family
+                .and_then(|(family, ..)| family.subscript_sorts().pop())
+                .filter(|sort| matches!(sort, Sort::Draw(_)));
+            population.is_some()
+        };
+        row[at + 1..].iter().find_map(|factor| factor.find(&mut is_member))?;
+        let mean = self.scoped(|this| {
+            this.bind_variable(letter, population.unwrap_or(Sort::Natural), name.span);
+            this.average(row).transpose()
+        });
+        mean.transpose()
     }
 
     /// `\frac{\sum_{i=1}^n X}{n}`.

@@ -36,7 +36,7 @@ impl Binding {
         }
     }
 
-    fn subscript_sorts(&self) -> Vec<Sort> {
+    pub(super) fn subscript_sorts(&self) -> Vec<Sort> {
         match &self.meaning {
             Meaning::Symbol(symbol, _) => symbol.subscripts().to_vec(),
             Meaning::Definition(definition, _) => definition.parameters().iter().map(|name| name.sort()).collect(),
@@ -168,6 +168,14 @@ impl Elaborator {
         let mut plain = factor.clone();
         plain.scripts[at] = Script::Transpose;
         (self.in_document() && self.lookup(factor).is_none() && self.names_a(&plain, Sort::Vector)).then_some(plain)
+    }
+
+    /// `x^T` as `x_T`, if `T` is declared and `x_k` is a sequence of vectors.
+    pub(super) fn at_horizon(&self, factor: &Factor) -> Option<Factor> {
+        let [Script::Sup(letter)] = &factor.scripts[..] else { return None };
+        self.scope.name(letter.bare_name().filter(|letter| *letter == "T")?, 0)?;
+        let indexed = Factor { scripts: vec![Script::Sub(letter.clone())], ..factor.clone() };
+        self.names_a(&indexed, Sort::Vector).then_some(indexed)
     }
 
     /// `g^{(k)T}` as `g^{(k)}` and a transposition.

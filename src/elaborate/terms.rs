@@ -76,6 +76,9 @@ impl Elaborator {
             }
             terms.push(if negative { -term } else { term });
         }
+        if self.in_document() && terms.len() > 1 {
+            self.doubt_reach(sum, &terms);
+        }
         Ok(Term::total(Sort::Real, &terms))
     }
 

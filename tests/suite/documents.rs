@@ -128,6 +128,16 @@ fn rows_become_chains() {
         (r"y = (I + a \partial f)^{-1}(x)", &["y = prox(a, f, x)"]),
         (r"a \le b + c =: d", &["a <= b + c"]),
         (r"x = \arg\min_u \|u\|^2 = \arg\min_u f(u)", &["x minimizes (u -> ||u||^2)", "x minimizes f ?"]),
+        (r"a \le b, \quad b \le c \implies a \le c", &["if a <= b, b <= c then a <= c"]),
+        (r"a < 0 \implies a < 1 \text{ and } a < 2", &["if a < 0 then a < 1", "if a < 0 then a < 2"]),
+        (r"a < 0 \implies a < 1, \quad b < 0 \implies b < 1", &["if a < 0 then a < 1", "if b < 0 then b < 1"]),
+        (r"a < b \\ b < c \\ \implies a < c", &["a < b ?", "b < c ?", "if a < b, b < c then a < c"]),
+        (
+            r"a < 0 \iff a < 1 \text{ and } b < 1",
+            &["if a < 1 then a < 0 ?", "if a < 0 then a < 1", "if a < 0 then b < 1"],
+        ),
+        (r"a \le b \quad \text{in expectation}", &["a <= b ?"]),
+        (r"a \le \sum_{k=0}^9 t_k + t_k", &["a <= sum_{j=0}^{9} t_j + t_k ?"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
@@ -240,11 +250,17 @@ fn macros_may_test_their_arguments_and_spell_their_names() {
 }
 
 #[test]
+fn a_raised_horizon_is_an_index_where_no_vector_follows() {
+    states(&latex("% verify: nat T\n\\[ f(x^T) \\le x^T y \\]"), &["f(x_T) <= <x, y>"]);
+}
+
+#[test]
 fn draws_and_operators_are_read_in_their_usual_spellings() {
     let displays = [
         (r"g_i(x) \le a, \quad i = 1, \dots, n", "g_i(x) <= a"),
         (r"\mathbb E\left[\left. g_{i(k)}(x_k) \right| x_k\right] \le a", "E_k[g_{i_k}(x_k)] <= a"),
         (r"\mathbb E[f(x_{k+1}) \mid i_0, \dots, i_{k-1}] \le a", "E_k[f(x_{k+1})] <= a"),
+        (r"\frac1n \sum_{j=1}^n g_j(x) \le g_i(x)", "E[g_i(x)] <= g_i(x)"),
         (r"w(k + 1) = w(k)", "w_{k+1} = w_k"),
         (r"\|Tx - Ty\| \le Tx^\top y", "||T(x) - T(y)|| <= <T(x), y>"),
     ];
