@@ -1,5 +1,6 @@
 //! The integration tests, in one binary to save link time.
 
+mod architecture;
 mod certificates;
 mod command_line;
 mod documents;
@@ -13,6 +14,7 @@ mod manual;
 mod mutants;
 mod printing;
 mod program;
+mod provable;
 mod reading;
 mod real_documents;
 mod recorded_output;

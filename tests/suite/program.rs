@@ -27,6 +27,18 @@ pub fn finish(command: &mut Command) -> Ended {
     Ended { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
 
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// The proof files and documents in a folder and below it.
+pub fn inputs_in(folder: &Path) -> Vec<PathBuf> {
+    let files = files_in(folder).into_iter();
+    let is_input = |path: &PathBuf| ["txt", "tex", "md"].iter().any(|ending| path.extension() == Some(ending.as_ref()));
+    files.filter(|path| is_input(path) && !path.ends_with("README.md")).collect()
+}
+
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(TempDir::new().unwrap());

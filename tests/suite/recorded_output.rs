@@ -1,23 +1,15 @@
 //! The output for every file in proofs/. After a change that is meant,
 //! `INSTA_UPDATE=always cargo test recorded_output` renews it.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::program::{command, finish};
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files = paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] });
-    let is_input = |path: &PathBuf| ["txt", "tex", "md"].iter().any(|ending| path.extension() == Some(ending.as_ref()));
-    files.filter(|path| is_input(path) && !path.ends_with("README.md")).collect()
-}
+use crate::program::{command, finish, inputs_in};
 
 #[test]
 fn each_proof_has_its_recorded_output() {
-    let files = files_in(Path::new("proofs"));
+    let files = inputs_in(Path::new("proofs"));
     assert!(!files.is_empty());
     let paths = files.par_iter().map(|file| file.to_str().unwrap().replace('\\', "/"));
     let results: Vec<_> = paths.map(|path| (finish(&mut command(Path::new("."), &[&path])), path)).collect();
