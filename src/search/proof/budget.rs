@@ -3,8 +3,10 @@
 
 use crate::kernel::{use_work, with_work};
 
+pub const SIDE: usize = 20_000;
 pub const QUICK: usize = 80_000;
-pub const FULL: usize = 1_000_000;
+pub const FULL: usize = 1_500_000;
+const FIRST_TRY: usize = 40_000;
 /// The kernel counts work in smaller units.
 const KERNEL_UNITS: usize = 3;
 
@@ -24,8 +26,27 @@ pub fn spend(work: usize) -> Option<()> {
 
 /// Runs `search` with at most this share of the budget that is left.
 pub fn with_share<T>(divisor: usize, search: impl FnOnce() -> T) -> T {
-    let share = left() / divisor;
+    at_most(left() / divisor, search)
+}
+
+/// Runs `search` with no more of the budget than this.
+pub fn at_most<T>(work: usize, search: impl FnOnce() -> T) -> T {
+    let share = left().min(work);
     let (found, unused) = within(share, || (search(), left()));
     spend(share - unused);
     found
+}
+
+/// The first result among the attempts. All get a little work first, so that one costly failure cannot starve the rest.
+pub fn first_success<T>(attempts: impl IntoIterator<Item = impl Fn() -> Option<T>>) -> Option<T> {
+    let mut unfinished = Vec::new();
+    for attempt in attempts {
+        let (before, divisor) = (spend(10).map(|()| left())?, (left() / FIRST_TRY).max(3));
+        if let Some(found) = with_share(divisor, &attempt) {
+            return Some(found);
+        }
+        unfinished.extend((divisor > 4 && before - left() > FIRST_TRY / 3).then_some(attempt));
+    }
+    let count = unfinished.len();
+    unfinished.into_iter().enumerate().find_map(|(at, attempt)| with_share((count - at).min(4), attempt))
 }

@@ -173,7 +173,8 @@ impl Context {
 
     fn side(&self, fact: Term, depth: Depth) -> Option<Theorem> {
         let depth = if self.shared.nesting.get() >= 3 { Depth::Scalar } else { depth };
-        self.remembered(fact, depth, || self.prove(fact, depth))
+        let work = if depth == Depth::Side { budget::SIDE } else { usize::MAX };
+        self.remembered(fact, depth, || budget::at_most(work, || self.prove(fact, depth)))
     }
 
     /// The fact as it was shown before, or by `search`, unless that has failed here or is under way.
@@ -283,6 +284,11 @@ impl Context {
 
 pub fn axiom(axiom: Axiom) -> Option<Theorem> {
     Theorem::new(Rule::Axiom(axiom), &[]).ok()
+}
+
+/// The theorem after each of these rules in turn.
+pub fn derived(theorem: Theorem, rules: impl IntoIterator<Item = Rule>) -> Option<Theorem> {
+    rules.into_iter().try_fold(theorem, |theorem, rule| Theorem::new(rule, &[theorem]).ok())
 }
 
 /// The theorem without the hypotheses that `shown` proves.

@@ -22,6 +22,9 @@ impl Context {
             }
             (Op::Relation(_) | Op::False, _) => self.prove_relation(fact, depth),
             (Op::Is(Class::Differentiable), &[function]) => self.axiom(Schema::Differentiable, &[function]),
+            (Op::Member, &[point, set]) if point.view().0 == &Op::Project && point.args()[0] == set => {
+                self.axiom(Schema::ProjectionInside, &[point])
+            }
             _ if depth == Depth::Scalar => None,
             (Op::Is(Class::Smooth), &[function, constant]) => self
                 .by_definition(Schema::TwoSided, &[function, constant], depth)
@@ -54,8 +57,9 @@ impl Context {
             return None;
         }
         if let Some((difference, Relation::NotEqual)) = fact.as_difference() {
-            return [1, -1].into_iter().find_map(|side| {
-                let signed = self.prove((difference * side).exceeds(0), depth)?;
+            let is_open = depth >= Depth::Wide && self.splits < 3;
+            let by_sign = |side: i64| {
+                let signed = self.prove(if side > 0 { difference } else { -difference }.exceeds(0), depth)?;
                 self.settle(
                     Theorem::combine(
                         fact,
@@ -65,6 +69,9 @@ impl Context {
                     )
                     .ok()?,
                 )
+            };
+            return budget::first_success([1, -1].map(|side| move || by_sign(side))).or_else(|| {
+                is_open.then(|| self.by_choices(fact, depth).or_else(|| self.by_contradiction(fact, Depth::Quick)))?
             });
         }
         self.by_tactics(fact, depth)

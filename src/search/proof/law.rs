@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::budget;
+use super::context::derived;
 use crate::kernel::{Normalizer, Rule, Sign, Theorem};
 use crate::rewrite::{Trigger, reachable};
 use crate::term::{Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
@@ -128,17 +129,17 @@ impl Law {
         let joined =
             Theorem::combine(self.formula.fact, Sign::Sum(signs.collect()), &links, &Normalizer::default()).ok()?;
         let rules = self.formula.conditions.iter().rev().map(|condition| Rule::Discharge(*condition));
-        let mut rules = rules.chain(self.formula.variables.iter().rev().map(|variable| Rule::Generalize(*variable)));
-        rules.try_fold(joined, |theorem, rule| Theorem::new(rule, &[theorem]).ok())
+        let rules = rules.chain(self.formula.variables.iter().rev().map(|variable| Rule::Generalize(*variable)));
+        derived(joined, rules)
     }
 
     /// The fact at these values of the variables, with the conditions as hypotheses.
     pub fn instance(&self, values: &[Term]) -> Option<Theorem> {
-        let mut rules = values
+        let rules = values
             .iter()
             .map(|value| Rule::Instantiate(*value))
             .chain(self.formula.conditions.iter().map(|_| Rule::Detach));
-        rules.try_fold(self.theorem()?.clone(), |theorem, rule| Theorem::new(rule, &[theorem]).ok())
+        derived(self.theorem()?.clone(), rules)
     }
 
     fn shape(&self) -> &Shape {
@@ -180,7 +181,11 @@ impl Law {
             Shape {
                 triggers: chosen.into_iter().take(40).map(|term| Trigger::new(term, variables)).collect(),
                 folds: moving.into_iter().filter(|term| matches!(term.op(), Op::Fold(_))).collect(),
-                operations: terms.iter().filter(|term| is_special(**term)).map(|term| term.op()).collect(),
+                operations: terms
+                    .iter()
+                    .filter(|term| is_special(**term) || matches!(term.op(), Op::Fold(_)))
+                    .map(|term| term.op())
+                    .collect(),
                 landmarks: fixed
                     .into_iter()
                     .filter(|term| {
@@ -207,7 +212,7 @@ impl Law {
         &self.shape().folds
     }
 
-    /// The operations of the law's [special](is_special) terms.
+    /// The operations of the law's folds and [special](is_special) terms.
     pub fn operations(&self) -> &[&'static Op] {
         &self.shape().operations
     }

@@ -345,7 +345,8 @@ impl Workspace<'_> {
             for lipschitz in classes.of(Class::Lipschitz).filter(|_| differentiable && anchored[0]) {
                 self.add_axiom(Schema::ShortGradient, &[lipschitz.conclusion(), u], &[], 1.0);
             }
-            return self.add_gradient_step(classes, u, anchored[0] && sharpness >= Sharpness::Interpolation);
+            let least = if convexity.is_empty() { Sharpness::Interpolation } else { Sharpness::Exhaustive };
+            return self.add_gradient_step(classes, u, anchored[0] && sharpness >= least);
         }
         let is_anchor = (anchored[1] && differentiable) || sharpness == Sharpness::Exhaustive;
         let is_mixture = !convexity.is_empty() && self.is_mixture(v);
@@ -415,12 +416,10 @@ impl Workspace<'_> {
         }
     }
 
-    /// Without convexity, a lower bound on a function bounds its gradient only through the point x − ∇f(x)/L.
+    /// A lower bound on a function bounds its gradient through the point x − ∇f(x)/L.
     fn add_gradient_step(&mut self, classes: &Classes, point: Term, wanted: bool) {
         let function = classes.function;
-        for upper in
-            classes.of(Class::UpperSmooth).filter(|_| wanted && classes.convexity().is_empty()).map(Theorem::conclusion)
-        {
+        for upper in classes.of(Class::UpperSmooth).filter(|_| wanted).map(Theorem::conclusion) {
             let next = point - function.gradient_at(point) / upper.args()[1];
             self.add_axiom(Schema::Meaning, &[upper, next, point], &[], 1.5);
             for minimizer in self.geometry.clone().iter().filter(

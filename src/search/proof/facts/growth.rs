@@ -1,10 +1,14 @@
 //! Facts about powers, exponentials and logarithms.
 
 use crate::kernel::{Schema, Sign, Theorem, render_poly};
+use crate::search::proof::law::is_special;
+use crate::search::proof::scalar::scaled;
 use crate::search::proof::workspace::{Once, Workspace};
-use crate::term::{Op, Term};
+use crate::term::{Op, Set, Term};
 
 const MOST_PAIRED: usize = 7;
+/// Up to this many exponents are also compared in threes.
+const FEW_EXPONENTS: usize = 4;
 
 fn exp(exponent: Term) -> Term {
     exponent.under(Op::Exp)
@@ -13,14 +17,20 @@ fn exp(exponent: Term) -> Term {
 impl Workspace<'_> {
     fn growing_atoms(&mut self, seeds: &[Term]) -> Vec<Term> {
         let atoms = [seeds.iter().flat_map(|seed| self.atoms_of(*seed)).collect(), self.atoms()].concat();
-        // A logarithm that has been split still says how large an exponent is.
-        let written = self.graph.terms().iter().filter(|term| *term.op() == Op::Log && term.is_closed());
-        let atoms = [atoms, written.map(|term| self.context.plain(*term)).collect()].concat();
-        let transparent = atoms.into_iter().filter(|atom| !matches!(atom.op(), Op::Inner | Op::Apply | Op::Symbol(_)));
-        let is_growing = |term: &Term| {
-            matches!(term.op(), Op::Exp | Op::Log)
-                || (*term.op() == Op::Pow && term.args()[1].as_number().is_none_or(|power| !power.is_integer()))
+        // The normal form splits logarithms, and powers of constants; they are compared as they were written.
+        let is_split = |term: &&Term| {
+            *term.op() == Op::Log
+                || (*term.op() == Op::Pow
+                    && is_special(**term)
+                    && self.context.plain(term.args()[0]).as_number().is_some())
         };
+        let written =
+            self.graph.terms().iter().filter(is_split).map(|term| {
+                term.with_args(&term.args().iter().map(|arg| self.context.plain(*arg)).collect::<Vec<_>>())
+            });
+        let atoms = [written.collect(), atoms].concat();
+        let transparent = atoms.into_iter().filter(|atom| !matches!(atom.op(), Op::Inner | Op::Apply | Op::Symbol(_)));
+        let is_growing = |term: &Term| matches!(term.op(), Op::Exp | Op::Log | Op::Pow) && is_special(*term);
         let mut found: Vec<Term> = Vec::new();
         for term in transparent.flat_map(|atom| crate::rewrite::reachable(&[atom])).filter(is_growing) {
             found.extend((!found.contains(&term)).then_some(term));
@@ -34,13 +44,23 @@ impl Workspace<'_> {
         let with_op = |atoms: &[Term], op: Op| {
             atoms.iter().filter(|atom| *atom.op() == op).take(MOST_PAIRED).map(|atom| atom.args()).collect::<Vec<_>>()
         };
+        let is_written = |power: &Term| {
+            self.graph
+                .terms()
+                .iter()
+                .any(|term| *term.op() == Op::Pow && self.context.plain(term.args()[0]) == power.args()[0])
+        };
+        let is_piece = |atom: &Term| *atom.op() == Op::Pow && atom.args()[0].as_number().is_some() && !is_written(atom);
+        let (pieces, atoms): (Vec<Term>, Vec<Term>) = atoms.into_iter().partition(is_piece);
+        pieces.into_iter().for_each(|piece| self.add_power_facts(piece.args()[0], piece.args()[1], false, false));
         let (powers, logarithms) = (with_op(&atoms, Op::Pow), with_op(&atoms, Op::Log));
         for &[base, exponent] in powers.iter().filter_map(|args| <&[Term; 2]>::try_from(*args).ok()) {
             self.add_power_facts(base, exponent, compare && atoms.len() > powers.len(), !logarithms.is_empty());
         }
         // Logarithms that only say how large an exponent is need no bounds of their own.
-        let bounds_logarithms =
-            !compare || atoms.len() == logarithms.len() || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Log);
+        let bounds_logarithms = self.numbers_only
+            || atoms.len() == logarithms.len()
+            || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Log);
         for value in
             logarithms.iter().map(|args| args[0]).filter(|value| bounds_logarithms || value.as_number().is_some())
         {
@@ -79,12 +99,27 @@ impl Workspace<'_> {
         }
         if !exponents.is_empty() {
             exponents.extend(logarithms.iter().map(|args| args[0].under(Op::Log)));
+            let mut seen = Set::default();
+            exponents.retain(|exponent| seen.insert(*exponent));
         }
+        // What the signs of the exponents alone decide is not worth a fact.
+        let sign =
+            |exponent: &Term| [1, -1].into_iter().find(|side| self.holds((*exponent * *side).at_least(0))).unwrap_or(0);
+        let signs: Vec<i64> = exponents.iter().map(sign).collect();
         for (at, &one) in exponents.iter().enumerate() {
             self.compare_exponents(&[one], &[]);
-            for &other in &exponents[..at] {
-                self.compare_exponents(&[one], &[other]);
-                self.compare_exponents(&[one, other], &[]);
+            for (before, &other) in exponents[..at].iter().enumerate() {
+                if signs[at] * signs[before] >= 0 {
+                    self.compare_exponents(&[one], &[other]);
+                }
+                if signs[at] * signs[before] <= 0 {
+                    self.compare_exponents(&[one, other], &[]);
+                }
+                for &third in
+                    exponents.iter().filter(|third| exponents.len() <= FEW_EXPONENTS && ![one, other].contains(third))
+                {
+                    self.compare_exponents(&[one, other], &[third]);
+                }
             }
             for (&other, &total) in
                 exponents[..=at].iter().flat_map(|other| exponents.iter().map(move |total| (other, total)))
@@ -120,7 +155,7 @@ impl Workspace<'_> {
                 1.0,
             );
         }
-        if with_exponentials && base.as_number().is_none() {
+        if with_exponentials && base.as_number().is_none_or(|base| !base.is_integer()) {
             let below = self.context.axiom(Schema::ExpTangent, &[base - 1, 0.into()]);
             let below = below.and_then(|tangent| {
                 Theorem::combine(base.at_most(exp(base - 1)), Sign::Fact(0), &[tangent], &self.normalizer).ok()
@@ -182,26 +217,26 @@ impl Workspace<'_> {
         if !self.is_new(Once::Atom, &[a, b, a]) {
             return;
         }
-        let mut derived = Vec::new();
-        for (high, low) in [(a, b), (b, a)] {
-            let order = self.context.check(high.exceeds(low)).or_else(|| self.context.check(high.at_least(low)));
-            derived.extend(order.and_then(|order| {
-                let relation = order.conclusion().as_difference()?.1;
-                let facts = [
-                    self.context.axiom(Schema::ExpTangent, &[high, low])?,
-                    self.context.axiom(Schema::Nonnegative, &[exp(low)])?,
-                    order,
-                ];
-                let sign = Sign::Sum(vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])]);
-                let [high, low] = [high, low].map(|exponent| self.context.plain(exp(exponent)));
-                Theorem::combine(high.relate(relation, low), sign, &facts, &Default::default()).ok()
-            }));
-        }
-        if let (&[one, other], false) = (left, derived.is_empty()) {
-            let product = self.context.axiom(Schema::ExpOfSum, &[one, other]);
-            let plainly = exp(one + other).equals(self.context.plain(exp(one) * exp(other)));
-            derived.extend(product.and_then(|product| self.context.restated(product, plainly)));
-        }
-        derived.into_iter().for_each(|order| self.add(order, 1.0));
+        let value = |exponents: &[Term]| {
+            self.context.plain(Term::product(&exponents.iter().copied().map(exp).collect::<Vec<_>>()))
+        };
+        let ordered = |high: Term, low: Term, side: i64| {
+            let weak = self.context.check(high.at_least(low))?;
+            let order = self.context.check(high.exceeds(low)).unwrap_or(weak);
+            let relation = order.conclusion().as_difference()?.1;
+            let mut facts = vec![
+                self.context.axiom(Schema::ExpTangent, &[high, low])?,
+                self.context.axiom(Schema::Nonnegative, &[exp(low)])?,
+                order,
+            ];
+            let mut signs = vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])];
+            if left.len() > 1 {
+                facts.push(self.context.axiom(Schema::ExpOfSum, left)?);
+                signs.push(scaled((-side).into(), Sign::Fact(3)));
+            }
+            let goal = ((value(left) - value(right)) * side).relate(relation, 0);
+            Theorem::combine(goal, Sign::Sum(signs), &facts, &Default::default()).ok()
+        };
+        [ordered(a, b, 1), ordered(b, a, -1)].into_iter().flatten().for_each(|order| self.add(order, 1.0));
     }
 }

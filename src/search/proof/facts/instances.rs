@@ -2,9 +2,10 @@
 
 use crate::kernel::{Theorem, is_natural};
 use crate::rewrite::Binding;
+use crate::search::proof::budget;
 use crate::search::proof::law::{Known, Law, Standing, is_special};
 use crate::search::proof::linear::has_quantity;
-use crate::search::proof::workspace::{Once, Workspace};
+use crate::search::proof::workspace::{Once, Workspace, summation_index};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// Which laws are instantiated.
@@ -76,7 +77,11 @@ impl Workspace<'_> {
             }
         }
         let is_urgent = |candidate: &Candidate| {
-            candidate.known.hinted || candidate.known.standing <= Standing::Assumed || candidate.known.law.is_scalar()
+            let Known { law, standing, hinted } = &candidate.known;
+            let is_constant = law.formula.fact.symbols().iter().all(|name| name.subscripts().is_empty());
+            *hinted
+                || *standing <= Standing::Assumed
+                || (law.is_scalar() && (is_constant || candidate.overlap > if self.numbers_only { 0.3 } else { 0.99 }))
         };
         let (least, most) = match selection {
             Selection::Numbers | Selection::Hinted => (1.0, 0),
@@ -92,10 +97,18 @@ impl Workspace<'_> {
         for Candidate { known, values, .. } in urgent.into_iter().rev().chain(optional) {
             let key = [&[known.law.formula.fact], &known.law.formula.conditions[..], &values].concat();
             let instance = self.is_new(Once::Instance, &key).then(|| known.law.instance(&values)).flatten();
-            let is_cheap = known.standing >= Standing::Proved && !known.hinted && known.law.is_scalar();
-            let conditions_hold =
-                |theorem: Theorem| self.context.settle_by(theorem, |condition| self.context.check(condition));
-            let instance = if is_cheap && !known.law.formula.conditions.is_empty() {
+            // The conditions of a claim that was only met by chance get little work.
+            let is_cheap = known.standing >= Standing::Proved && !known.hinted;
+            let work = if known.law.is_scalar() { 0 } else { budget::SIDE / 5 };
+            let conditions_hold = |theorem: Theorem| {
+                self.context.settle_by(theorem, |condition| {
+                    self.context.check(condition).or_else(|| budget::at_most(work, || self.context.show(condition)))
+                })
+            };
+            let instance = if is_cheap
+                && !known.law.formula.conditions.is_empty()
+                && !values.iter().any(|value| value.mentions(summation_index()))
+            {
                 instance.and_then(conditions_hold)
             } else {
                 instance
@@ -114,10 +127,13 @@ impl Workspace<'_> {
         theorems.into_iter().for_each(|(theorem, cost)| self.add(theorem, cost));
     }
 
-    /// Whether a law has no roots, exponentials or the like, or has one of a kind that the goal has.
+    /// Whether the goal shares a kind of fold with the law, and a kind of root or exponential, as far as the law has any.
     fn shares_operations(&self, law: &Law) -> bool {
-        law.operations().is_empty()
-            || self.graph.terms().iter().any(|term| is_special(*term) && law.operations().contains(&term.op()))
+        let is_here = |op: &&Op| {
+            self.graph.terms().iter().any(|term| term.op() == *op && (is_special(*term) || matches!(op, Op::Fold(_))))
+        };
+        let (folds, others): (Vec<&Op>, Vec<&Op>) = law.operations().iter().partition(|op| matches!(op, Op::Fold(_)));
+        (others.is_empty() || others.iter().any(is_here)) && (folds.is_empty() || folds.iter().any(is_here))
     }
 
     fn candidates(&mut self, known: &Known, count: usize) -> Vec<Candidate> {
@@ -229,6 +245,7 @@ impl Workspace<'_> {
             }
             Sort::Draw(_) if values.is_empty() || eager => values.push(Symbol::local(variable.sort(), 0).into()),
             Sort::Vector if values.is_empty() || eager => {
+                values.extend(terms.iter().filter(|term| matches!(term.op(), Op::Project | Op::Prox)));
                 values.extend(
                     names(Sort::Vector)
                         .filter(|name| eager || name.head().is_some_and(|name| name.role() != Role::Drawn)),

@@ -30,6 +30,7 @@ impl Workspace<'_> {
                 self.add_axiom(Schema::Consequence, &[class.conclusion(), sign], &[class], 1.0);
             }
         }
+        self.context.norm_bounds().into_iter().for_each(|sign| self.add(sign, 1.0));
         self.context.ordered_curvatures().iter().for_each(|order| self.add(order.clone(), 1.0));
     }
 
@@ -96,7 +97,7 @@ impl Workspace<'_> {
                     let middle = self.canonical(last - 1);
                     self.add_axiom(Schema::SplitRange, &[atom, middle], &[], 1.0);
                 }
-                let sign = (!self.numbers_only).then(|| self.context.show(atom.at_least(0))).flatten();
+                let sign = (!self.numbers_only).then(|| self.context.extreme_sign(atom)).flatten();
                 sign.into_iter().for_each(|sign| self.add(sign, 0.5));
                 let subscripts = self
                     .graph

@@ -2,11 +2,12 @@
 
 use super::counterparts::counterparts;
 use crate::algebra::Poly;
-use crate::kernel::{Form, Rule, Schema, Sign, Theorem, render};
+use crate::kernel::{Form, Rule, Schema, Sign, Theorem, obligations, render};
 use crate::rewrite::reachable;
 use crate::search::proof::budget;
-use crate::search::proof::context::{Context, Depth, cut};
+use crate::search::proof::context::{Context, Depth, cut, derived};
 use crate::search::proof::linear::{has_quantity, is_quantity};
+use crate::search::proof::workspace::{Workspace, conclude};
 use crate::term::{Op, Sort, Symbol, Term};
 
 const MOST_NAMES: usize = 10;
@@ -113,7 +114,25 @@ impl Context {
         }
     }
 
+    /// The goal as it is written, or with its updates unfolded if that is what makes it nonlinear.
     pub(super) fn by_abstraction(&self, goal: Term) -> Option<Theorem> {
+        budget::with_share(2, || self.about_numbers(goal)).or_else(|| {
+            let ((difference, relation), mut workspace) =
+                (goal.as_difference()?, Workspace::new(self, goal, &[], false, false));
+            let unfolded = workspace.canonical(difference);
+            (difference.is(Sort::Real) && unfolded != self.plain(difference) && !self.is_linear(unfolded))
+                .then_some(())?;
+            conclude(
+                goal,
+                Sign::Fact(0),
+                &[self.about_numbers(unfolded.relate(relation, 0))?],
+                &workspace.normalizer,
+                self,
+            )
+        })
+    }
+
+    fn about_numbers(&self, goal: Term) -> Option<Theorem> {
         let (&[left, right], (difference, _)) = (goal.args(), goal.as_difference()?) else { return None };
         let pairs = Some(counterparts(self, left, right)).filter(|pairs| pairs.len() <= MOST_COUNTERPARTS);
         let has_norms = self.plain_form(difference)?.variables().iter().any(|atom| *atom.op() == Op::Norm);
@@ -133,8 +152,10 @@ impl Context {
         if theorems.is_empty() && !is_nonlinear {
             return None;
         }
-        for &(_, value) in &names.values {
-            let sign = self.show(value.at_least(0)).or_else(|| quickly(value.at_least(0)));
+        for &(name, value) in &names.values {
+            let signed = |fact: Term| self.show(fact).or_else(|| quickly(fact));
+            let divides = obligations(claim).iter().any(|condition| condition.mentions(name));
+            let sign = divides.then(|| signed(value.exceeds(0))).flatten().or_else(|| signed(value.at_least(0)));
             theorems.extend(sign.map(|sign| (sign, true)));
         }
         theorems.extend(self.projections(difference).into_iter().map(|square| (square, true)));
@@ -144,7 +165,12 @@ impl Context {
         for (theorem, may_name) in theorems {
             let mut more = names.clone();
             let renamed = more.rename_fact(theorem.conclusion());
-            if let Some(renamed) = renamed.filter(|_| may_name || more.values.len() == names.values.len()) {
+            if let Some(renamed) = renamed.filter(|_| {
+                may_name
+                    || more.values[names.values.len()..]
+                        .iter()
+                        .all(|(_, value)| has_norms && *value.op() == Op::Norm && more.values.len() < 5)
+            }) {
                 names = more;
                 facts.push((renamed, theorem));
             }
@@ -177,11 +203,11 @@ impl Context {
 
     /// The theorem at these values of its names, without the hypotheses that `facts` then prove.
     fn specialized(&self, general: Theorem, values: &[(Symbol, Term)], facts: &[(Term, Theorem)]) -> Option<Theorem> {
-        let mut rules = (facts.iter().map(|(fact, _)| Rule::Discharge(*fact)))
+        let rules = (facts.iter().map(|(fact, _)| Rule::Discharge(*fact)))
             .chain(values.iter().rev().map(|(name, _)| Rule::Generalize(*name)))
             .chain(values.iter().map(|(_, value)| Rule::Instantiate(*value)))
             .chain(facts.iter().map(|_| Rule::Detach));
-        let instance = rules.try_fold(general, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?;
+        let instance = derived(general, rules)?;
         let shown = facts.iter().map(|(fact, theorem)| self.restated(theorem.clone(), fact.substitute(values)));
         cut(instance, &shown.collect::<Option<Vec<_>>>()?)
     }

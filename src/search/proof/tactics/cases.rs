@@ -2,9 +2,14 @@
 
 use crate::algebra::Poly;
 use crate::kernel::{Rule, Schema, Sign, Theorem, choices, negation, render_poly};
-use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::context::{Context, Depth, derived};
 use crate::search::proof::linear::has_quantity;
-use crate::term::{Fold, Op, Relation, Sort, Term};
+use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
+
+/// Whether a fact says which term a `min_` or `max_` equals.
+pub(super) fn is_attained(fact: Term) -> bool {
+    *fact.op() == Op::Relation(Relation::Equal) && matches!(fact.args()[0].op(), Op::Fold(Fold::Min | Fold::Max))
+}
 
 impl Context {
     /// The goal, from its proofs where `fact` holds and where it fails.
@@ -61,7 +66,7 @@ impl Context {
     }
 
     /// Splits on which value a `min`, `max` or `abs` chooses.
-    pub(super) fn by_choices(&self, goal: Term, depth: Depth) -> Option<Theorem> {
+    pub fn by_choices(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         let undecided = |&([a, b], _): &([Term; 2], Relation)| {
             [a.at_least(b), a.at_most(b)].iter().all(|order| {
                 !self.supposed.contains(order)
@@ -83,14 +88,27 @@ impl Context {
     pub(super) fn by_attaining(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         let is_open = |atom: &Term| {
             matches!(atom.op(), Op::Fold(Fold::Min | Fold::Max))
-                && !self
-                    .supposed
-                    .iter()
-                    .any(|fact| *fact.op() == Op::Relation(Relation::Equal) && fact.args()[0] == *atom)
+                && !self.supposed.iter().any(|fact| is_attained(*fact) && fact.args()[0] == *atom)
         };
         let extreme = self.atoms_within(goal).into_iter().find(is_open)?;
         let each_index = Schema::ExtremeAttained.at(&[extreme, goal]).statement()?.0;
         self.axiom_from(Schema::ExtremeAttained, &[extreme, goal], &[self.deeper().prove(each_index[0], depth)?])
+    }
+
+    /// That a `min_` or `max_` is nonnegative, because all its terms are.
+    pub fn extreme_sign(&self, extreme: Term) -> Option<Theorem> {
+        let any = Symbol::fresh(Sort::Natural, &[extreme]);
+        let each = self.show(extreme.args()[2].instantiate(any.into()).at_least(0).for_all(&[any]))?;
+        let goal = extreme.at_least(0);
+        let needed = Schema::ExtremeAttained.at(&[extreme, goal]).statement()?.0[0];
+        let index = self.fresh(Sort::Natural);
+        let (Op::Implies, &[in_range, rest]) = needed.args()[0].instantiate(index.into()).view() else { return None };
+        let (attains, here) = (rest.args()[0], Theorem::new(Rule::Instantiate(index.into()), &[each]).ok()?);
+        let facts = [Theorem::new(Rule::Suppose(attains), &[]).ok()?, here];
+        let there =
+            Theorem::combine(goal, Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]), &facts, &Default::default()).ok()?;
+        let rules = [Rule::Discharge(attains), Rule::Discharge(in_range), Rule::Generalize(index)];
+        self.axiom_from(Schema::ExtremeAttained, &[extreme, goal], &[derived(there, rules)?])
     }
 
     /// Treats apart the first value of an index.
@@ -111,10 +129,11 @@ impl Context {
     }
 
     /// An inequality, from the impossibility of its negation.
-    pub(super) fn by_contradiction(&self, goal: Term, depth: Depth) -> Option<Theorem> {
+    pub fn by_contradiction(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         let about_numbers = || !has_quantity(goal);
         goal.as_difference().filter(|(_, relation)| {
-            *relation == Relation::Greater || (*relation == Relation::GreaterEqual && about_numbers())
+            matches!(relation, Relation::Greater | Relation::NotEqual)
+                || (*relation == Relation::GreaterEqual && about_numbers())
         })?;
         let refute = |context: &Context| {
             context.axiom_from(

@@ -3,10 +3,10 @@
 use crate::kernel::{Rule, Schema, Theorem};
 use crate::rewrite::reachable;
 use crate::search::proof::budget;
-use crate::search::proof::context::{Context, Depth};
-use crate::search::proof::law::Standing;
+use crate::search::proof::context::{Context, Depth, derived};
+use crate::search::proof::law::{Known, Standing};
 use crate::search::proof::workspace::summation_index;
-use crate::term::{Op, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Op, Relation, Role, Set, Sort, Symbol, Term};
 
 impl Context {
     /// The indexes that count steps in the goal, those that do so most first.
@@ -42,6 +42,24 @@ impl Context {
         self.counters(goal).into_iter().take(2).find_map(|index| self.induct(goal, index, depth))
     }
 
+    /// Induction on the goal at two steps in a row, for recursions that look two steps back.
+    pub(super) fn by_double_induction(&self, goal: Term) -> Option<Theorem> {
+        let (index, (gap, relation)) = (*self.counters(goal).first()?, goal.as_difference()?);
+        let looks_back = |known: &Known| {
+            let terms = known
+                .law
+                .triggers()
+                .iter()
+                .filter(|trigger| trigger.term.head().is_some_and(|name| goal.mentions(name)));
+            known.standing <= Standing::Proved
+                && terms.map(|trigger| self.plain(trigger.term)).collect::<Set<_>>().len() > 2
+        };
+        (gap.is(Sort::Real) && relation != Relation::Equal && self.laws.iter().any(looks_back)).then_some(())?;
+        let next = gap.substitute(&[(index, Term::from(index) + 1)]);
+        let both = self.induct(Term::new(Op::Min, &[gap, next]).relate(relation, 0), index, Depth::Wide)?;
+        self.knowing(vec![both]).prove(goal, Depth::Quick)
+    }
+
     pub(super) fn induct(&self, goal: Term, index: Symbol, depth: Depth) -> Option<Theorem> {
         let mut conditions: Vec<Term> = self.supposed.iter().copied().filter(|fact| fact.mentions(index)).collect();
         // A fixed number is generalized with the plain lower bounds that are assumed of it.
@@ -67,10 +85,7 @@ impl Context {
             let (conditions, goal) = at(value);
             let inside = context.supposing(&conditions);
             let theorem = inside.absurdly(goal).or_else(|| prove(&inside, goal))?;
-            conditions
-                .iter()
-                .rev()
-                .try_fold(theorem, |theorem, condition| Theorem::new(Rule::Discharge(*condition), &[theorem]).ok())
+            derived(theorem, conditions.into_iter().rev().map(Rule::Discharge))
         };
         let (deeper, here) = (self.deeper(), Term::from(variable));
         let base = under(&deeper, 0.into(), &|context, goal| {
@@ -79,12 +94,10 @@ impl Context {
         let step = under(&deeper.supposing(&[claim_at(here)]), here + 1, &|context, goal| {
             context.after_conditions(&at(here).0, goal, depth)
         })?;
-        let step = [Rule::Discharge(claim_at(here)), Rule::Generalize(variable)]
-            .into_iter()
-            .try_fold(step, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?;
+        let step = derived(step, [Rule::Discharge(claim_at(here)), Rule::Generalize(variable)])?;
         let all = self.axiom_from(Schema::Induction, &[claim_at(here).for_all(&[variable])], &[base, step])?;
-        let mut rules = [Rule::Instantiate(index.into())].into_iter().chain(conditions.iter().map(|_| Rule::Detach));
-        let instance = self.settle(rules.try_fold(all, |theorem, rule| Theorem::new(rule, &[theorem]).ok())?)?;
+        let rules = [Rule::Instantiate(index.into())].into_iter().chain(conditions.iter().map(|_| Rule::Detach));
+        let instance = self.settle(derived(all, rules)?)?;
         // Generalizing a fixed number unfolds the definitions that mention it.
         if instance.conclusion() == goal { Some(instance) } else { self.restated(instance, goal) }
     }
@@ -143,10 +156,13 @@ impl Context {
         let (count, index) = (Term::from(counter), Term::from(summation_index()));
         let named = reachable(&[goal]).into_iter().filter(|term| {
             matches!(term.op(), Op::Symbol(_) | Op::Call(_) | Op::Apply)
-                && term.args().iter().any(|arg| arg.mentions(counter))
+                && term.args().iter().any(|arg| arg.mentions(counter) || arg.mentions(summation_index()))
         });
-        let seeds: Vec<Term> =
-            named.flat_map(|term| [index, index + 1].map(|value| term.substitute(&[(counter, value)]))).collect();
+        let seeds: Vec<Term> = named
+            .flat_map(|term| {
+                [index, index + 1].map(|value| term.substitute(&[(counter, value), (summation_index(), value)]))
+            })
+            .collect();
         [false, true].into_iter().find_map(|unfolds| self.by_summing(goal, count, &seeds, unfolds))
     }
 }

@@ -5,7 +5,7 @@ use crate::algebra::Poly;
 use crate::kernel::{Form, Lift, Rule, Theorem, is_known_at, render};
 use crate::rewrite::reachable;
 use crate::search::proof::budget;
-use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::context::{Context, Depth, derived};
 use crate::search::proof::law::{Known, Standing};
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
@@ -41,7 +41,7 @@ impl Context {
         recursions
             .take(MOST_RECURSIONS)
             .flat_map(|recursion| context.unrolled(&recursion, goal))
-            .find_map(|lemma| budget::with_share(3, || context.knowing(vec![lemma]).with_lemma(goal)))
+            .find_map(|lemma| budget::with_share(2, || context.knowing(vec![lemma]).with_lemma(goal)))
             .or_else(|| (!feasible.is_empty()).then(|| context.with_lemma(goal))?)
     }
 
@@ -94,10 +94,10 @@ impl Context {
             let is_apart = |form: &Form| {
                 [now, then].iter().all(|name| form.variables().iter().all(|atom| !atom.subterms().contains(name)))
             };
-            let (rate, scale) = (
-                (is_apart(&rate) && is_apart(&rest)).then(|| render(&rate, Sort::Real))?,
-                render(&inverse, Sort::Real),
-            );
+            // Of a recursion that is not linear, all that is tried is that it goes one way.
+            let (rate, rest) =
+                if is_apart(&rate) && is_apart(&rest) { (rate, rest) } else { (Form::one(), Form::zero()) };
+            let [rate, scale] = [rate, is_apart(&inverse).then_some(inverse)?].map(|form| render(&form, Sort::Real));
             (!rate.mentions(index) && self.check(rate.at_least(0)).is_some()).then_some(())?;
             let relation = match self.check(scale.exceeds(0)) {
                 Some(_) => Relation::LessEqual,
@@ -135,7 +135,7 @@ impl Context {
             }
         };
         let total = Term::fold(Fold::Sum, earlier, 0.into(), count - 1, at(rest, earlier.into()));
-        let has_sums = reachable(&[goal]).iter().any(|term| *term.op() == Op::Fold(Fold::Sum));
+        let has_sums = reachable(&[goal]).iter().any(|term| matches!(term.op(), Op::Fold(_)));
         let later = potential.relate(relation, at(potential, earlier.into()));
         let claims = [
             (is_plain && has_sums && rest.mentions(index)).then(|| (None, potential.relate(relation, start + total))),
@@ -147,7 +147,7 @@ impl Context {
         let variables = recursion.variables.clone();
         claims.into_iter().flatten().filter_map(move |(condition, claim)| {
             let inside = context.supposing(condition.as_slice());
-            let theorem = budget::with_share(4, || inside.induct(claim, index, Depth::Quick))?;
+            let theorem = budget::with_share(2, || inside.induct(claim, index, Depth::Quick))?;
             let Some(condition) = condition else { return generalized(theorem, &variables) };
             generalized(
                 Theorem::new(Rule::Discharge(condition), &[theorem]).ok()?,
@@ -162,5 +162,5 @@ fn is_of_sequence(term: Term) -> bool {
 }
 
 fn generalized(theorem: Theorem, variables: &[Symbol]) -> Option<Theorem> {
-    variables.iter().try_fold(theorem, |theorem, variable| Theorem::new(Rule::Generalize(*variable), &[theorem]).ok())
+    derived(theorem, variables.iter().copied().map(Rule::Generalize))
 }

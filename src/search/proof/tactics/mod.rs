@@ -8,6 +8,8 @@ mod invariants;
 mod reductions;
 mod refinements;
 
+use cases::is_attained;
+
 use super::context::{Context, Depth};
 use super::linear::Obstacle;
 use crate::kernel::Theorem;
@@ -22,14 +24,23 @@ type Attempt<'a> = &'a dyn Fn() -> Option<Theorem>;
 impl Context {
     pub(super) fn by_tactics(&self, goal: Term, depth: Depth) -> Option<Theorem> {
         let (quick, may_split) = (depth.min(Depth::Quick), self.splits < MOST_SPLITS);
-        if let Some(theorem) = budget::with_share(2, || self.by_squaring(goal, quick)) {
+        // Once one extreme is named by its index, the others are too, before any time is spent.
+        if may_split
+            && self.supposed.iter().any(|fact| is_attained(*fact))
+            && let Some(theorem) = self.by_attaining(goal, depth)
+        {
             return Some(theorem);
         }
-        let obstacle =
-            match budget::with_share(1 + usize::from(depth > quick), || self.by_combination(goal, &[], quick)) {
-                Ok(theorem) => return Some(theorem),
-                Err(obstacle) => obstacle,
-            };
+        let first_try = (budget::left() / 2).min(budget::QUICK);
+        if let Some(theorem) = budget::at_most(first_try, || self.by_squaring(goal, quick)) {
+            return Some(theorem);
+        }
+        let obstacle = match budget::at_most(if depth > quick { first_try } else { usize::MAX }, || {
+            self.by_combination(goal, &[], quick)
+        }) {
+            Ok(theorem) => return Some(theorem),
+            Err(obstacle) => obstacle,
+        };
         if may_split
             && obstacle.lacks_strictness
             && let Some(theorem) = self.by_contradiction(goal, quick)
@@ -57,8 +68,8 @@ impl Context {
             (Wide, &|| self.by_sign_of(goal, obstacle.undecided.as_ref()?, Wide)),
             (Full, &|| self.without_updates()?.prove(goal, Quick)),
             (Full, &|| self.by_induction(goal, Quick)),
-            (Full, &|| self.by_summation(goal)),
             (Full, &|| outermost.then(|| self.by_invariants(goal))?),
+            (Full, &|| self.by_summation(goal)),
             (Wide, &|| self.by_contradiction(goal, Quick)),
             (Wide, &widely),
             (Wide, &|| self.by_squaring(goal, Wide)),
@@ -71,14 +82,17 @@ impl Context {
             (Full, &|| self.term_by_term(goal, Wide)),
             (Full, &|| outermost.then(|| self.outcome_by_outcome(goal))?),
             (Full, &|| self.by_induction(goal, Wide)),
+            (Full, &|| outermost.then(|| self.by_double_induction(goal))?),
+            (Full, &|| outermost.then(|| self.by_probing(goal))?),
             (Full, &|| outermost.then(|| self.by_attaining(goal, Full))?),
             (Full, &|| outermost.then(|| self.by_induction(goal, Full))?),
         ];
-        let mut allowed = attempts.into_iter().enumerate().filter(|(_, (needs, _))| *needs <= depth); // TRACE
-        allowed.find_map(|(_at, (_, attempt))| {
-            trace!("tactic {_at} at {} splits: {goal}", self.splits);
-            budget::spend(10)?;
-            budget::with_share(3, attempt)
-        })
+        let allowed = attempts.into_iter().enumerate().filter(|(_, (needs, _))| *needs <= depth); // TRACE
+        budget::first_success(allowed.map(|(_at, (_, attempt))| {
+            move || {
+                trace!("tactic {_at} at {} splits: {goal}", self.splits);
+                attempt()
+            }
+        }))
     }
 }

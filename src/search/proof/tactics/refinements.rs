@@ -1,9 +1,11 @@
-//! Facts that are too costly to offer to every goal: sharper bounds on `exp` and `log`, and the tower property.
+//! Facts that are too costly to offer to every goal: series for `exp` and `log`, the tower property, and new points.
 
 use super::abstraction::coefficient;
 use crate::kernel::{Form, Schema, Theorem, render};
 use crate::rewrite::reachable;
 use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::law::Standing;
+use crate::search::proof::linear::has_quantity;
 use crate::search::solver::simplest_rational;
 use crate::term::{Op, Role, Sort, Term};
 
@@ -61,6 +63,38 @@ impl Context {
             }
         }
         let seeds: Vec<Term> = facts.iter().map(Theorem::conclusion).collect();
-        (!facts.is_empty()).then(|| self.knowing(facts).by_combination(goal, &seeds, Depth::Quick).ok())?
+        let conditioned = |equation: &Term| {
+            let inner = goal.transform(|term, _| (term == equation.args()[0]).then_some(equation.args()[1]));
+            self.restated(self.by_combination(inner, &[], Depth::Quick).ok()?, goal)
+        };
+        seeds.first()?;
+        self.knowing(facts)
+            .by_combination(goal, &seeds, Depth::Quick)
+            .ok()
+            .or_else(|| seeds.iter().find_map(conditioned))
+    }
+
+    /// A goal about constants alone, from what is assumed of functions at a named point and one unit away from it.
+    pub(super) fn by_probing(&self, goal: Term) -> Option<Theorem> {
+        let facts: Vec<Term> = self
+            .laws
+            .iter()
+            .filter(|known| known.standing <= Standing::Assumed)
+            .map(|known| known.law.formula.fact)
+            .collect();
+        let is_fixed = |term: &Term| {
+            *term.op() == Op::Apply && term.symbols().iter().all(|name| !name.is_variable() && !name.is_local())
+        };
+        let values = reachable(&facts).into_iter().filter(is_fixed).take(3).filter(|_| !has_quantity(goal));
+        let near = |value: Term| {
+            let (function, point) = (value.args()[0], value.args()[1]);
+            [
+                Some(value),
+                Some(function.at(point + Term::new(Op::UnitVector, &[]))),
+                value.is(Sort::Real).then(|| function.gradient_at(point)),
+            ]
+        };
+        let seeds: Vec<Term> = values.flat_map(near).flatten().collect();
+        seeds.first().and_then(|_| self.by_combination(goal, &seeds, Depth::Wide).ok())
     }
 }
