@@ -173,8 +173,7 @@ impl Context {
 
     fn side(&self, fact: Term, depth: Depth) -> Option<Theorem> {
         let depth = if self.shared.nesting.get() >= 3 { Depth::Scalar } else { depth };
-        let work = if depth == Depth::Side { budget::SIDE } else { usize::MAX };
-        self.remembered(fact, depth, || budget::at_most(work, || self.prove(fact, depth)))
+        self.remembered(fact, depth, || self.prove(fact, depth))
     }
 
     /// The fact as it was shown before, or by `search`, unless that has failed here or is under way.
@@ -215,7 +214,16 @@ impl Context {
 
     pub fn settle_by(&self, theorem: Theorem, mut show: impl FnMut(Term) -> Option<Theorem>) -> Option<Theorem> {
         let open = theorem.hypotheses().iter().filter(|hypothesis| !self.supposed.contains(hypothesis));
-        let shown: Vec<Theorem> = open.map(|hypothesis| show(*hypothesis)).collect::<Option<_>>()?;
+        let shown: Vec<Theorem> = open
+            .map(|hypothesis| {
+                show(*hypothesis).or_else(|| {
+                    if std::env::var_os("ROWS").is_some() {
+                        trace!("   unsettled {hypothesis} for {}", theorem.conclusion());
+                    }
+                    None
+                })
+            })
+            .collect::<Option<_>>()?;
         if shown.is_empty() { Some(theorem) } else { Theorem::new(Rule::Cut, &[vec![theorem], shown].concat()).ok() }
     }
 

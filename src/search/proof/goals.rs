@@ -74,6 +74,6 @@ impl Context {
                 is_open.then(|| self.by_choices(fact, depth).or_else(|| self.by_contradiction(fact, Depth::Quick)))?
             });
         }
-        self.by_tactics(fact, depth)
+        budget::at_most(if depth == Depth::Side { budget::SIDE } else { usize::MAX }, || self.by_tactics(fact, depth))
     }
 }

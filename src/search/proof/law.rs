@@ -22,7 +22,7 @@ struct Shape {
     triggers: Vec<Trigger>,
     landmarks: Vec<Term>,
     folds: Vec<Term>,
-    operations: Vec<&'static Op>,
+    irregular_terms: Vec<Term>,
 
     is_scalar: bool,
 }
@@ -52,6 +52,10 @@ pub fn is_special(term: Term) -> bool {
         (Op::Pow, &[_, exponent]) => exponent.as_number().is_none_or(|power| !power.is_integer()),
         (op, _) => matches!(op, Op::Sqrt | Op::Exp | Op::Log | Op::Abs | Op::Min | Op::Max | Op::Ceil | Op::Floor),
     }
+}
+
+pub fn is_fold(term: Term) -> bool {
+    matches!(term.op(), Op::Fold(_))
 }
 
 impl Law {
@@ -180,18 +184,9 @@ impl Law {
             let is_name = |term: &Term| term.head().is_some_and(|name| name.sort() == Sort::Vector && !name.is_local());
             Shape {
                 triggers: chosen.into_iter().take(40).map(|term| Trigger::new(term, variables)).collect(),
-                folds: moving.into_iter().filter(|term| matches!(term.op(), Op::Fold(_))).collect(),
-                operations: terms
-                    .iter()
-                    .filter(|term| is_special(**term) || matches!(term.op(), Op::Fold(_)))
-                    .map(|term| term.op())
-                    .collect(),
-                landmarks: fixed
-                    .into_iter()
-                    .filter(|term| {
-                        (named(term) || is_name(term)) && !term.symbols().iter().any(|symbol| symbol.is_local())
-                    })
-                    .collect(),
+                folds: moving.into_iter().filter(|term| is_fold(*term)).collect(),
+                irregular_terms: terms.iter().copied().filter(|term| is_special(*term) || is_fold(*term)).collect(),
+                landmarks: fixed.into_iter().filter(|term| named(term) || is_name(term)).collect(),
                 is_scalar: terms.iter().all(|term| term.is(Sort::Real) || term.is(Sort::Fact)),
             }
         })
@@ -212,9 +207,9 @@ impl Law {
         &self.shape().folds
     }
 
-    /// The operations of the law's folds and [special](is_special) terms.
-    pub fn operations(&self) -> &[&'static Op] {
-        &self.shape().operations
+    /// The law's folds and [special](is_special) terms.
+    pub fn irregular_terms(&self) -> &[Term] {
+        &self.shape().irregular_terms
     }
 
     /// Whether the law speaks of numbers only.

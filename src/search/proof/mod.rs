@@ -31,7 +31,7 @@ use law::{Known, Law, Standing};
 
 use super::Effort;
 use crate::kernel::{Proof, obligations};
-use crate::term::{Class, Formula, Op, Sort, Term};
+use crate::term::{Class, Formula, Op, Sort, Symbol, Term};
 
 /// A fact that a proof may use.
 #[derive(Clone, Debug)]
@@ -96,7 +96,15 @@ fn laws(premises: &[Premise]) -> Vec<Known> {
         } else {
             Standing::Proved
         };
-        laws.extend(links.into_iter().map(|law| Known { law, standing, hinted }));
+        // In `0 < a_k <= 1` the links say more than the ends do.
+        let is_bound = |law: &Law| {
+            let is_lost = |name: &Symbol| ends.as_ref().is_some_and(|ends| !ends.formula.fact.mentions(*name));
+            law.formula.fact.args().iter().any(|side| side.as_number().is_some())
+                || law.formula.variables.iter().any(is_lost)
+        };
+        let standing_of =
+            |law: &Law| if standing == Standing::Link && is_bound(law) { Standing::Proved } else { standing };
+        laws.extend(links.into_iter().map(|law| Known { standing: standing_of(&law), law, hinted }));
         laws.extend(ends.map(|law| Known { law, standing: Standing::Proved, hinted }));
     }
     laws

@@ -59,6 +59,11 @@ impl Context {
             .into_iter()
             .filter_map(|row| Some(Row { form: roots.apply(&row.form)?, ..row }))
             .collect();
+        if std::env::var_os("ROWS").is_some() {
+            for row in &rows {
+                trace!("   num {} {:?}", crate::kernel::render(&row.form, Sort::Real), row.relation);
+            }
+        }
         let region = Region::new(&rows.iter().collect::<Vec<_>>(), roots);
         let theorems = workspace.facts.into_iter().map(|fact| fact.theorem).collect();
         Numbers { theorems, normalizer: workspace.normalizer.into(), region }

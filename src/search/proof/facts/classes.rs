@@ -379,10 +379,7 @@ impl Workspace<'_> {
             (has_tangent && !convexity.is_empty()).then(|| self.context.axiom(schema, &[function, v])).flatten()
         {
             let vector = slope.conclusion().args()[0];
-            // Assumptions about the drawn member are matched against its gradient.
-            if member_draw(function).is_some_and(Term::mentions_process) {
-                self.add_term(vector);
-            }
+
             // Plain convexity gives Jensen's inequality without any inner product.
             let plain = classes.of(Class::Convex).take(usize::from(is_mixture));
             for convex in convexity.iter().copied().chain(plain) {

@@ -1,10 +1,9 @@
 //! Facts about powers, exponentials and logarithms.
 
-use crate::kernel::{Schema, Sign, Theorem, render_poly};
+use crate::kernel::{Normalizer, Schema, Sign, Theorem, render_poly};
 use crate::search::proof::law::is_special;
-use crate::search::proof::scalar::scaled;
 use crate::search::proof::workspace::{Once, Workspace};
-use crate::term::{Op, Set, Term};
+use crate::term::{Op, Set, Sort, Term};
 
 const MOST_PAIRED: usize = 7;
 /// Up to this many exponents are also compared in threes.
@@ -114,6 +113,10 @@ impl Workspace<'_> {
                 }
                 if signs[at] * signs[before] <= 0 {
                     self.compare_exponents(&[one, other], &[]);
+                    // A bound on a norm's square gives one on the norm after twice as many steps.
+                    if *one.op() == Op::Log && exponents.len() <= FEW_EXPONENTS {
+                        self.compare_exponents(&[other, one, one], &[]);
+                    }
                 }
                 for &third in
                     exponents.iter().filter(|third| exponents.len() <= FEW_EXPONENTS && ![one, other].contains(third))
@@ -213,30 +216,34 @@ impl Workspace<'_> {
 
     /// Orders two products of exponentials as the sums of their exponents are ordered.
     fn compare_exponents(&mut self, left: &[Term], right: &[Term]) {
-        let [a, b] = [left, right].map(|exponents| Term::total(crate::term::Sort::Real, exponents));
+        let [a, b] = [left, right].map(|exponents| Term::total(Sort::Real, exponents));
         if !self.is_new(Once::Atom, &[a, b, a]) {
             return;
         }
         let value = |exponents: &[Term]| {
             self.context.plain(Term::product(&exponents.iter().copied().map(exp).collect::<Vec<_>>()))
         };
-        let ordered = |high: Term, low: Term, side: i64| {
+        let ordered = |high: Term, low: Term, gap: &dyn Fn() -> Term| {
+            trace!("compare {high} >= {low}");
             let weak = self.context.check(high.at_least(low))?;
             let order = self.context.check(high.exceeds(low)).unwrap_or(weak);
-            let relation = order.conclusion().as_difference()?.1;
-            let mut facts = vec![
+            let mut products = Normalizer::default();
+            for count in (1..left.len()).rev() {
+                let product =
+                    self.context.axiom(Schema::ExpOfSum, &[Term::total(Sort::Real, &left[..count]), left[count]])?;
+                products.add_equation(&product).ok()?;
+            }
+            let goal = gap().relate(order.conclusion().as_difference()?.1, 0);
+            let facts = [
                 self.context.axiom(Schema::ExpTangent, &[high, low])?,
                 self.context.axiom(Schema::Nonnegative, &[exp(low)])?,
                 order,
             ];
-            let mut signs = vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])];
-            if left.len() > 1 {
-                facts.push(self.context.axiom(Schema::ExpOfSum, left)?);
-                signs.push(scaled((-side).into(), Sign::Fact(3)));
-            }
-            let goal = ((value(left) - value(right)) * side).relate(relation, 0);
-            Theorem::combine(goal, Sign::Sum(signs), &facts, &Default::default()).ok()
+            let sign = Sign::Sum(vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])]);
+            trace!("compared {goal}");
+            Theorem::combine(goal, sign, &facts, &products).ok()
         };
-        [ordered(a, b, 1), ordered(b, a, -1)].into_iter().flatten().for_each(|order| self.add(order, 1.0));
+        let orders = [ordered(a, b, &|| value(left) - value(right)), ordered(b, a, &|| value(right) - value(left))];
+        orders.into_iter().flatten().for_each(|order| self.add(order, 1.0));
     }
 }

@@ -1,10 +1,10 @@
 //! Instances of assumptions and earlier claims at the terms of the goal.
 
 use crate::kernel::{Theorem, is_natural};
-use crate::rewrite::Binding;
+use crate::rewrite::{Binding, reachable};
 use crate::search::proof::budget;
-use crate::search::proof::law::{Known, Law, Standing, is_special};
-use crate::search::proof::linear::has_quantity;
+use crate::search::proof::law::{Known, Law, Standing, is_fold, is_special};
+use crate::search::proof::linear::is_quantity;
 use crate::search::proof::workspace::{Once, Workspace, summation_index};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
@@ -37,22 +37,18 @@ impl Workspace<'_> {
     pub fn add_instances(&mut self, selection: Selection, count: usize) {
         let mut candidates = Vec::new();
         let mut claims_seen = 0;
-        // A question about the number log(||v||) needs the assumptions that mention ||v||.
-        let has_quantities =
-            self.numbers_only && self.graph.terms().iter().any(|term| *term.op() == Op::Log && has_quantity(*term));
-        let is_about_numbers = |fact: Term| fact.as_difference().is_some_and(|(gap, _)| gap.is(Sort::Real));
         for known in self.context.laws.iter().rev() {
             let (law, earlier) = (&known.law, known.standing >= Standing::Proved);
             let is_update = !earlier && law.defined_side().is_some();
-            let is_condition =
-                has_quantities && !earlier && law.formula.variables.is_empty() && is_about_numbers(law.formula.fact);
+            let is_condition = self.numbers_only && !earlier && !law.is_scalar() && self.bounds_a_quantity(law);
             let basic = (law.is_scalar() || is_condition) && known.standing != Standing::Link;
-            let is_aside = earlier
-                && !known.hinted
-                && law.is_scalar()
-                && selection < Selection::Related
-                && (self.context.shared.tier.get() > 1 && !law.formula.conditions.is_empty()
-                    || !self.shares_operations(law));
+            let is_aside = if earlier && !known.hinted && law.is_scalar() && selection < Selection::Related {
+                (self.context.shared.tier.get() > 1 && !law.formula.conditions.is_empty())
+                    || !self.shares(law, is_special)
+                    || !self.shares(law, is_fold)
+            } else {
+                self.numbers_only && !self.shares(law, is_fold)
+            };
             let wanted = match selection {
                 _ if is_aside => false,
                 _ if matches!(law.formula.fact.op(), Op::Is(_)) || is_update || (self.numbers_only && !basic) => false,
@@ -127,13 +123,21 @@ impl Workspace<'_> {
         theorems.into_iter().for_each(|(theorem, cost)| self.add(theorem, cost));
     }
 
-    /// Whether the goal shares a kind of fold with the law, and a kind of root or exponential, as far as the law has any.
-    fn shares_operations(&self, law: &Law) -> bool {
-        let is_here = |op: &&Op| {
-            self.graph.terms().iter().any(|term| term.op() == *op && (is_special(*term) || matches!(op, Op::Fold(_))))
-        };
-        let (folds, others): (Vec<&Op>, Vec<&Op>) = law.operations().iter().partition(|op| matches!(op, Op::Fold(_)));
-        (others.is_empty() || others.iter().any(is_here)) && (folds.is_empty() || folds.iter().any(is_here))
+    /// Whether a law without variables speaks of a quantity that is here, as `||v|| > 0` does of `log(||v||)`.
+    fn bounds_a_quantity(&self, law: &Law) -> bool {
+        let mut quantities = self.graph.terms().iter().filter(|term| is_quantity(**term));
+        let gap =
+            law.formula.fact.as_difference().filter(|(gap, _)| gap.is(Sort::Real) && law.formula.variables.is_empty());
+        let form = quantities.clone().next().and(gap).and_then(|(gap, _)| self.context.plain_form(gap));
+        form.map(|form| reachable(&form.variables()))
+            .is_some_and(|parts| quantities.any(|quantity| parts.contains(quantity)))
+    }
+
+    /// Whether the law has no term of a kind, or has one with an operation that the goal has too.
+    fn shares(&self, law: &Law, is_of_kind: fn(Term) -> bool) -> bool {
+        let own = || law.irregular_terms().iter().filter(|term| is_of_kind(**term));
+        let is_shared = |other: &Term| is_of_kind(*other) && own().any(|term| term.op() == other.op());
+        own().next().is_none() || self.graph.terms().iter().any(is_shared)
     }
 
     fn candidates(&mut self, known: &Known, count: usize) -> Vec<Candidate> {
@@ -225,6 +229,7 @@ impl Workspace<'_> {
         let names =
             |sort: Sort| terms.iter().copied().filter(move |term| term.head().is_some_and(|name| name.sort() == sort));
         let absurd = self.goal == Term::falsehood();
+        let has_nested_folds = self.goal.subterms().into_iter().any(|term| is_fold(term) && !term.is_closed());
         match variable.sort() {
             Sort::Natural => {
                 let unnamed = law.triggers().iter().all(|trigger| trigger.term.head().is_none()) && law.is_scalar();
@@ -234,16 +239,22 @@ impl Workspace<'_> {
                 }
                 values.extend((values.is_empty() && (law.is_scalar() || eager) || absurd).then_some(Term::from(0)));
                 values.extend(absurd.then_some(Term::from(1)));
+                let is_limit = !has_nested_folds && law.folds().iter().any(|fold| fold.args()[1].mentions(variable));
                 values.retain(|value| {
                     let in_sum = value.symbols().iter().any(|symbol| symbol.is_local());
-                    value.is_whole()
+                    // A claim about a whole range is not summed once more.
+                    !(in_sum && is_limit && !self.is_inside_sum())
+                        && value.is_whole()
                         && (self.normalizer.form(*value).is_ok_and(|form| is_natural(&form))
                             || (!in_sum
                                 && value.as_number().is_none()
                                 && self.context.check(value.at_least(0)).is_some()))
                 });
             }
-            Sort::Draw(_) if values.is_empty() || eager => values.push(Symbol::local(variable.sort(), 0).into()),
+            Sort::Draw(_) if values.is_empty() || eager => {
+                values.extend(names(variable.sort()).filter(|draw| draw.mentions_process()));
+                values.push(Symbol::local(variable.sort(), 0).into());
+            }
             Sort::Vector if values.is_empty() || eager => {
                 values.extend(terms.iter().filter(|term| matches!(term.op(), Op::Project | Op::Prox)));
                 values.extend(
@@ -264,7 +275,7 @@ impl Workspace<'_> {
                 true
             }
         });
-        values.truncate(VALUES_PER_VARIABLE);
+        values.truncate(VALUES_PER_VARIABLE * if law.formula.variables.len() == 1 { 2 } else { 1 });
         values
     }
 }

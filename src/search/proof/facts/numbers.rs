@@ -108,7 +108,7 @@ impl Workspace<'_> {
                     .copied();
                 for index in [summation_index().into()]
                     .into_iter()
-                    .chain(subscripts.filter(|index| index.is(Sort::Real)))
+                    .chain(subscripts.filter(|index| index.is(Sort::Real) && !index.mentions(summation_index())))
                     .collect::<Vec<Term>>()
                 {
                     if let Some(bound) = axiom(Schema::ExtremeBound.at(&[atom, index]))
