@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::Fallible;
 use crate::inputs::{self, FLAWED, SOUND, WORST_CASE};
-use crate::timing::{BOTH_SIZES, Ms, at_both_sizes, header, time};
+use crate::timing::{Ms, at_both_sizes, row, time};
 
 pub fn verify(words: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_verify"));
@@ -39,16 +39,19 @@ fn peak_memory(path: &Path) -> Fallible<Option<u64>> {
 }
 
 pub fn proofs(named: &[PathBuf]) -> Fallible {
-    let paths = inputs::named_or_in(named, "proofs")?;
-    header(&["file", "steps", "`verify`, ms", "`--no-run`, ms", "peak memory, MB"]);
+    let (paths, folder) = (inputs::named_or_in(named, "proofs")?, TempDir::new()?);
     for path in &paths {
-        let steps = optverify::elaborate::read_file(path).steps().count();
-        let (plain, no_run) = (timed(verify(&[]).arg(path))?, timed(verify(&["--no-run"]).arg(path))?);
-        let memory = peak_memory(path)?.map_or("unknown".into(), |peak| peak.to_string());
-        println!("| {} | {steps} | {} | {} | {memory} |", path.display(), Ms(plain), Ms(no_run));
+        let name = format!("{}, {} steps", path.display(), optverify::elaborate::read_file(path).steps().count());
+        let sizes = [path.clone(), folder.path().join(path.file_name().ok_or("not a file")?)];
+        fs::write(&sizes[1], inputs::repeated(path, 10)?)?;
+        at_both_sizes(&name, |times| timed(verify(&[]).arg(&sizes[usize::from(times > 1)])))?;
+        if !named.is_empty() || path == Path::new(SOUND) {
+            let [usual, tenfold] = sizes
+                .map(|path| peak_memory(&path).map(|peak| peak.map_or("unknown".into(), |peak| format!("{peak} MB"))));
+            row(&format!("{}, peak memory", path.display()), usual?, tenfold?);
+        }
     }
-    let (plain, no_run) = (timed(verify(&[]).args(&paths))?, timed(verify(&["--no-run"]).args(&paths))?);
-    println!("| all in one command | | {} | {} | |", Ms(plain), Ms(no_run));
+    row("all in one command", Ms(timed(verify(&[]).args(&paths))?), "");
     Ok(())
 }
 
@@ -58,9 +61,7 @@ pub fn features(_: &[PathBuf]) -> Fallible {
         fs::write(folder.path().join(name), text)?;
         timed(verify(&words.split(' ').collect::<Vec<_>>()).current_dir(&folder))
     };
-    header(&BOTH_SIZES);
     for (source, words) in [
-        (SOUND, "a.txt"),
         (SOUND, "--no-run a.txt"),
         (SOUND, "--json a.txt"),
         (SOUND, "show a.txt"),
@@ -100,13 +101,11 @@ pub fn features(_: &[PathBuf]) -> Fallible {
 }
 
 pub fn threads(_: &[PathBuf]) -> Fallible {
-    let folder = TempDir::new()?;
-    fs::write(folder.path().join("a.txt"), inputs::repeated(SOUND, 10)?)?;
-    header(&["threads", &format!("ten times {SOUND}, ms")]);
-    let cores = std::thread::available_parallelism()?.get();
-    for count in (1..=cores).filter(|count| count.is_power_of_two() || *count == cores) {
-        let taken = timed(verify(&["a.txt"]).current_dir(&folder).env("RAYON_NUM_THREADS", count.to_string()))?;
-        println!("| {count} | {} |", Ms(taken));
-    }
-    Ok(())
+    let (folder, cores) = (TempDir::new()?, std::thread::available_parallelism()?.get());
+    (1..=cores).filter(|count| count.is_power_of_two() || *count == cores).try_for_each(|count| {
+        at_both_sizes(&format!("{SOUND} on {count}"), |times| {
+            fs::write(folder.path().join("a.txt"), inputs::repeated(SOUND, times)?)?;
+            timed(verify(&["a.txt"]).current_dir(&folder).env("RAYON_NUM_THREADS", count.to_string()))
+        })
+    })
 }

@@ -10,7 +10,7 @@ use lsp_server::{Message, Notification, Request};
 use optverify::elaborate::read_text;
 use serde_json::{Value, json};
 
-use crate::timing::{BOTH_SIZES, at_both_sizes, header, median, once};
+use crate::timing::{Ms, median, once, row};
 use crate::{Fallible, commands, inputs};
 
 const EDITS: usize = 40;
@@ -116,8 +116,7 @@ pub fn features(named: &[PathBuf]) -> Fallible {
     let proofs = paths.filter(|path| path.extension().is_some_and(|ending| ending == "txt"));
     let path = proofs.max_by_key(|path| fs::metadata(path).map_or(0, |found| found.len())).ok_or("no proof file")?;
     let (usual, tenfold) = (session(&inputs::repeated(&path, 1)?)?, session(&inputs::repeated(&path, 10)?)?);
-    header(&[&[&format!("in {}", path.display())[..]], &BOTH_SIZES[1..]].concat());
-    usual.into_iter().zip(tenfold).try_for_each(|((name, usual), (_, tenfold))| {
-        at_both_sizes(name, |times| Ok(if times == 1 { usual } else { tenfold }))
-    })
+    row("the file", path.display(), "");
+    usual.into_iter().zip(tenfold).for_each(|((name, usual), (_, tenfold))| row(name, Ms(usual), Ms(tenfold)));
+    Ok(())
 }

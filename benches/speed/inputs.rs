@@ -17,9 +17,17 @@ pub fn named_or_in(named: &[PathBuf], folder: &str) -> Fallible<Vec<PathBuf>> {
     Ok(if named.is_empty() { paths } else { named.to_vec() })
 }
 
-/// A proof file in this many sections. Each declares its names anew, so no search serves another.
+/// A file in this many sections. Each declares its names anew, so no search serves another.
 pub fn repeated(path: impl AsRef<Path>, times: usize) -> Fallible<String> {
-    Ok(format!("section\n{}\nend\n", fs::read_to_string(path)?).repeat(times))
+    let text = fs::read_to_string(&path)?;
+    let (open, close) = match path.as_ref().extension().and_then(|ending| ending.to_str()) {
+        Some("tex") => ("% verify: ", ""),
+        Some("md") => ("<!-- verify: ", " -->"),
+        _ => ("", ""),
+    };
+    let (preamble, body) = text.split_at(text.find(r"\begin{document}").unwrap_or(0));
+    let body = body.replace(r"\begin{document}", "").replace(r"\end{document}", "");
+    Ok(preamble.to_owned() + &format!("{open}section{close}\n{body}\n{open}end{close}\n").repeat(times))
 }
 
 const SETTING: [&str; 6] = [

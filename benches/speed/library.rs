@@ -12,7 +12,7 @@ use optverify::{Checked, Verdict, check_text};
 
 use crate::Fallible;
 use crate::inputs::{self, SOUND};
-use crate::timing::{BOTH_SIZES, Ms, at_both_sizes, header, median, once, time};
+use crate::timing::{Ms, at_both_sizes, median, once, row, time};
 
 fn timed<T>(mut work: impl FnMut() -> T) -> Fallible<Duration> {
     time(|| {
@@ -26,7 +26,6 @@ pub fn features(_: &[PathBuf]) -> Fallible {
     let checked = [check_text("a.txt", &usual), check_text("a.txt", &tenfold)];
     let text = |times| if times == 1 { &usual } else { &tenfold };
     let checked = |times| &checked[usize::from(times > 1)];
-    header(&BOTH_SIZES);
     at_both_sizes("`read_text`", |times| timed(|| read_text("a.txt", text(times))))?;
     at_both_sizes("`check_text`", |times| timed(|| check_text("a.txt", text(times))))?;
     at_both_sizes("`recheck`, with nothing changed", |times| {
@@ -83,11 +82,14 @@ pub fn steps(named: &[PathBuf]) -> Fallible {
         let is_unknown = checked.step(last).is_some_and(|step| matches!(step.verdict, Verdict::Unknown(_)));
         unknown.extend(is_unknown.then(|| (taken, place(last))));
     }
-    header(&["steps", "count", "median, ms", "slowest, ms", "which"]);
-    for (name, steps) in [("as written", all), ("unknown", unknown)] {
-        let (slowest, place) = steps.iter().max().cloned().unwrap_or_default();
-        let middle = median(steps.iter().map(|(taken, _)| *taken).collect());
-        println!("| {name} | {} | {} | {} | {place} |", steps.len(), Ms(middle), Ms(slowest));
+    for (name, steps) in [("steps", all), ("unknown steps", unknown)] {
+        let Some((slowest, place)) = steps.iter().max() else { continue };
+        row(
+            &format!("the median of {} {name}", steps.len()),
+            Ms(median(steps.iter().map(|(taken, _)| *taken).collect())),
+            "",
+        );
+        row(&format!("the slowest of them, {place}"), Ms(*slowest), "");
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Times every feature, and prints the tables of docs/performance.md: `cargo bench --bench speed [-- PART [FILE…]]`.
+//! Times every feature, and prints the table of docs/performance.md: `cargo bench --bench speed [-- PART [FILE…]]`.
 
 mod commands;
 mod editor;
@@ -15,27 +15,29 @@ type Fallible<T = ()> = Result<T, Box<dyn std::error::Error>>;
 /// A part takes the files that follow its name in the place of its usual ones, if it reads any.
 type Part = fn(&[PathBuf]) -> Fallible;
 
-const PARTS: [(&str, Part); 8] = [
-    ("proofs", commands::proofs),
-    ("commands", commands::features),
-    ("threads", commands::threads),
-    ("library", library::features),
-    ("steps", library::steps),
-    ("editor", editor::features),
-    ("reading", reading::papers),
-    ("repairs", repairs::share),
+/// Each with its name on the command line, and its heading in the table.
+const PARTS: [(&str, &str, Part); 8] = [
+    ("proofs", "`verify FILE`", commands::proofs),
+    ("commands", "Other commands", commands::features),
+    ("threads", "Threads", commands::threads),
+    ("library", "The library", library::features),
+    ("steps", "Single steps", library::steps),
+    ("editor", "The language server", editor::features),
+    ("reading", "Reading documents", reading::papers),
+    ("repairs", "Repairs", repairs::share),
 ];
 
 fn main() -> Fallible {
     let mut words = std::env::args().skip(1).filter(|word| word != "--bench");
     let wanted = words.next();
     let files: Vec<PathBuf> = words.map(PathBuf::from).collect();
-    let parts: Vec<_> = PARTS.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)).collect();
+    let parts: Vec<_> = PARTS.iter().filter(|(name, ..)| wanted.as_ref().is_none_or(|wanted| wanted == name)).collect();
     if parts.is_empty() {
-        return Err(format!("the parts are {}", PARTS.map(|(name, _)| name).join(", ")).into());
+        return Err(format!("the parts are {}", PARTS.map(|(name, ..)| name).join(", ")).into());
     }
-    parts.into_iter().try_for_each(|(name, part)| {
-        println!("\n## {name}");
+    timing::header();
+    parts.into_iter().try_for_each(|(_, heading, part)| {
+        timing::row(&format!("**{heading}**"), "", "");
         part(&files)
     })
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use optverify::elaborate::read_text;
 
 use crate::Fallible;
-use crate::timing::{BOTH_SIZES, at_both_sizes, header, time};
+use crate::timing::{at_both_sizes, time};
 
 const MACROS: &str = r"\newcommand{\nrm}[1]{\left\lVert #1 \right\rVert}
 \newcommand{\ip}[2]{\left\langle #1, #2 \right\rangle} \newcommand{\g}[1]{\nabla f(x_{#1})}";
@@ -33,7 +33,6 @@ pub fn paper(displays: usize, markdown: bool, declared: bool) -> String {
 }
 
 pub fn papers(_: &[PathBuf]) -> Fallible {
-    header(&BOTH_SIZES);
     let kinds = [("LaTeX", "p.tex", true), ("Markdown", "p.md", true), ("LaTeX, no declarations", "p.tex", false)];
     kinds.into_iter().try_for_each(|(name, path, declared)| {
         at_both_sizes(&format!("reading 500 displays of {name}"), |times| {

@@ -8,7 +8,7 @@ use optverify::check::repair::{Reach, Repairer};
 use optverify::check::{Cache, on_workers};
 use optverify::elaborate::Options;
 
-use crate::timing::{Ms, header, median};
+use crate::timing::{Ms, median, row};
 use crate::{Fallible, inputs};
 
 pub fn share(named: &[PathBuf]) -> Fallible {
@@ -27,9 +27,10 @@ pub fn share(named: &[PathBuf]) -> Fallible {
             missed.extend(found.is_empty().then(|| format!("{}:{line}", path.display())));
         }
     }
-    header(&["refuted steps", "with a proved repair", "with a diff", "median, ms", "slowest, ms"]);
-    let slowest = times.iter().max().copied().unwrap_or_default();
-    println!("| {} | {repaired} | {writable} | {} | {} |", times.len(), Ms(median(times.clone())), Ms(slowest));
+    row("refuted steps with a proved repair", format!("{repaired} of {}", times.len()), "");
+    row("those with a diff", writable, "");
+    row("the median search", Ms(median(times.clone())), "");
+    row("the slowest search", Ms(times.into_iter().max().unwrap_or_default()), "");
     missed.iter().for_each(|place| eprintln!("no repair for {place}"));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Clocks, and tables in Markdown.
+//! Clocks, and the table in Markdown.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::Fallible;
 
 /// Work is repeated until it has taken this long in all, or has run this often.
-const ENOUGH: Duration = Duration::from_millis(500);
+const ENOUGH: Duration = Duration::from_millis(300);
 const MOST_RUNS: usize = 9;
 
 /// The median wall time of some runs.
@@ -35,19 +35,20 @@ pub struct Ms(pub Duration);
 impl fmt::Display for Ms {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let milliseconds = self.0.as_secs_f64() * 1e3;
-        write!(out, "{milliseconds:.*}", usize::from(milliseconds < 10.0))
+        write!(out, "{milliseconds:.*} ms", usize::from(milliseconds < 10.0))
     }
 }
 
-pub fn header(columns: &[&str]) {
-    println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+pub fn header() {
+    println!("| feature | usual size | ten times that |\n| --- | ---: | ---: |");
 }
 
-/// Times a feature at its usual size and at ten times that, as a row of a table.
+pub fn row(name: &str, usual: impl fmt::Display, tenfold: impl fmt::Display) {
+    println!("| {name} | {usual} | {tenfold} |");
+}
+
+/// Times a feature at its usual size and at ten times that, as a row of the table.
 pub fn at_both_sizes(name: &str, mut time: impl FnMut(usize) -> Fallible<Duration>) -> Fallible {
-    let (usual, tenfold) = (time(1)?, time(10)?);
-    println!("| {name} | {} | {} | {:.1} |", Ms(usual), Ms(tenfold), tenfold.div_duration_f64(usual));
+    row(name, Ms(time(1)?), Ms(time(10)?));
     Ok(())
 }
-
-pub const BOTH_SIZES: [&str; 4] = ["feature", "usual, ms", "tenfold, ms", "ratio"];

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::context::{Context, Fact, Offer, used};
+use super::context::{Context, Fact, Offer};
+use super::explain::is_about_parameters;
 use super::holes::has_holes;
 use super::rounds::{State, States};
+use super::searches::Consistency;
 use crate::elaborate::EntryId;
 use crate::kernel::negation;
 use crate::search::Effort;
@@ -106,9 +108,25 @@ impl Context<'_> {
         if !worth_trying || must_wait || has_holes(&self.step(id).formula) || self.cancelled() {
             return None;
         }
-        let mut premises = used(&self.prove(id, &offer, effort).ok()?, &offer)?;
-        premises.retain(|other| fails(states, *other));
-        Some(premises).filter(|premises| !premises.is_empty())
+        let cited = self.prove(id, &offer, effort).ok()?.premises();
+        offer.retain(|(other, fact)| fails(states, *other) && cited.contains(&fact.closed));
+        let mut premises: Vec<EntryId> = offer.iter().map(|(other, _)| *other).collect();
+        premises.sort_unstable();
+        premises.dedup();
+        (!premises.is_empty() && self.bear_on(&offer, id)).then_some(premises)
+    }
+
+    /// Anything follows from a contradiction, so failed steps that form one explain only a step that takes up their terms.
+    fn bear_on(&self, failed: &Offer, id: EntryId) -> bool {
+        let (goal, failed) = (&self.step(id).formula, Vec::from_iter(failed.iter().map(|(_, fact)| &fact.formula)));
+        let (parts, mut sides) = (goal.fact.subterms(), failed.iter().flat_map(|formula| formula.fact.args()));
+        sides.any(|side| {
+            !is_about_parameters(*side) && parts.contains(side)
+                || goal.fact.args().contains(side) && !side.symbols().is_empty()
+        }) || !matches!(
+            self.cache.consistency(&[self.assumptions(id), failed].concat(), &goal.conditions),
+            Consistency::Contradictory(_)
+        )
     }
 
     /// The links of a chain just after a lone step, under the same assumptions, with a refuted link that `is_root`.

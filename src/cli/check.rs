@@ -60,7 +60,7 @@ impl Arguments {
             }
         }
         // Repairs are looked for only once every verdict is out.
-        output::print(&fix::after_check(&failed, &self.reading.options()))?;
+        output::print(&fix::after_check(&failed, &self.reading.options(), &false.into()))?;
         Ok(status)
     }
 

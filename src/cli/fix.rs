@@ -47,17 +47,17 @@ pub fn has_refuted(checked: &Checked) -> bool {
 }
 
 /// The smallest repair for each of the first few root causes.
-pub fn of_root_causes(checked: &Checked, options: &Options, most: usize) -> Vec<Repair> {
+pub fn of_root_causes(checked: &Checked, options: &Options, most: usize, cancel: &AtomicBool) -> Vec<Repair> {
     let roots = checked.steps.iter().filter(is_refuted).filter(|step| step.inherits.is_empty());
-    let (cache, cancel) = (Cache::default(), AtomicBool::new(false));
-    Repairer::new(checked, options, &cache, &cancel).repairs(&Vec::from_iter(roots.take(most)), Reach::Smallest)
+    Repairer::new(checked, options, &Cache::default(), cancel)
+        .repairs(&Vec::from_iter(roots.take(most)), Reach::Smallest)
 }
 
 /// What follows the verdicts of a check.
-pub fn after_check(failed: &[Checked], options: &Options) -> String {
+pub fn after_check(failed: &[Checked], options: &Options, cancel: &AtomicBool) -> String {
     let mut text = String::new();
     for checked in failed.iter().take(SHOWN_WITH_CHECK) {
-        let found = of_root_causes(checked, options, SHOWN_WITH_CHECK.div_ceil(failed.len()));
+        let found = of_root_causes(checked, options, SHOWN_WITH_CHECK.div_ceil(failed.len()), cancel);
         text.extend(found.iter().map(|repair| format!("\n{}", repairs::text(&checked.theory, repair, None))));
     }
     let more = "\n`verify fix FILE` looks for more repairs, and applies those that you choose.\n";

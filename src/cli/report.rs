@@ -42,7 +42,10 @@ impl Arguments {
             files::write(
                 &target,
                 Existing::Replace,
-                &html::page(&checked, &fix::of_root_causes(&checked, &self.reading.options(), usize::MAX)),
+                &html::page(
+                    &checked,
+                    &fix::of_root_causes(&checked, &self.reading.options(), usize::MAX, &false.into()),
+                ),
             )?;
             summary += &format!("wrote {}\n", target.display());
         }

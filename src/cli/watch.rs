@@ -3,12 +3,12 @@
 use std::fs;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use super::check::Arguments;
 use super::output::{self, Format, Outcome};
-use super::{files, inputs};
+use super::{files, fix, inputs};
 use crate::check::{self, Cache, Request};
 
 /// Looking at a few files this often costs nothing, and works on any drive and with any editor's way of saving.
@@ -36,16 +36,31 @@ pub fn execute(arguments: &Arguments) -> Outcome {
         let paths = inputs::files(&arguments.files)?;
         let mut watched = stamped(paths.iter().chain(&arguments.files).cloned());
         let mut text = String::from(if is_screen { CLEAR_SCREEN } else { "" });
+        let mut failed = Vec::new();
         for (position, path) in paths.iter().enumerate() {
             let theory = arguments.settings.apply(arguments.reading.read(path));
             watched.extend(stamped(files::paths(&theory.sources).skip(1).map(Path::to_owned)));
+            let checked = check::recheck(theory, &request);
             text += arguments.presentation.separator(position);
-            text += &arguments.render(&check::recheck(theory, &request));
+            text += &arguments.render(&checked);
+            failed.extend(arguments.presentation.shows_repairs().then_some(checked).filter(fix::has_refuted));
         }
-        output::print(&(text + if is_screen { "\nwatching for changes; Ctrl-C ends\n" } else { "" }))?;
-        while watched.iter().all(|(before, path)| stamp(path) == *before) {
-            std::thread::sleep(PAUSE);
-        }
+        output::print(&text)?;
+        // A save ends the search for repairs, so that they never hold up the next verdicts.
+        let changed = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !changed.load(Ordering::Relaxed) {
+                    std::thread::sleep(PAUSE);
+                    changed.fetch_or(watched.iter().any(|(before, path)| stamp(path) != *before), Ordering::Relaxed);
+                }
+            });
+            let repairs = fix::after_check(&failed, &arguments.reading.options(), &changed);
+            let printed =
+                output::print(&(repairs + if is_screen { "\nwatching for changes; Ctrl-C ends\n" } else { "" }));
+            changed.fetch_or(printed.is_err(), Ordering::Relaxed);
+            printed
+        })?;
         // An editor may empty or move a file before it writes the new text.
         std::thread::sleep(PAUSE / 2);
     }

@@ -1,18 +1,25 @@
 //! Quick fixes. They are looked for only when the editor asks, so they never delay a verdict.
 
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use serde_json::{Value, json};
 
 use super::document::Revision;
 use super::hover::step_at;
 use crate::check::repair::{Reach, Repair, Repairer};
 use crate::check::{Cache, Checked, CheckedStep};
-use crate::elaborate::Options;
+use crate::elaborate::{EntryId, Options};
 use crate::report::{repairs, wording};
 use crate::source::Span;
-use crate::term::Style;
+use crate::term::{Map, Style};
 
 /// A title, and the text to put in place of each span.
 type Fix = (String, Vec<(Span, String)>);
+
+/// The repairs of each step, before and after the long searches end. Some editors ask at every move of the cursor.
+#[derive(Default)]
+pub struct Repairs(Mutex<Map<(EntryId, bool), Search>>);
+type Search = Arc<OnceLock<Vec<Fix>>>;
 
 pub fn quick_fixes(revision: &Revision, params: &Value) -> Option<Value> {
     let (_, offset) = revision.locate(&params["range"]["start"])?;
@@ -25,6 +32,12 @@ pub fn quick_fixes(revision: &Revision, params: &Value) -> Option<Value> {
 }
 
 fn repaired(revision: &Revision, checked: &Checked, step: &CheckedStep) -> Vec<Fix> {
+    let key = (step.id, checked.steps.iter().any(|step| step.verdict.is_pending()));
+    let once = revision.repairs.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+    once.get_or_init(|| search(revision, checked, step)).clone()
+}
+
+fn search(revision: &Revision, checked: &Checked, step: &CheckedStep) -> Vec<Fix> {
     let (options, cache) = (Options::default(), Cache::default());
     let found = Repairer::new(checked, &options, &cache, &revision.stale).repairs(&[step], Reach::Several);
     let fix = |repair: Repair| {

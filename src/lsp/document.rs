@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::actions::Repairs;
 use super::{Client, places};
 use crate::check::{self, Cache, Checked, Request, guarded, on_workers};
 use crate::document::{Format, has_statements};
@@ -26,6 +27,7 @@ pub struct Revision {
     pub text: String,
     pub version: Option<i64>,
     pub stale: AtomicBool,
+    pub repairs: Repairs,
     theory: OnceLock<Theory>,
     first_check_ended: OnceLock<()>,
     checked: Mutex<Option<Arc<Checked>>>,
@@ -43,6 +45,7 @@ impl Document {
             text: text.to_owned(),
             version,
             stale: false.into(),
+            repairs: Repairs::default(),
             theory: OnceLock::new(),
             first_check_ended: OnceLock::new(),
             checked: Mutex::default(),

@@ -111,7 +111,7 @@ impl Teller<'_> {
 
     fn line(&mut self, line: &Line) {
         match &line.reason {
-            Reason::Cited(entry, values) => self.citation(*entry, values),
+            Reason::Cited(entries, values) => self.citation(entries, values),
             Reason::Supposed => self.say("by hypothesis"),
             Reason::Axiom(axiom, needs) => {
                 self.axiom(axiom);
@@ -132,18 +132,24 @@ impl Teller<'_> {
                 self.list(", at ", values);
             }
         }
+        let unit = Term::new(Op::UnitVector, &[]);
+        let has_unit = |line: &&Line| line.fact.subterms().contains(&unit);
+        if self.argument.lines.iter().find(has_unit).is_some_and(|first| std::ptr::eq(first, line)) {
+            self.remark("here ", &[unit]);
+            self.say(" is any vector of length 1");
+        }
         self.remark(
             "this supposes ",
             &Vec::from_iter(line.supposing.iter().copied().filter(|fact| *fact != line.fact)),
         );
     }
 
-    fn citation(&mut self, entry: Option<EntryId>, values: &[(Symbol, Term)]) {
-        let name = |id: EntryId| {
-            let line = wording::lines(self.theory, &[id], self.theory.entries[self.step].span);
-            self.theory.entries[id].name.as_ref().map_or(line.clone(), |name| format!("{name} ({line})"))
+    fn citation(&mut self, entries: &[EntryId], values: &[(Symbol, Term)]) {
+        let name = |id: &EntryId| {
+            let lines = wording::lines(self.theory, entries, self.theory.entries[self.step].span);
+            self.theory.entries[*id].name.as_ref().map_or(lines.clone(), |name| format!("{name} ({lines})"))
         };
-        self.say(format!("by {}", entry.map_or("an earlier step".into(), name)));
+        self.say(format!("by {}", entries.first().map_or("an earlier step".into(), name)));
         let mut changed = values.to_vec();
         changed.retain(|(name, value)| self.named(*value).to_string() != name.to_string());
         for (at, (name, value)) in changed.into_iter().enumerate() {

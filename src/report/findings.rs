@@ -171,8 +171,9 @@ fn of_step(checked: &Checked, step: &CheckedStep, heirs: &[EntryId]) -> Option<F
     if !step.inherits.is_empty() {
         finding.is_echo = true;
         finding.title = format!("this step {}", wording::remark(checked, step));
+        let roots = step.inherits.iter().filter_map(|root| checked.step(*root));
         finding.related =
-            step.inherits.iter().map(|root| (theory.entries[*root].span, "it starts here".into())).collect();
+            roots.map(|root| (theory.entries[root.id].span, format!("this is {}", root.verdict.name()))).collect();
     }
     if !heirs.is_empty() {
         let steps = counted(heirs.len(), "other step");

@@ -17,7 +17,7 @@ struct Finer {
     text: String,
     /// The lines and the lemmas that it follows from.
     lines: Vec<LineId>,
-    lemma: Option<EntryId>,
+    lemmas: Vec<EntryId>,
     by_induction: bool,
 }
 
@@ -109,13 +109,23 @@ fn as_condition(fact: Term) -> Term {
 
 impl Writer<'_> {
     fn lemma(&self, step: &CheckedStep) -> String {
-        let (Some(formula), Item::Step(stated)) =
+        let (Some(mut formula), Item::Step(stated)) =
             (claim(self.checked, step), &self.checked.theory.entries[step.id].item)
         else {
             return String::new();
         };
         let label = &self.labels[&step.id];
-        let mut hints: Vec<String> = step.uses.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
+        // The first link binds the variables of the whole chain.
+        let links = self.labels.range(step.id..).take_while(|(_, other)| *other == label);
+        for name in
+            links.filter_map(|(id, _)| claim(self.checked, self.checked.step(*id)?)).flat_map(|link| link.variables)
+        {
+            formula.variables.extend((!formula.variables.contains(&name)).then_some(name));
+        }
+        let named =
+            stated.hints.iter().flat_map(|(hint, _)| if let Hint::Entries(ids) = hint { &ids[..] } else { &[] });
+        let cited: BTreeSet<&EntryId> = step.uses.iter().chain(named).collect();
+        let mut hints: Vec<String> = cited.into_iter().filter_map(|id| self.labels.get(id).cloned()).collect();
         hints.retain(|hint| hint != label);
         hints.extend(stated.hints.iter().filter_map(|(hint, _)| match hint {
             Hint::Induction => Some("induction".to_owned()),
@@ -165,15 +175,12 @@ impl Writer<'_> {
 
     fn have(&self, have: &Finer, all: &[Finer]) -> String {
         let label = |line: LineId| format!("step{}", line + 1);
-        let mut hints: Vec<String> = have.lemma.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
+        let mut hints: Vec<String> = have.lemmas.iter().filter_map(|id| self.labels.get(id).cloned()).collect();
         let is_there = |line: &&LineId| all.iter().any(|other| other.line == Some(**line));
         hints.extend(have.lines.iter().filter(is_there).map(|line| label(*line)));
-        hints.extend(have.lines.iter().filter(|line| !is_there(line)).filter_map(|line| {
-            match self.argument.lines[*line].reason {
-                Reason::Cited(entry, _) => self.labels.get(&entry?).cloned(),
-                _ => None,
-            }
-        }));
+        let unstated = have.lines.iter().filter(|line| !is_there(line));
+        let cited = unstated.flat_map(|line| self.argument.lines[*line].reason.entries());
+        hints.extend(cited.filter_map(|id| self.labels.get(id).cloned()));
         hints.extend(have.by_induction.then(|| "induction".to_owned()));
         let name = have.line.map(|line| format!("{}: ", label(line))).unwrap_or_default();
         format!("  have {name}{}\n", have.text.replacen('\n', &format!("{}\n", by(hints)), 1).trim_end())
@@ -191,19 +198,24 @@ impl Writer<'_> {
     fn finer_steps(&self) -> Vec<Finer> {
         let mut finer = Vec::new();
         for (at, line) in self.argument.lines.iter().enumerate() {
-            let lemma = match &line.reason {
+            match &line.reason {
                 Reason::Supposed => continue,
                 Reason::Cited(_, values) if values.iter().all(|(name, value)| Term::from(*name) == *value) => continue,
-                Reason::Cited(entry, _) => *entry,
-                _ => None,
-            };
+                _ => {}
+            }
             let by_induction = matches!(&line.reason, Reason::Axiom(axiom, _) if axiom.schema == Schema::Induction);
-            let have = |label, text| Finer { line: label, text, lines: line.reason.lines(), lemma, by_induction };
+            let have = |label, text| Finer {
+                line: label,
+                text,
+                lines: line.reason.lines(),
+                lemmas: line.reason.entries().to_vec(),
+                by_induction,
+            };
             if let Some((low, middle, high)) = self.through_the_slack(at) {
                 let high = high.substitute(&self.argument.names);
                 finer.push(have(None, format!("{}\n    =  {high}\n", self.formula(at, low.at_most(middle)))));
             }
-            if at + 1 < self.argument.lines.len() || finer.is_empty() {
+            if at + 1 < self.argument.lines.len() {
                 finer.push(have(Some(at), format!("{}\n", self.formula(at, line.fact))));
             }
         }

@@ -71,9 +71,15 @@ pub fn remark(checked: &Checked, step: &CheckedStep) -> String {
             format!("inherits the mistake at {}", lines(&step.inherits))
         }
         Verdict::Unknown(_) if !step.inherits.is_empty() => {
-            let is_false =
-                step.inherits.iter().any(|id| checked.step(*id).is_some_and(|root| root.verdict.is_refuted()));
-            format!("would follow from {}{}", if is_false { "the false " } else { "" }, lines(&step.inherits))
+            let is_refuted = |id: &EntryId| checked.step(*id).is_some_and(|root| root.verdict.is_refuted());
+            let refuted: Vec<EntryId> = step.inherits.iter().copied().filter(is_refuted).collect();
+            let (roots, verb) =
+                (lines(&step.inherits), |lines: &str| if lines.starts_with("lines") { "are" } else { "is" });
+            match lines(&refuted) {
+                _ if refuted.is_empty() => format!("would follow from {roots}, which {} unknown too", verb(&roots)),
+                same if same == roots => format!("would follow from {roots}, which {} refuted", verb(&roots)),
+                some => format!("would follow from {roots}, but {some} {} refuted", verb(&some)),
+            }
         }
         Verdict::Refuted(example) => example.condition.iter().map(|when| format!("false when {when}")).collect(),
         Verdict::Unknown(Unknown::Contradiction(id)) => format!("below the contradiction at {}", lines(&[*id])),

@@ -216,6 +216,17 @@ fn watch_checks_again_after_a_save() {
 }
 
 #[test]
+fn watch_shows_repairs_after_the_verdicts() {
+    let folder = Folder::with(&[DESCENT]);
+    let mut child = folder.command(&["watch", "descent.txt"]).stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let repair = lines.skip_while(|line| line != "descent.txt: 1 refuted").nth(2);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(repair.unwrap(), "repair: descent.txt:7:19 holds if eta = 1/L");
+}
+
+#[test]
 fn completions_know_the_commands() {
     assert!(Folder::with(&[]).verify(&["completions", "fish"]).out.contains("-l trajectory"));
 }

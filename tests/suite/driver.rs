@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use optverify::check::{Cache, Request, Unknown, guarded, recheck};
 use optverify::elaborate::{EntryId, read_text};
+use optverify::report::wording;
 use optverify::source::Severity;
 use optverify::{Checked, Status, Verdict};
 
@@ -43,6 +44,25 @@ fn two_separate_mistakes_are_two_problems() {
     let checked = check("real a, b\nlemma: a >= 1\nlemma: b >= 1");
     assert_eq!(verdicts(&checked), ["refuted", "refuted"]);
     assert!(checked.steps.iter().all(|step| step.inherits.is_empty()));
+}
+
+#[test]
+fn an_absurd_step_is_not_the_root_of_unrelated_mistakes() {
+    let checked = check("vector u, v\nlemma: ||u||^2 + 1 <= 0\nlemma: <u, v> >= 0\nlemma: ||u||^2 + 1 <= ||v||^2");
+    let roots: Vec<_> = checked.steps.iter().map(|step| lines(&checked, &step.inherits)).collect();
+    assert_eq!(roots, [vec![], vec![], vec![2]]);
+}
+
+#[test]
+fn an_unknown_step_says_what_became_of_the_lines_that_would_give_it() {
+    let mut checked = check("real a, b\nlemma: a >= 1\nlemma: b >= 1\nlemma: a + b >= 2");
+    let mut remark_once_unknown = |at: usize| {
+        checked.steps[at].verdict = Verdict::Unknown(Unknown::Stopped(String::new()));
+        wording::remark(&checked, &checked.steps[2])
+    };
+    assert_eq!(remark_once_unknown(2), "would follow from lines 2, 3, which are refuted");
+    assert_eq!(remark_once_unknown(0), "would follow from lines 2, 3, but line 3 is refuted");
+    assert_eq!(remark_once_unknown(1), "would follow from lines 2, 3, which are unknown too");
 }
 
 #[test]

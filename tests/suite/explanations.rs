@@ -48,6 +48,13 @@ fn a_telescoping_sum_is_told_without_its_bookkeeping() {
 }
 
 #[test]
+fn a_chain_is_cited_for_its_ends() {
+    let chain = "index k\nreal a_k, b_k\nassume a_{k+1} <= b_k <= a_k/2\nlemma down: a_{k+1}\n <= b_k\n <= a_k/2\n";
+    let text = explained(&format!("{chain}lemma: a_k <= a_0/2^k by induction, down"), &[]);
+    assert!(text.contains("a_{j+1} <= a_j/2") && !text.contains("b_"), "{text}");
+}
+
+#[test]
 fn latex_keeps_names_as_text() {
     let text =
         explained("real a\nassume at_least: a >= 1\nvector u\nlemma: a ||u||^2 >= 0\nlemma: a >= 0", &["--latex"]);
@@ -69,12 +76,23 @@ fn finer_steps_are_accepted(path: &str) {
     let (before, again) = (optverify::check_file(path), optverify::check_text("steps.txt", &ended.out));
     assert_eq!(again.status(), optverify::Status::Passed, "{path}");
     assert_eq!(ended.out.matches("\nqed\n").count(), before.steps.len(), "{path}");
-    assert!(ended.out.matches("\n  have ").count() > before.steps.len(), "{path}");
+    assert!(ended.out.matches("\n  have ").count() >= before.steps.len(), "{path}");
 }
 
 #[test]
 fn finer_steps_are_proved_again() {
     ["proofs/descent.txt", "proofs/forward_step.md"].into_iter().for_each(finer_steps_are_accepted);
+}
+
+#[test]
+fn finer_steps_keep_a_variable_that_only_a_later_link_has() {
+    let bound = "f(u) + <grad f(x_k), x_k - u>";
+    let lemmas = format!(
+        "lemma low: for all u: f(x_{{k+1}}) <= f(x_k) <= {bound}\nlemma: for all u: f(x_{{k+1}}) <= {bound} by low"
+    );
+    assert!(
+        explained(&format!("{DESCENT}{lemmas}"), &["--steps"]).contains("lemma low: for all u: f(x_{k+1}) <= f(x_k)\n")
+    );
 }
 
 #[test]

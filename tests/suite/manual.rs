@@ -8,6 +8,8 @@
 //! | `verify`, `latex`, or unmarked and starting with a statement | it must read without error, and have every step proved |
 //! | `console` | each `$ verify` is run, and must print the lines below it, in order; `…` stands for any text |
 //! | any other | each line that calls `verify` is run, and must not be bad input |
+//!
+//! `INSTA_UPDATE=always cargo test recorded_output` writes today's output into the pages.
 
 use std::fs;
 use std::path::Path;
@@ -46,6 +48,21 @@ fn shows(shown: &str, printed: &str) -> bool {
     shown.lines().all(|shown| lines.any(|line| fits(shown.trim_end(), line.trim_end())))
 }
 
+/// What to show of an output that has changed. A line with `…` stays while it fits. If one starts with `…`, the
+/// exchange is an excerpt and stays as short: each line that no longer fits gives way to the likest printed one.
+fn renewed(shown: &str, printed: &str) -> String {
+    let lines: Vec<&str> = if shown.lines().any(|line| line.starts_with('…')) {
+        let likest = |old| {
+            let likeness = |new: &&str| strsim::normalized_levenshtein(old, new);
+            printed.lines().max_by(|one, other| likeness(one).total_cmp(&likeness(other))).unwrap_or_default()
+        };
+        shown.lines().map(|old| if shows(old, printed) { old } else { likest(old) }).collect()
+    } else {
+        printed.lines().map(|new| shown.lines().find(|old| fits(old, new)).unwrap_or(new)).collect()
+    };
+    Some(lines.join("\n")).filter(|text| shows(text, printed)).unwrap_or_else(|| printed.to_owned())
+}
+
 /// The output of a command, which must not be bad input. A redirection or comment after it is left out.
 fn run(folder: &Folder, command: &str) -> String {
     let words = command.split_whitespace().skip(1).take_while(|word| !word.starts_with(['#', '>']));
@@ -60,7 +77,7 @@ fn replayed(folder: &Folder, session: &str) -> String {
     let replay = |exchange: &str| {
         let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
         let printed = if command.starts_with("verify ") { run(folder, command) } else { shown.to_owned() };
-        format!("$ {command}\n{}\n", if shows(shown, &printed) { shown } else { &printed })
+        format!("$ {command}\n{}\n", if shows(shown, &printed) { shown.to_owned() } else { renewed(shown, &printed) })
     };
     let exchanges = format!("\n{session}").split("\n$ ").skip(1).map(replay).collect::<Vec<_>>();
     exchanges.iter().map(|exchange| exchange.trim_end().to_owned() + "\n").collect()
@@ -110,15 +127,25 @@ fn current(page: &str) -> String {
 fn each_example_gives_its_recorded_output() {
     let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     let pages: Vec<_> = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")).collect();
-    pages.par_iter().for_each(|path| {
+    let renews = std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always");
+    let stale = pages.par_iter().with_max_len(1).filter_map(|path| {
         let page = fs::read_to_string(path).unwrap();
-        let current = current(&page);
-        if current != page && std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-            return fs::write(path, current).unwrap();
+        let current = Some(current(&page)).filter(|current| *current != page)?;
+        let (shown, printed) = page.lines().zip(current.lines()).find(|(old, new)| old != new).unwrap_or_default();
+        let difference = format!("{}\n- {shown}\n+ {printed}\n", path.display());
+        if renews {
+            fs::write(path, &current).unwrap();
         }
-        let difference = page.lines().zip(current.lines()).find(|(shown, printed)| shown != printed);
-        assert!(current == page, "{} is out of date, first at {difference:#?}", path.display());
+        (!renews).then_some(difference)
     });
+    let stale: String = stale.collect();
+    assert!(stale.is_empty(), "{stale}If this is meant: INSTA_UPDATE=always cargo test recorded_output");
+}
+
+#[test]
+fn renewing_keeps_what_a_page_leaves_out() {
+    assert_eq!(renewed("one by …\ntwo by a", "one by a, b\ntwo by b\nthree"), "one by …\ntwo by b\nthree");
+    assert_eq!(renewed("…\nwrote 2 files", "a long list\nof things\nwrote 3 files"), "…\nwrote 3 files");
 }
 
 #[test]

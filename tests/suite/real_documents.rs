@@ -34,6 +34,23 @@ fn notes_on_gradient_descent() {
 
 #[test]
 #[ignore = "needs the documents that tests/documents names"]
+fn the_first_repair_of_each_slip_is_the_one_that_was_meant() {
+    let descent = [(104, "holds if eta = 1/L"), (123, "sum_{j=0}^{N-1}"), (160, "`<=` for `=`"), (181, "`<=` for `<`")];
+    let signs = [29, 33, 83, 105].map(|line| (line, ">` flipped"));
+    let means = [79, 87, 91, 101].map(|line| (line, "holds in expectation"));
+    let svrg = [&[(21, "`<=` for `=`"), (59, "holds if f_i is convex")][..], &signs, &means].concat();
+    for (name, meant) in [("gd-notes.txt", &descent[..]), ("svrg-notes.txt", &svrg)] {
+        let ended = finish(&mut command(Path::new("tests/documents"), &["fix", "--json", name]));
+        let listing: Value = serde_json::from_str(&ended.out).unwrap();
+        for (line, words) in meant {
+            let first = listing["repairs"].as_array().unwrap().iter().find(|repair| repair["step"]["line"] == *line);
+            assert!(first.unwrap()["title"].as_str().unwrap().contains(words), "{name}:{line}: {first:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the documents that tests/documents names"]
 fn notes_on_svrg() {
     let expected = "7:p 11:ppp 17:p 21:pprp 25:p 29:rr 33:rr 41:rppp 45:pp 51:ppppr 59:rp 65:p 79:r 83:prp 87:rppp 91:rp \
                     101:r 105:prp";

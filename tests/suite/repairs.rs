@@ -55,10 +55,60 @@ fn each_kind_of_slip_gets_its_smallest_repair() {
     }
 }
 
+fn titles(text: &str) -> Vec<String> {
+    repairs(text).iter().map(|repair| repair["title"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_best_constant_stands_beside_a_condition() {
+    let found = titles(&format!("{DESCENT}{LONGEST_STEP}"));
+    assert_eq!(found, ["holds if eta = 1/L", "holds with `eta (2 - L eta)/2` for `1/(2 L)`"]);
+}
+
+#[test]
+fn a_sign_is_flipped_only_where_its_term_is_needed() {
+    let upper_bound = "lemma: f(u) <= f(v) + <grad f(v), u - v> - L/2 ||u - v||^2\n";
+    assert_eq!(titles(&format!("{DESCENT}{upper_bound}")), ["holds with the sign of `L/2 ||u - v||^2` flipped"]);
+    let found = repairs("vector u, v, w\nlemma: 2 <u, v> <= ||u||^2 + ||v||^2 - ||w||^2\n");
+    assert_eq!((found.len(), &found[0]["proved"]), (1, &"2 <u, v> <= ||u||^2 + ||v||^2".into()));
+}
+
+#[test]
+fn no_repair_cancels_a_part_of_the_step() {
+    assert_eq!(titles("vector u, v, w\nlemma: ||u - v||^2 + 1 <= ||w||^2 + 1\n"), [""; 0]);
+    let found = titles("real t\nassume 0 <= t <= 1\nvector u\nlemma: 2 t (1 - t) ||u||^2 <= t (1 - t) ||u||^2\n");
+    assert!(!found.is_empty() && !found.contains(&"holds if t = 1".to_owned()), "{found:?}");
+}
+
+#[test]
+fn an_edit_leaves_latex_that_compiles() {
+    let paper = |setting: &str, display: &str| {
+        format!("% verify: {}\n\\[ {display} \\]\n", setting.replace('\n', "\n% verify: "))
+    };
+    let cases = [
+        ("real a, b", r"2ab=a^2+b^2", r"2ab\le a^2+b^2"),
+        (
+            "random i\nvector g_i, w\ndefine m = E[g_i]",
+            r"\left\langle g_i, w \right\rangle = \langle m, w \rangle",
+            r"\mathbb{E}[\left\langle g_i, w \right\rangle] = \langle m, w \rangle",
+        ),
+        (
+            "index \\tau, t\nreal a_t",
+            r"a_{\tau} - a_0 = \sum\limits_{t=0}^{\tau} (a_{t+1} - a_t)",
+            r"a_{\tau} - a_0 = \sum\limits_{t=0}^{\tau-1} (a_{t+1} - a_t)",
+        ),
+    ];
+    for (setting, wrong, right) in cases {
+        assert_eq!(fixed("a.tex", &paper(setting, wrong)), paper(setting, right));
+    }
+}
+
 #[test]
 fn a_root_cause_counts_the_findings_that_it_clears() {
     let text = format!("{DESCENT}{LONGEST_STEP}lemma: 2 L (f(x_k) - f(x_{{k+1}})) >= ||grad f(x_k)||^2\n");
-    let first = &repairs(&text)[0];
+    let found = repairs(&text);
+    assert!(found.iter().all(|repair| repair["step"]["line"] == 7), "{found:?}");
+    let first = &found[0];
     assert_eq!((&first["title"], &first["clears"][0]["line"]), (&"holds if eta = 1/L".into(), &8.into()));
     assert_eq!(fixed("a.txt", &text).matches("eta = 1/L").count(), 1);
 }

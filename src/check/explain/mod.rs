@@ -37,8 +37,8 @@ pub struct Line {
 
 #[derive(Clone, Debug)]
 pub enum Reason {
-    /// An assumption or earlier step, with these values for its variables.
-    Cited(Option<EntryId>, Vec<(Symbol, Term)>),
+    /// An assumption, an earlier step or the links of one chain, with these values for its variables.
+    Cited(Vec<EntryId>, Vec<(Symbol, Term)>),
     Supposed,
     /// A standard fact, and the lines that meet its needs.
     Axiom(Axiom, Vec<LineId>),
@@ -49,6 +49,11 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The assumptions and steps that it cites.
+    pub fn entries(&self) -> &[EntryId] {
+        if let Reason::Cited(entries, _) = self { entries } else { &[] }
+    }
+
     /// The earlier lines that it refers to.
     pub fn lines(&self) -> Vec<LineId> {
         match self {
@@ -186,9 +191,13 @@ impl Teller {
         supposing.retain(|other| !self.given.contains(other));
         let supposing: Vec<Term> = supposing.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
         let fact = self.vocabulary.neat(fact);
-        let find = |lines: &[Line]| lines.iter().position(|other| other.fact == fact && other.supposing == supposing);
+        let turned =
+            if let (Op::Relation(Relation::Equal), &[left, right]) = fact.view() { right.equals(left) } else { fact };
+        let find = |lines: &[Line]| {
+            lines.iter().position(|other| [fact, turned].contains(&other.fact) && other.supposing == supposing)
+        };
         let id = find(&self.lines).unwrap_or_else(|| {
-            let reason = self.reason(&peeled);
+            let reason = self.cited_chain(&peeled).unwrap_or_else(|| self.reason(&peeled));
             // Once tidied, a fact may be the same as the one that it follows from.
             find(&self.lines).unwrap_or_else(|| {
                 self.lines.push(Line { fact, supposing: supposing.clone(), reason });
@@ -197,6 +206,35 @@ impl Teller {
         });
         self.told.insert(theorem.identity(), id);
         id
+    }
+
+    /// A paper cites a chain for its two ends, without going through the links again.
+    fn cited_chain(&self, peeled: &Peeled) -> Option<Reason> {
+        let (mut inner, mut variables) = (peeled.core, Vec::new());
+        while let (Rule::Generalize(variable), [next]) = inner.derivation() {
+            variables.push(*variable);
+            inner = next;
+        }
+        let (Rule::Combine { goal, .. }, links @ [_, _, ..]) = peel(inner).core.derivation() else { return None };
+        let cite = |link: &Theorem| {
+            let Peeled { core, values, .. } = peel(link);
+            let Rule::Premise(fact) = core.derivation().0 else { return None };
+            let (entry, variables) = self.sources.get(fact)?;
+            Some((*entry, link.conclusion(), Vec::from_iter(variables.iter().copied().zip(values))))
+        };
+        let mut links: Vec<_> = links.iter().map(cite).collect::<Option<_>>()?;
+        links.sort_by_key(|(entry, ..)| *entry);
+        let mut end = *goal.args().first()?;
+        for (at, (entry, link, _)) in links.iter().enumerate() {
+            let &[from, to] = link.args() else { return None };
+            end = (*entry == links[0].0 + at && from == end).then_some(to)?;
+        }
+        let outer: Vec<(Symbol, Term)> = variables.into_iter().zip(peeled.values.iter().copied()).collect();
+        let mut seen = Set::default();
+        let values = links.iter().flat_map(|(.., values)| values).filter(|(name, _)| seen.insert(*name));
+        let values = values.map(|(name, value)| (*name, self.vocabulary.neat(value.substitute(&outer))));
+        (goal.args().last() == Some(&end))
+            .then(|| Reason::Cited(links.iter().map(|(entry, ..)| *entry).collect(), values.collect()))
     }
 
     fn reason(&mut self, Peeled { core, values, shown, .. }: &Peeled) -> Reason {
@@ -218,7 +256,7 @@ impl Teller {
             (Rule::Premise(fact), _) => {
                 let (entry, variables) = self.sources.get(fact).cloned().unzip();
                 let values = values.iter().map(|value| self.vocabulary.neat(*value));
-                Reason::Cited(entry, variables.into_iter().flatten().zip(values).collect())
+                Reason::Cited(Vec::from_iter(entry), variables.into_iter().flatten().zip(values).collect())
             }
             (Rule::Suppose(_), _) => match shown.iter().find(|need| need.conclusion() == core.conclusion()) {
                 Some(need) => Reason::Follows(vec![self.tell(need)], Vec::new()),

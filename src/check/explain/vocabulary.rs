@@ -99,6 +99,23 @@ impl Phrasing<'_> {
         if *short.op() == Op::Neg { short.args()[0] } else { short }.norm_squared()
     }
 
+    /// Several squares as a multiple of one that stands in these facts or of its mean, if they add up to that.
+    pub fn as_one_square(&mut self, squares: &[Term], facts: impl Iterator<Item = Term>) -> Option<Term> {
+        let is_square =
+            |term: &Term| matches!(term.view(), (Op::Pow, [base, _]) if *base.op() == Op::Norm && *term == base.pow(2));
+        let total = self.normalizer.form(Term::total(Sort::Real, squares.get(1).and(Some(squares))?)).ok()?;
+        let stated = facts.flat_map(Term::subterms).filter(is_square).filter(|square| square.is_closed());
+        let or_averaged =
+            |square: Term| [square].into_iter().chain(square.mentions_process().then(|| square.expect(&[])));
+        stated.flat_map(or_averaged).take(MOST_WORDS).find_map(|square| {
+            let form = self.normalizer.form(square).ok().filter(|form| !form.is_zero())?;
+            let above = Form::over(total.numerator().divide(form.numerator())?, total.denominator());
+            let weight =
+                factored(&(&above * &Form::over(Form::one().numerator().clone(), form.denominator()).recip()?));
+            super::is_about_parameters(weight).then(|| weighted(self.neat(weight), self.neat(square)))
+        })
+    }
+
     fn vector(&mut self, term: Term) -> Term {
         match plain_draw(term).map(|draw| (draw, any_draw(draw.sort()))) {
             Some((draw, any)) if !term.mentions(any) => {

@@ -104,6 +104,16 @@ impl Teller {
             };
             combination.remainder.push(weighted(weight, size));
         }
+        let stated = [goal].into_iter().chain(facts.iter().chain(equations.iter().copied()).map(Theorem::conclusion));
+        if let Some(square) = phrasing.as_one_square(&combination.remainder, stated) {
+            combination.remainder = vec![square];
+        }
+        // That the unit vector has length 1 is an equation, so a multiple of it leaves nothing.
+        let unit = Term::new(Op::UnitVector, &[]).norm_squared();
+        let at_unit_length = |term: Term| term.transform(|part, _| (part == unit).then(|| 1.into()));
+        combination
+            .remainder
+            .retain(|term| !Normalizer::default().form(at_unit_length(*term)).is_ok_and(|form| form.is_zero()));
         combination.signs = splitter.signs.into_iter().map(|fact| self.vocabulary.neat(fact)).collect();
         // In the author's words, the squares may need fewer equations than they did as the search wrote them.
         let parts = cited.iter().map(|(weight, fact)| *weight * slack(fact.conclusion()));

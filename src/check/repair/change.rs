@@ -4,6 +4,8 @@ use crate::term::{Formula, Op, Term};
 
 /// From this cost on, a change is tried only if no cheaper one works.
 pub const LAST_RESORT: u32 = 100;
+/// From this cost on, a change is not listed beside a likelier one.
+pub const FAR_FETCHED: u32 = 70;
 /// Two changes are combined only if each costs at most this much.
 const COMBINABLE: u32 = 50;
 
@@ -23,6 +25,8 @@ pub enum Kind {
     Brackets,
     /// The side that an earlier step has.
     Bound,
+    /// One term fewer.
+    Omission,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +35,8 @@ pub struct Change {
     /// How far it takes the step from what the author meant.
     pub cost: u32,
     pub fact: Term,
+    /// The fact with a sign or a number changed only half as far. If that holds too, the change gives too much away.
+    pub halfway: Option<Term>,
     pub condition: Option<Term>,
     /// Holds for each value of its variables, where a condition speaks of one.
     pub assumption: Option<Term>,
@@ -40,7 +46,7 @@ pub struct Change {
 
 impl Change {
     pub fn new(kind: Kind, cost: u32, fact: Term) -> Change {
-        Change { kinds: vec![kind], cost, fact, condition: None, assumption: None, expectation: None }
+        Change { kinds: vec![kind], cost, fact, halfway: None, condition: None, assumption: None, expectation: None }
     }
 
     pub fn goal(&self, stated: &Formula) -> Formula {
@@ -86,7 +92,7 @@ pub fn differences(old: Term, new: Term) -> Vec<(Term, Term)> {
 
 /// For a step with two slips: a likely condition together with a small rewrite.
 pub fn pairs(added: &[Change], rewritten: &[Change]) -> Vec<Change> {
-    let is_small = |change: &&Change| change.cost <= COMBINABLE;
+    let is_small = |change: &&Change| change.cost <= COMBINABLE && change.kinds != [Kind::Name];
     let both = |added: &Change, rewritten: &Change| Change {
         kinds: [&added.kinds[..], &rewritten.kinds[..]].concat(),
         cost: LAST_RESORT + added.cost + rewritten.cost,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::change::Change;
+use super::change::{Change, Kind};
 use super::trial::{Facts, Trial, is_zero};
 use super::{Edit, Repair, Repairer, placing, read_edited, spelling};
 use crate::check::context::Context;
@@ -49,15 +49,7 @@ impl Repairer<'_> {
             clears: Vec::new(),
             unsettles: Vec::new(),
         };
-        let reads_back = |edits: &Vec<Edit>| {
-            let read = || Some(self.revise(edits)?.formula(step.id)?.fact);
-            edits.is_empty() && stated.fact == change.fact
-                || read().is_some_and(|read| says_the_same(read, change.fact))
-        };
-        let Some(rewrite) = spelling::of_fact(&self.checked.theory, step.id, change).into_iter().find(reads_back)
-        else {
-            return Some(repair);
-        };
+        let Some(rewrite) = self.spelt(step.id, change) else { return Some(repair) };
         let spellings = self.with_premise(step.id, change, rewrite);
         let confirm = |edits: Vec<Edit>| Some((self.effects(step.id, change, &self.revise(&edits)?)?, edits));
         if let Some(((clears, unsettles), edits)) = spellings.into_iter().find_map(confirm) {
@@ -65,6 +57,20 @@ impl Repairer<'_> {
             repair.edits.sort_by_key(|(span, _)| *span);
         }
         repair.unsettles.iter().all(|other| *other > step.id).then_some(repair)
+    }
+
+    /// The first edits that read back as the changed fact. Of several signs that would do, that is the one in the title.
+    fn spelt(&self, id: EntryId, change: &Change) -> Option<Vec<Edit>> {
+        if change.fact == self.context.step(id).formula.fact {
+            return Some(Vec::new());
+        }
+        let read = |edits: Vec<Edit>| Some((self.revise(&edits)?.formula(id)?.fact, edits));
+        let ways = spelling::of_fact(&self.checked.theory, id, change).into_iter().filter_map(read);
+        let mut ways = ways.filter(|(read, _)| says_the_same(*read, change.fact));
+        let first = ways.next()?;
+        let may_be_another = first.0 != change.fact && change.kinds.contains(&Kind::Sign);
+        let exact = may_be_another.then(|| ways.find(|(read, edits)| *read == change.fact && edits[0].1.len() <= 1));
+        Some(exact.flatten().unwrap_or(first).1)
     }
 
     /// A condition stays with its claim, unless other steps inherit the lack of it.

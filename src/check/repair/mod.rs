@@ -6,6 +6,7 @@
 mod change;
 mod conditions;
 mod effects;
+mod hunt;
 mod placing;
 mod rewrites;
 mod sharper;
@@ -18,16 +19,15 @@ use std::sync::atomic::AtomicBool;
 use rayon::prelude::*;
 
 use super::context::Context;
-use super::{Cache, Checked, CheckedStep, Request, Verdict, guarded};
+use super::{Cache, Checked, CheckedStep, Request, guarded};
 use crate::elaborate::{EntryId, Options, Theory};
 use crate::kernel::Proved;
 use crate::source::Span;
-use crate::term::Formula;
+use crate::term::{Formula, Map, Set};
 pub use change::Kind;
 pub(super) use sharper::sharper;
 pub use spelling::{edited, read_edited};
 pub(super) use trial::Facts;
-use trial::Trial;
 
 /// The text to put in place of a span.
 pub type Edit = (Span, String);
@@ -63,7 +63,7 @@ impl Repair {
 pub enum Reach {
     /// The smallest repair, by quick searches.
     Smallest,
-    /// The few smallest of different kinds, with long searches if the quick ones find none.
+    /// The few smallest of different kinds and the best constant, with long searches if the quick ones find none.
     Several,
 }
 
@@ -85,44 +85,21 @@ impl<'a> Repairer<'a> {
         Repairer { checked, options, facts: Facts::of(checked), context, request }
     }
 
-    /// The repairs of these steps in order, and for each step the smallest first. Only refuted steps have any.
+    /// The repairs of these steps in order, and for each step the smallest first. Only refuted steps have any, and of
+    /// those only the ones that the smallest repair of their root cause does not clear.
     pub fn repairs(&self, steps: &[&CheckedStep], reach: Reach) -> Vec<Repair> {
-        let of_step = |step: &&CheckedStep| guarded(|| self.of_step(step, reach)).unwrap_or_default();
-        steps.par_iter().with_max_len(1).flat_map_iter(of_step).collect()
-    }
-
-    fn of_step(&self, step: &CheckedStep, reach: Reach) -> Vec<Repair> {
-        let Verdict::Refuted(example) = &step.verdict else { return Vec::new() };
-        let mut trial = Trial::new(&self.context, &self.facts, step.id);
-        trial.remember(example.refuted.witness().clone());
-        let goal = &self.context.step(step.id).formula;
-        let added = conditions::propose(&self.context, step.id);
-        let rewritten = rewrites::propose(&self.context, &self.facts, step.id);
-        let pairs = change::pairs(&added, &rewritten);
-        let mut changes = [added, rewritten, pairs].concat();
-        changes.sort_by_key(|change| change.cost);
-
-        let wanted = if reach == Reach::Smallest { 1 } else { 3 };
-        let mut repairs: Vec<Repair> = Vec::new();
-        for change in &changes {
-            let is_needless = !repairs.is_empty() && change.cost >= change::LAST_RESORT;
-            if repairs.len() == wanted || is_needless || trial.is_spent() {
-                break;
-            }
-            if repairs.iter().all(|repair| repair.kinds.iter().all(|kind| !change.kinds.contains(kind))) {
-                repairs.extend(trial.quickly(change).and_then(|proved| self.realize(step, change, proved)));
-            }
-        }
-        // These follow at once from an earlier step, so they are tried even when the budget is spent.
-        if repairs.is_empty() && trial.is_spent() && !self.context.cancelled() {
-            let mut bounds = changes.iter().filter(|change| change.kinds == [Kind::Bound]);
-            repairs.extend(bounds.find_map(|change| self.realize(step, change, trial.quickly(change)?)));
-        }
-        if repairs.is_empty() && reach == Reach::Several {
-            let undecided = trial.take_undecided().into_iter();
-            let mut slow = undecided.chain(rewrites::holes(goal).into_iter().filter_map(|open| trial.filled(&open)));
-            repairs.extend(slow.find_map(|change| self.realize(step, &change, trial.thoroughly(&change)?)));
-        }
-        repairs
+        let of_each = |steps: Vec<&CheckedStep>| -> Map<EntryId, Vec<Repair>> {
+            let of_step = |step| guarded(|| hunt::repairs(self, step, reach)).unwrap_or_default();
+            steps.into_par_iter().with_max_len(1).map(|step| (step.id, of_step(step))).collect()
+        };
+        let asked: Set<EntryId> = steps.iter().map(|step| step.id).collect();
+        let (mut heirs, roots): (Vec<_>, _) =
+            steps.iter().copied().partition(|step| step.inherits.iter().any(|root| asked.contains(root)));
+        let mut found = of_each(roots);
+        let cleared: Set<EntryId> =
+            found.values().flat_map(|all| all.first()).flat_map(|first| first.clears.clone()).collect();
+        heirs.retain(|step| !cleared.contains(&step.id));
+        found.extend(of_each(heirs));
+        steps.iter().filter_map(|step| found.remove(&step.id)).flatten().collect()
     }
 }

@@ -87,7 +87,8 @@ fn in_document(theory: &Theory, display: Span, fact: Term, as_condition: bool, m
     edits
 }
 
-/// At each `check` of the proof file that may point to this line of the document.
+/// At each `check` of the proof file that may point to this line of the document. The last comes first, since an
+/// assumption above an earlier one would reach the step too, and others on the way.
 fn at_pointer(theory: &Theory, target: usize, fact: Term, as_condition: bool) -> Vec<Edit> {
     let file = &theory.sources.files[0];
     let covers = |range: &str| {
@@ -96,7 +97,7 @@ fn at_pointer(theory: &Theory, target: usize, fact: Term, as_condition: bool) ->
             && last.parse().is_ok_and(|last: usize| target <= last + OPENING_WITHIN)
     };
     let mut edits = Vec::new();
-    for line in 1..=file.line_of(file.text.len()) {
+    for line in (1..=file.line_of(file.text.len())).rev() {
         let text = text_of(file, line).split('#').next().unwrap_or_default().trim_end();
         let words: Vec<&str> = text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
         if words.first() == Some(&"check") && (!words.contains(&"lines") || words.iter().any(|word| covers(word))) {

@@ -15,6 +15,9 @@ const MOST_HOLES: usize = 3;
 /// The earlier steps whose sides are tried.
 const MOST_BOUNDS: usize = 4;
 
+/// The cost of `<=` for `=`.
+const LOOSENED_EQUATION: u32 = 39;
+
 /// What a change may bring into a step.
 #[derive(Default)]
 pub(super) struct Names {
@@ -68,7 +71,12 @@ impl Names {
 
 pub(super) fn propose(context: &Context, facts: &Facts, id: EntryId) -> Vec<Change> {
     let (fact, names) = (context.step(id).formula.fact, Names::at(context.theory, id));
-    let mut changes = [relations(fact), expectations(fact, &names), brackets(fact), variants(fact, &names)].concat();
+    let mut changes = [brackets(fact), variants(fact, &names)].concat();
+    // An equation hardly comes true by chance, so any change that keeps it is likelier than another relation.
+    if *fact.op() == Op::Relation(Relation::Equal) {
+        changes.iter_mut().for_each(|change| change.cost = LOOSENED_EQUATION - 10 + change.cost / 10);
+    }
+    changes.extend([relations(fact), expectations(fact, &names)].concat());
     changes
         .iter_mut()
         .filter(|change| turns_the_chain(context, id, change.fact))
@@ -98,8 +106,7 @@ fn relations(fact: Term) -> Vec<Change> {
     use Relation::{Equal, Greater, GreaterEqual, Less, LessEqual};
     let (Op::Relation(relation), &[left, right]) = fact.view() else { return Vec::new() };
     let others: &[(u32, Relation)] = match relation {
-        // A sign or an index that keeps the equation is the likelier slip.
-        Equal => &[(38, LessEqual), (39, GreaterEqual)],
+        Equal => &[(LOOSENED_EQUATION, LessEqual), (LOOSENED_EQUATION + 1, GreaterEqual)],
         Less => &[(10, LessEqual), (LAST_RESORT, Greater), (LAST_RESORT, GreaterEqual)],
         Greater => &[(10, GreaterEqual), (LAST_RESORT, Less), (LAST_RESORT, LessEqual)],
         LessEqual => &[(LAST_RESORT, GreaterEqual)],
@@ -173,10 +180,12 @@ pub(super) fn variants(fact: Term, names: &Names) -> Vec<Change> {
     if fact.subterms().len() > MOST_PARTS {
         return Vec::new();
     }
-    let mut changes = inside(fact, names, fact);
+    let mut changes = inside(fact, names);
     for (term, rebuild) in additive_terms(fact) {
         let mut scale = |cost, factor: Term, divide| {
-            changes.push(Change::new(Kind::Constant, cost, rebuild(scaled(term, factor, divide))));
+            let halfway = factor.as_number().map(|_| rebuild(midpoint(term, scaled(term, factor, divide))));
+            changes
+                .push(Change { halfway, ..Change::new(Kind::Constant, cost, rebuild(scaled(term, factor, divide))) });
         };
         for divide in [false, true] {
             [(46, 2), (54, 3), (55, 4), (74, 8)].into_iter().for_each(|(cost, by)| scale(cost, by.into(), divide));
@@ -184,6 +193,10 @@ pub(super) fn variants(fact: Term, names: &Names) -> Vec<Change> {
         }
     }
     changes
+}
+
+fn midpoint(one: Term, other: Term) -> Term {
+    (one + other) / 2
 }
 
 /// The terms that are added up on either side, those on the right first, each with the fact around it.
@@ -200,9 +213,14 @@ pub(super) fn additive_terms(fact: Term) -> Vec<(Term, impl Fn(Term) -> Term)> {
     found
 }
 
-/// The goal with a hole for the coefficient of one term on the right.
+/// The goal with a hole for the coefficient of one term on the right, those terms first that have one.
 pub(super) fn holes(goal: &Formula) -> Vec<Formula> {
-    let open = additive_terms(goal.fact).into_iter().map(|(term, rebuild)| rebuild(with_hole(term)));
+    let mut terms = additive_terms(goal.fact);
+    terms.sort_by_key(|(term, _)| {
+        let size = if *term.op() == Op::Neg { term.args()[0] } else { *term };
+        without_coefficient(size) == Some(size)
+    });
+    let open = terms.into_iter().map(|(term, rebuild)| rebuild(with_hole(term)));
     let on_the_right = open.filter(|fact| fact.args()[0] == goal.fact.args()[0]).take(MOST_HOLES);
     on_the_right.map(|fact| Formula::new(goal.conditions.clone(), fact)).collect()
 }
@@ -238,6 +256,9 @@ fn with_arg(term: Term, at: usize, new: Term) -> Term {
     match (term.op(), &args[..]) {
         (Op::Div | Op::Pow, &[first, second]) if second == one => first,
         (Op::Mul, _) if new == one => Term::product(&[&args[..at], &args[at + 1..]].concat()),
+        (Op::Add, _) if new == new.zero_like() => {
+            Term::total(term.checked_sort().unwrap_or(Sort::Real), &[&args[..at], &args[at + 1..]].concat())
+        }
         _ => term.with_args(&args),
     }
 }
@@ -263,6 +284,7 @@ pub(super) fn scaled(term: Term, factor: Term, divide: bool) -> Term {
         _ if divide => term / factor,
         _ if term == 1.into() => factor,
         _ if term == factor => term.pow(2),
+        ((Op::Number(_), _), _) => term * factor,
         ((Op::Mul, factors), _) => Term::product(&[&[factor], factors].concat()),
         _ => factor * term,
     }
@@ -293,7 +315,7 @@ fn shifted(index: Term, by: i64) -> Term {
 }
 
 /// Changes below the top of a term, those further right first.
-fn inside(term: Term, names: &Names, fact: Term) -> Vec<Change> {
+fn inside(term: Term, names: &Names) -> Vec<Change> {
     let mut changes = Vec::new();
     for (at, &arg) in term.args().iter().enumerate().rev() {
         let is_index = match term.op() {
@@ -306,32 +328,26 @@ fn inside(term: Term, names: &Names, fact: Term) -> Vec<Change> {
             here.extend(shifts.map(|index| Change::new(Kind::Shift, 35, index)));
         }
         if !is_index || !matches!(term.op(), Op::Symbol(_) | Op::Call(_) | Op::Fold(_) | Op::Expect) {
-            here.extend(sign(term, arg, fact));
+            here.extend(sign(term, arg));
             here.extend(replacements(term, at, names));
-            here.extend(inside(arg, names, fact));
+            here.extend(inside(arg, names));
         }
-        changes.extend(here.into_iter().map(|change| Change { fact: with_arg(term, at, change.fact), ..change }));
+        let whole = |part| with_arg(term, at, part);
+        changes.extend(here.into_iter().map(|change| Change {
+            fact: whole(change.fact),
+            halfway: change.halfway.map(whole),
+            ..change
+        }));
     }
     changes
 }
 
-fn sign(parent: Term, term: Term, fact: Term) -> Option<Change> {
+fn sign(parent: Term, term: Term) -> Option<Change> {
     let is_signed = matches!(parent.op(), Op::Add | Op::Relation(_)) || *term.op() == Op::Neg;
-    // Flipping a whole term of known sign only gives away what the step is about.
-    let is_outermost = parent == fact || fact.args().contains(&parent);
-    let has_any_sign = term.subterms().iter().any(|part| *part.op() == Op::Inner);
-    let is_equation = *fact.op() == Op::Relation(Relation::Equal);
-    let cost = if has_any_sign {
-        32
-    } else if is_equation {
-        36
-    } else if is_outermost {
-        LAST_RESORT + 100
-    } else {
-        48
-    };
+    let cost = if term.subterms().iter().any(|part| *part.op() == Op::Inner) { 32 } else { 44 };
     let flipped = if *term.op() == Op::Neg { term.args()[0] } else { -term };
-    (is_signed && term != term.zero_like()).then(|| Change::new(Kind::Sign, cost, flipped))
+    let change = Change { halfway: Some(term.zero_like()), ..Change::new(Kind::Sign, cost, flipped) };
+    (is_signed && term != term.zero_like()).then_some(change)
 }
 
 fn replacements(parent: Term, at: usize, names: &Names) -> Vec<Change> {
@@ -351,7 +367,9 @@ fn replacements(parent: Term, at: usize, names: &Names) -> Vec<Change> {
             let others = [value * Rat::from(2), value / Rat::from(2), value + Rat::ONE, value - Rat::ONE];
             let others =
                 others.into_iter().filter(|other| !other.is_zero() && other.is_integer() == value.is_integer());
-            others.map(|other| Change::new(Kind::Constant, 45, other.into())).collect()
+            let change =
+                |other| Change { halfway: Some(midpoint(term, other)), ..Change::new(Kind::Constant, 45, other) };
+            others.map(Term::from).map(change).collect()
         }
         (Op::Norm, _) if !is_power => named(60, vec![term.pow(2)]),
         (Op::Sqrt, [inner]) => named(60, vec![*inner]),

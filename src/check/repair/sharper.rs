@@ -38,7 +38,7 @@ pub(in crate::check) fn sharper(context: &Context, facts: &Facts, id: EntryId) -
         let shrinks = [true, false].into_iter().find(|shrinks| {
             is_sharper(&times(if *shrinks { LEAST_SLACK - 1 } else { LEAST_SLACK + 1 }, LEAST_SLACK))
         })?;
-        let best = solver.filled(&goal(rebuild(with_hole(term)))).map(|change| change.fact);
+        let best = solver.filled(&goal(rebuild(with_hole(term)))).map(|(change, _)| change.fact);
         let plain = [(8, 1), (4, 1), (3, 1), (2, 1), (3, 2), (4, 3), (8, 7)];
         let plain = plain.map(|(large, small)| if shrinks { times(small, large) } else { times(large, small) });
         best.into_iter().chain(plain).find(&mut is_sharper)

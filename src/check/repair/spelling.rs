@@ -39,14 +39,13 @@ pub(super) fn of_fact(theory: &Theory, id: EntryId, change: &Change) -> Vec<Vec<
         if is_document || theory.sources.text(entry.statement).contains('\\') { Style::Latex } else { Style::Ascii };
     let places = differences(old, new);
     match (&change.expectation, new.op(), step.sides) {
-        _ if old == new => vec![Vec::new()],
         (Some(given), ..) => vec![expectation(theory, id, given, style)],
         (_, Op::Relation(relation), _) if old.op() != new.op() => {
-            vec![vec![(entry.span, relation_like(theory.sources.text(entry.span), *relation, style))]]
+            vec![vec![new_relation(&theory.sources, entry.span, *relation, style)]]
         }
         (.., sides) => {
             let at = usize::from(old.args()[0] == new.args()[0]);
-            let side = sides.map(|(left, right)| [left, right][at]);
+            let side = sides.map(|(left, right)| with_sizing(&theory.sources, [left, right][at]));
             let within = side.unwrap_or(entry.statement);
             let mut edits =
                 if change.kinds.contains(&Kind::Sign) { signs(&theory.sources, within) } else { Vec::new() };
@@ -54,18 +53,55 @@ pub(super) fn of_fact(theory: &Theory, id: EntryId, change: &Change) -> Vec<Vec<
                 edits.extend(replacements(&theory.sources, within, *old, *new, style));
             }
             edits.truncate(MOST_SMALL_EDITS);
+            if change.kinds.contains(&Kind::Shift) {
+                edits.extend(shifts(&theory.sources, within).into_iter().take(MOST_SMALL_EDITS));
+            }
             edits.extend(side.map(|side| (side, new.args()[at].show(style))));
             edits.into_iter().map(|edit| vec![edit]).collect()
         }
     }
 }
 
-fn relation_like(written: &str, relation: Relation, style: Style) -> String {
-    match (written.is_ascii(), relation) {
+/// The relation as this file writes it, with the text after it kept apart and in its column.
+fn new_relation(sources: &Sources, old: Span, relation: Relation, style: Style) -> Edit {
+    let (file, plain) = (&sources.files[old.file].text, relation.show(style));
+    let mut new = match (sources.text(old).is_ascii(), relation) {
         (false, Relation::LessEqual) => "≤".into(),
         (false, Relation::GreaterEqual) => "≥".into(),
-        _ => relation.show(style).to_string(),
+        _ if style == Style::Latex && file.contains(r"\leq") => format!("{plain}q"),
+        _ => plain.to_owned(),
+    };
+    let after = &file[old.end..];
+    new.extend((style == Style::Latex && after.starts_with(char::is_alphabetic)).then_some(' '));
+    let takes_a_space = new.chars().count() > sources.text(old).chars().count() && after.starts_with("  ");
+    (Span { end: old.end + usize::from(takes_a_space), ..old }, new)
+}
+
+/// A side together with the `\left` or `\big` before it, which the reader passes over but LaTeX needs in place.
+fn with_sizing(sources: &Sources, side: Span) -> Span {
+    let before = sources.files[side.file].text[..side.start].trim_end();
+    let is_sizing = |name: &str| {
+        ["left", "mleft", "big", "bigg"].contains(&name.strip_suffix('l').unwrap_or(name).to_lowercase().as_str())
+    };
+    let command = before.rfind('\\').filter(|at| is_sizing(&before[at + 1..]));
+    Span { start: command.unwrap_or(side.start), ..side }
+}
+
+/// Each braced script with one added or taken away, for an index that is written in a way of the author's own.
+fn shifts(sources: &Sources, within: Span) -> Vec<Edit> {
+    let (mut edits, mut open, text) = (Vec::new(), Vec::new(), sources.text(within));
+    for (at, brace) in text.match_indices(['{', '}']) {
+        if brace == "{" {
+            open.push(text[..at].ends_with(['_', '^']));
+        } else if open.pop() == Some(true) {
+            let end = Span { start: within.start + at, end: within.start + at, ..within };
+            edits.extend(["-1", "+1"].map(|by| match text[..at].strip_suffix(by) {
+                Some(rest) => (Span { start: within.start + rest.len(), ..end }, String::new()),
+                None => (end, by.to_owned()),
+            }));
+        }
     }
+    edits
 }
 
 fn signs(sources: &Sources, within: Span) -> Vec<Edit> {
@@ -91,10 +127,29 @@ fn replacements(sources: &Sources, within: Span, old: Term, new: Term, style: St
     for found in letters.windows(sought.len().max(1)).filter(|found| found.iter().map(|(_, next)| next).eq(&sought)) {
         let ((start, _), (last, letter)) = (found[0], found[found.len() - 1]);
         let span = Span { start: within.start + start, end: within.start + last + letter.len_utf8(), ..within };
-        let is_script = sources.files[span.file].text[..span.start].ends_with(['_', '^']) && new.len() > 1;
-        edits.push((span, if is_script { format!("{{{new}}}") } else { new.clone() }));
+        edits.extend(fitted(sources, span, &new, style));
     }
     edits
+}
+
+/// The ways to put `new` in a place, with the braces and brackets that it needs there, the neatest first.
+fn fitted(sources: &Sources, place: Span, new: &str, style: Style) -> Vec<Edit> {
+    let text = &sources.files[place.file].text;
+    let (before, after) = (&text[..place.start], &text[place.end..]);
+    let is_inside =
+        |openings: &[&str], closing| openings.iter().any(|it| before.ends_with(it)) && after.starts_with(closing);
+    let wider = || Span { start: place.start - 1, end: place.end + 1, ..place };
+    let script = new.replace(" + ", "+").replace(" - ", "-");
+    if before.ends_with(['_', '^']) {
+        vec![(place, if new.len() > 1 { format!("{{{script}}}") } else { script })]
+    } else if is_inside(&["_{", "^{"], '}') {
+        let bare = (new.len() == 1).then(|| (wider(), script.clone()));
+        bare.into_iter().chain([(place, script)]).collect()
+    } else {
+        let bare =
+            (style == Style::Ascii && is_inside(&["/("], ')') && !new.contains(' ')).then(|| (wider(), new.to_owned()));
+        bare.into_iter().chain([(place, new.to_owned())]).collect()
+    }
 }
 
 /// Averages each side of the step's whole chain, so that its other links stay true.
@@ -111,7 +166,11 @@ fn expectation(theory: &Theory, id: EntryId, given: &[Term], style: Style) -> Ve
     let (names, mut edits) = (Names::at(theory, id), Vec::new());
     let links = [first].into_iter().chain((first + 1..theory.entries.len()).take_while(continues));
     for step in links.filter_map(|id| step_at(theory, id)) {
-        let spans = step.sides.into_iter().flat_map(|(left, right)| [left, right]);
+        let spans = step
+            .sides
+            .into_iter()
+            .flat_map(|(left, right)| [left, right])
+            .map(|side| with_sizing(&theory.sources, side));
         for (span, side) in spans.zip(step.formula.fact.args()).skip(usize::from(step.continues_chain)) {
             if averaged(*side, given, &names) != *side {
                 edits.push((Span { end: span.start, ..span }, opening.clone()));

@@ -1,14 +1,15 @@
 //! Puts changes of one step to the test: known counterexamples first, then new ones, then the prover.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::change::{Change, Kind, LAST_RESORT};
+use super::change::{Change, Kind, differences};
 use crate::check::context::{Context, Fact, Offer};
 use crate::check::searches::Consistency;
 use crate::check::{Checked, Verdict, guarded};
 use crate::elaborate::{EntryId, Item};
 use crate::kernel::witness::{Refuted, Witness};
-use crate::kernel::{Normalizer, Proved};
+use crate::kernel::{Form, Normalizer, Proved, with_work};
 use crate::search::holes::{self, Question};
 use crate::search::{Effort, Premise, Task, witness};
 use crate::term::{Formula, Map, Op, Relation, Term};
@@ -16,8 +17,8 @@ use crate::term::{Formula, Map, Op, Relation, Term};
 /// The changes of one step for which a counterexample is sought, and then a proof.
 const MOST_REFUTATIONS: usize = 160;
 const MOST_PROOFS: usize = 20;
-/// The undecided changes that get a long search.
-const MOST_LONG_PROOFS: usize = 4;
+/// The characters in the longest best constant that still counts as a small change.
+const LONGEST_CONSTANT: usize = 60;
 /// The kernel's work for trying a known counterexample on a change.
 const REPLAY_WORK: u64 = 100_000;
 
@@ -60,6 +61,13 @@ impl Facts {
     }
 }
 
+pub(super) enum Tried {
+    Proved(Arc<Proved>),
+    /// The change gives away more than it needs to. This one, which may be the same, is left for the end.
+    Crude(Change),
+    Failed,
+}
+
 pub(super) struct Trial<'a> {
     context: &'a Context<'a>,
     facts: &'a Facts,
@@ -86,8 +94,8 @@ impl<'a> Trial<'a> {
     }
 
     /// The cheapest changes that were neither refuted nor proved.
-    pub(super) fn take_undecided(&mut self) -> Vec<Change> {
-        self.undecided.drain(..).take(MOST_LONG_PROOFS).collect()
+    pub(super) fn take_undecided(&mut self, most: usize) -> Vec<Change> {
+        self.undecided.drain(..most.min(self.undecided.len())).collect()
     }
 
     fn stated(&self) -> &'a Formula {
@@ -98,38 +106,56 @@ impl<'a> Trial<'a> {
         self.context.assumptions(self.id).into_iter().chain(added).collect()
     }
 
-    pub(super) fn quickly(&mut self, change: &Change) -> Option<Arc<Proved>> {
+    pub(super) fn quickly(&mut self, change: &Change) -> Tried {
         let (goal, added) = (change.goal(self.stated()), assumption(change));
-        if self.is_empty(change) || self.is_refuted(&goal, added.as_ref()) || !self.is_possible(change) {
-            return None;
+        if self.is_refuted(&goal, added.as_ref()) || self.is_empty(change) || !self.is_possible(change) {
+            return Tried::Failed;
+        }
+        if let Some(instead) = self.overshoots(change) {
+            return Tried::Crude(instead);
         }
         self.proofs += 1;
         let proved = self.prove(&goal, added.as_ref(), Effort::Quick);
         self.undecided.extend(proved.is_none().then(|| change.clone()));
-        proved.filter(|proved| !self.collapses(change) && !self.bypasses_conditions(change, proved))
+        self.vetted(change, proved)
     }
 
-    pub(super) fn thoroughly(&self, change: &Change) -> Option<Arc<Proved>> {
+    pub(super) fn thoroughly(&self, change: &Change) -> Tried {
         let (goal, added) = (change.goal(self.stated()), assumption(change));
-        let mut efforts = [Effort::Quick, Effort::Full].into_iter().filter(|_| !self.context.cancelled());
-        let proved = efforts.find_map(|effort| self.prove(&goal, added.as_ref(), effort));
-        proved.filter(|proved| {
-            !self.is_empty(change) && !self.collapses(change) && !self.bypasses_conditions(change, proved)
-        })
+        let proved = (!self.context.cancelled()).then(|| self.prove(&goal, added.as_ref(), Effort::Full));
+        self.vetted(change, proved.flatten())
     }
 
-    /// The step with the best value for the hole in `open`, unless that is zero.
-    pub(super) fn filled(&self, open: &Formula) -> Option<Change> {
-        let question = Question {
-            assumptions: &self.assumptions(None),
-            goal: open,
-            companions: &[],
-            wants_instance: false,
-            progress: &|_| (),
+    /// A proved change counts only if the step still says something.
+    pub(super) fn vetted(&self, change: &Change, proved: Option<Arc<Proved>>) -> Tried {
+        let says_something = |proved: &Arc<Proved>| {
+            !self.is_empty(change) && !self.collapses(change) && !self.bypasses_conditions(change, proved)
         };
+        proved.filter(says_something).map_or(Tried::Failed, Tried::Proved)
+    }
+
+    /// The step with the best value for the hole in `open`, unless that is zero or unwieldy.
+    pub(super) fn filled(&self, open: &Formula) -> Option<(Change, Arc<Proved>)> {
+        let assumptions = &self.assumptions(None);
+        let question = Question { assumptions, goal: open, companions: &[], wants_instance: false, progress: &|_| () };
         let answer = (!self.context.cancelled()).then(|| guarded(|| holes::fill(&question)))?.ok()?.ok()?;
-        let vanishes = answer.values.iter().any(|(_, value)| is_zero(*value));
-        (!vanishes).then(|| Change::new(Kind::Constant, 0, open.fact.substitute(&answer.values)))
+        let is_fit = |(_, value): &(_, Term)| !is_zero(*value) && value.to_string().len() <= LONGEST_CONSTANT;
+        let change = Change::new(Kind::Constant, 0, open.fact.substitute(&answer.values));
+        let proved = Proved::new(&answer.proof, &change.goal(open), assumptions, &[]).ok()?;
+        answer.values.iter().all(is_fit).then(|| (change, Arc::new(proved)))
+    }
+
+    /// A flipped sign must need its term, and a new number must need to go as far as it does.
+    fn overshoots(&mut self, change: &Change) -> Option<Change> {
+        let halfway = Change { fact: change.halfway?, halfway: None, ..change.clone() };
+        let (goal, added) = (halfway.goal(self.stated()), assumption(change));
+        if *change.fact.op() == Op::Relation(Relation::Equal) || self.is_refuted(&goal, added.as_ref()) {
+            return None;
+        }
+        match change.kinds.split_last() {
+            Some((Kind::Sign, others)) => Some(Change { kinds: [others, &[Kind::Omission]].concat(), ..halfway }),
+            _ => self.prove(&goal, added.as_ref(), Effort::Quick).map(|_| Change { fact: change.fact, ..halfway }),
+        }
     }
 
     pub fn is_refuted(&mut self, goal: &Formula, added: Option<&Formula>) -> bool {
@@ -169,14 +195,24 @@ impl<'a> Trial<'a> {
         change.premise().is_none() || matches!(judge(), Consistency::Satisfiable)
     }
 
-    /// Whether the changed step compares a term with itself, or only repeats its new condition.
+    /// Whether the changed step compares a term with itself, only repeats its new condition, or has lost its subject.
     fn is_empty(&self, change: &Change) -> bool {
         let difference = |fact: Term| fact.as_difference().map(|(difference, _)| difference);
         let (&[left, right], Some(gap)) = (change.fact.args(), difference(change.fact)) else { return false };
         let may_be_identity = *change.fact.op() == Op::Relation(Relation::Equal)
             || change.kinds.iter().all(|kind| matches!(kind, Kind::Constant | Kind::Sign));
         let repeats = change.condition.and_then(difference).is_some_and(|other| is_zero(gap - other));
-        left == right || repeats || !may_be_identity && is_zero(gap)
+        left == right || repeats || !may_be_identity && is_zero(gap) || self.cancels(change) || pins(change, gap)
+    }
+
+    /// Whether a part of an inequality turns into a constant, as `||y - x||` does with `y` for `x`.
+    fn cancels(&self, change: &Change) -> bool {
+        let is_constant = |term| form(term).is_some_and(|form| form.as_constant().is_some());
+        // A number may be the right constant, but is never all that should be left of a term.
+        let may_be_number = |new: Term| new.symbols().is_empty() && !change.kinds.contains(&Kind::Omission);
+        let mut parts = differences(self.stated().fact, change.fact).into_iter().skip(1);
+        *change.fact.op() != Op::Relation(Relation::Equal)
+            && parts.any(|(old, new)| !may_be_number(new) && is_constant(new) && !is_constant(old))
     }
 
     /// Whether a new assumption gives the step outright, whatever its own conditions say.
@@ -201,10 +237,9 @@ impl<'a> Trial<'a> {
         let halves = halves.map(|half| Formula::new(conditions.clone(), half));
         let fails = |half| witness::refute(&self.assumptions(added.as_ref()), half, Effort::Quick).is_some();
         let holds = |half| self.prove(half, added.as_ref(), Effort::Quick).is_some();
-        // A last resort has to show that it says something.
-        let is_doubtful = change.cost >= LAST_RESORT && change.kinds == [Kind::Sign];
+
         let compares_with_zero = self.stated().fact.args().iter().any(|side| is_zero(*side));
-        !compares_with_zero && !halves.iter().any(fails) && (is_doubtful || halves.iter().all(holds))
+        !compares_with_zero && !halves.iter().any(fails) && halves.iter().all(holds)
     }
 }
 
@@ -212,6 +247,17 @@ fn assumption(change: &Change) -> Option<Formula> {
     change.assumption.map(|fact| Formula::new(Vec::new(), fact))
 }
 
+/// Whether the new condition gives a name the one number at which both sides agree, as `t = 1` does for `t (1 - t) <= 0`.
+fn pins(change: &Change, gap: Term) -> bool {
+    let Some((Op::Relation(Relation::Equal), &[name, value])) = change.condition.map(Term::view) else { return false };
+    let name = name.head().filter(|_| name.args().is_empty() && value.symbols().is_empty());
+    name.is_some_and(|name| is_zero(gap.substitute(&[(name, value)])))
+}
+
+fn form(term: Term) -> Option<Rc<Form>> {
+    with_work(100_000, || term.is_closed().then(|| Normalizer::default().form(term).ok())?)
+}
+
 pub(super) fn is_zero(term: Term) -> bool {
-    crate::kernel::with_work(100_000, || Normalizer::default().form(term).is_ok_and(|form| form.is_zero()))
+    form(term).is_some_and(|form| form.is_zero())
 }
