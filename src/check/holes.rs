@@ -9,11 +9,12 @@ use super::searches::{content, contents};
 use super::workers::guarded;
 use crate::elaborate::EntryId;
 use crate::kernel::Proof;
-use crate::search::holes::{self, Question, is_hole};
+use crate::search::Effort;
+use crate::search::holes::{self, Question, Unfilled, is_hole};
 
-use crate::term::{Formula, Symbol};
+use crate::term::{Formula, Symbol, Term};
 
-pub(super) type Filling = Result<(Arc<Filled>, Proof), String>;
+pub(super) type Filling = Result<(Arc<Filled>, Proof), Unfilled>;
 
 pub(super) fn has_holes(formula: &Formula) -> bool {
     content(formula).symbols().iter().any(|symbol| is_hole(*symbol))
@@ -33,7 +34,11 @@ impl Context<'_> {
             wants_instance: true,
             progress: self.progress,
         };
-        match self.cache.fillings.get_or(key, || guarded(|| answer(&question))?) {
+        let search = || guarded(|| answer(&question)).map_err(|reason| Unfilled { reason, guess: None })?;
+        let filling = self.cache.fillings.get_or(key, search);
+        match filling
+            .or_else(|Unfilled { reason, guess }| guess.and_then(|guess| self.confirm(id, offer, guess)).ok_or(reason))
+        {
             Ok((filled, proof)) => State::Found(Arc::new(Found {
                 uses: used(&proof, offer).unwrap_or_default(),
                 serves: Fact::new(filled.goal.clone()),
@@ -42,6 +47,19 @@ impl Context<'_> {
             })),
             Err(reason) => State::Stopped(reason),
         }
+    }
+
+    /// A value that the assumptions alone did not prove, with the earlier steps.
+    fn confirm(&self, id: EntryId, offer: &Offer, guess: (Symbol, Term)) -> Option<(Arc<Filled>, Proof)> {
+        let (stated, values) = (&self.step(id).formula, vec![guess]);
+        let goal = Formula::new(stated.conditions.clone(), stated.fact.substitute(&values));
+        let proof = self.with_task(id, &goal, offer, |task| {
+            let has_more = task.premises.iter().any(|premise| !premise.assumed) || task.induction;
+            let efforts = [Effort::Quick, Effort::Full].into_iter().take(if self.hasty { 1 } else { 2 });
+            efforts.filter(|_| has_more).find_map(|effort| self.cache.prove(task, effort).ok())
+        })?;
+        let remarks = vec!["not shown to be tight: the solver finds no better value".into()];
+        Some((Arc::new(Filled { values, goal, remarks, worst: None, tight: false }), proof))
     }
 
     /// The other steps that share a hole with this one, through a definition or as links of one statement.

@@ -73,7 +73,7 @@ impl Context<'_> {
             let offer = self.offer(id, |other| self.believed(other, fresh.get(&other).unwrap_or(&before[&other])));
             let state = match &before[&id] {
                 State::Refuted(_) => continue,
-                State::Found(found) if found.filled.is_some() => continue,
+                State::Found(found) if found.filled.is_some() && used(&found.proof, &offer).is_some() => continue,
                 State::Found(found) if used(&found.proof, &offer).is_some() => {
                     // Trying now spares one round for each link in a run of steps that inherit a mistake.
                     let witness = suspects.contains(&id).then(|| self.refute(id, Effort::Quick)).flatten();

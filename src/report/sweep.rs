@@ -34,7 +34,12 @@ fn table(sweep: &Sweep, column: &Column) -> String {
                     place.to_string(),
                     value.to_string(),
                     decimal,
-                    (if *tight { "proved, tight" } else { "proved" }).to_owned(),
+                    match (tight, number) {
+                        (false, _) => "proved",
+                        (true, Some(_)) => "proved, tight",
+                        (true, None) => "proved, tight at one setting",
+                    }
+                    .to_owned(),
                 ]
             }
             Err(reason) => [place.to_string(), "unknown".to_owned(), String::new(), reason.clone()],

@@ -32,6 +32,86 @@ fn assert_near(value: &str, expected: f64) {
     assert!((-1e-8..1e-6).contains(&(found / expected - 1.0)), "{found} for {expected}");
 }
 
+/// Each line with a hole ends with `#= VALUE`, as [`values`] spells it. An instance is optional without `!`.
+fn assert_labelled(text: &str) {
+    let claims: Vec<(&str, &str)> = text.lines().filter_map(|line| line.split_once("#= ")).collect();
+    let found = values(text);
+    assert_eq!(found.len(), claims.len());
+    let wrong: Vec<_> = claims
+        .iter()
+        .zip(found)
+        .filter(|((_, expected), found)| expected != found && *expected != found.trim_end_matches('!'))
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn single_steps_of_many_methods() {
+    assert_labelled(include_str!("samples/constants/steps.txt"));
+}
+
+#[test]
+fn holes_beside_maxima_norms_and_numbers() {
+    assert_labelled(include_str!("samples/constants/shapes.txt"));
+}
+
+#[test]
+fn holes_beside_expectations() {
+    assert_labelled(include_str!("samples/constants/random.txt"));
+}
+
+#[test]
+fn worst_cases_of_many_methods() {
+    assert_labelled(include_str!("samples/constants/worst.txt"));
+}
+
+#[test]
+fn a_bound_in_several_dimensions_comes_with_points_that_break_a_stronger_one() {
+    let checked = check(
+        "operator A: strongly_monotone(1), lipschitz(2)\nvector x, y
+        lemma: ||x - y - (A(x) - A(y))/4||^2 <= ?c ||x - y||^2",
+    );
+    let filled = checked.steps[0].filled.as_ref().unwrap();
+    assert_eq!((filled.values[0].1.to_string().as_str(), filled.tight), ("3/4", false));
+    assert!(filled.remarks[0].starts_with("within a relative 2e-6 of the best that the class"), "{:?}", filled.remarks);
+    // A rotation by 60 degrees, scaled by 2.
+    assert_eq!(filled.worst.as_deref(), Some("roughly y = 0, A(y) = 0, x = (1, 0), A(x) = (1, 1.73)"));
+}
+
+#[test]
+fn an_unproved_value_may_lean_on_proved_steps_only() {
+    let setting = "real m\nfunction f: smooth(1)\nassume for all u: f(u) >= m\nindex k, j\nvector x_k\n";
+    let claim = "lemma: sum_{j=0}^{k} ||grad f(x_j)||^2 <= ?c (f(x_0) - m)";
+    let after = |gain: &str| {
+        values(&format!("{setting}{DESCENT}lemma: f(x_{{k+1}}) <= f(x_k) - {gain} ||grad f(x_k)||^2\n{claim}"))
+    };
+    assert_eq!(after("1/2")[1].trim_end_matches('!'), "2");
+    let broken = after("1");
+    assert_eq!(broken[0], "refuted");
+    assert!(broken[1].trim_end_matches('!') == "2" || broken[1].contains("seems to be 2,"), "{broken:?}");
+}
+
+#[test]
+fn a_long_recurrence_of_irrational_steps_is_enclosed() {
+    let method = "real t_k\nassume t_0 = 1, t_{k+1} = (1 + sqrt(1 + 4 t_k^2))/2, y_0 = x_0
+        assume x_{k+1} = y_k - grad f(y_k), y_{k+1} = x_{k+1} + (t_k - 1)/t_{k+1} (x_{k+1} - x_k)
+        lemma: f(x_14) - f(x^*) <= ?c ||x_0 - x^*||^2";
+    // The worst function has one slope along the whole path, which the method follows for this distance.
+    let (mut t, mut x, mut y) = (1.0_f64, 0.0, 0.0);
+    for _ in 0..14 {
+        let next = (1.0 + (1.0 + 4.0 * t * t).sqrt()) / 2.0;
+        (t, x, y) = (next, y + 1.0, y + 1.0 + (t - 1.0) / next * (y + 1.0 - x));
+    }
+    assert_near(&values(&format!("{SMOOTH}{method}"))[0], 1.0 / (4.0 * x + 2.0));
+}
+
+#[test]
+fn weights_are_shared_by_claims_and_may_stand_beside_an_index() {
+    let claims = "define V_k = k (f(x_k) - f(x^*)) + ?a ||x_k - x^*||^2
+        lemma: V_{k+1} <= V_k\nlemma: V_k <= (k + 1)/2 ||x_k - x^*||^2";
+    assert_eq!(values(&format!("{SMOOTH}{DESCENT}{claims}")), ["1/2", "1/2"]);
+}
+
 #[test]
 fn worst_cases_are_exact_and_attained() {
     let claims = "lemma: f(x_7) - f(x^*) <= ?c ||x_0 - x^*||^2
@@ -102,7 +182,7 @@ fn formulas_have_their_cases_and_roots() {
         lemma: ||x - y||^2 <= <grad f(x) - grad f(y), x - y>/?c
         lemma: <x, y> <= ?c ||x|| ||y||
         lemma: ||eta x + y||^2 = ?c ||x||^2 + 2 eta <x, y> + ||y||^2";
-    assert_eq!(values(text), ["max((L eta - 1)^2, (1 - eta mu)^2)!", "L mu/(L + mu)!", "mu!", "1", "eta^2"]);
+    assert_eq!(values(text), ["max((L eta - 1)^2, (1 - eta mu)^2)!", "L mu/(L + mu)!", "mu!", "1!", "eta^2"]);
 }
 
 #[test]
@@ -118,13 +198,13 @@ fn expectations_are_split_into_means_and_variances() {
     let text = "index k\nrandom i, i_k\nfunction f_i: strongly_convex(1/4), smooth(1)\nvector x^*, x_k
         assume grad f_i(x^*) = 0, x_{k+1} = x_k - grad f_{i_k}(x_k)
         lemma: E_k[||x_{k+1} - x^*||^2] <= ?c ||x_k - x^*||^2";
-    assert_eq!(values(text)[0].trim_end_matches('!'), "9/16");
+    assert_eq!(values(text), ["9/16!"]);
 }
 
 #[test]
 fn links_that_share_a_hole_get_one_value() {
     let found = values("vector u, v\nlemma: 2 <u, v> <= ?c (||u||^2 + ||v||^2) <= 3 (||u||^2 + ||v||^2)");
-    assert_eq!(found[0].trim_end_matches('!'), found[1].trim_end_matches('!'));
+    assert!(found == ["1!", "1"] || found == ["3", "3!"], "{found:?}");
 }
 
 #[test]

@@ -17,6 +17,11 @@ const FEW: usize = 120;
 /// Proves a quadratic inequality that has no hole. This reaches what filling a hole gives: claims over many steps,
 /// if their parameters are mere scales, and claims that only just hold.
 pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
+    prove_with(assumptions, goal, false)
+}
+
+/// With `thorough`, the claim's cases get the full general search.
+pub fn prove_with(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> Option<Proof> {
     let (small, large) = match goal.fact.view() {
         (Op::Relation(Relation::LessEqual), &[small, large])
         | (Op::Relation(Relation::GreaterEqual), &[large, small]) => (small, large),
@@ -24,7 +29,8 @@ pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
     };
     let part = |conditions: &[Term], fact: Term| {
         let part = Formula::new([&goal.conditions, conditions].concat(), fact);
-        prove(assumptions, &part).or_else(|| general_proof(assumptions, &part, false).ok())
+        let is_last = Cases::of_parameters(fact).is_none() && shape::squared(fact).is_none();
+        prove_with(assumptions, &part, thorough).or_else(|| general_proof(assumptions, &part, thorough && is_last).ok())
     };
     if let Some(cases) = Cases::of(goal.fact) {
         let case = |at: usize| part(&[], cases.facts[at]);
@@ -35,7 +41,7 @@ pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
         return cases.prove(assumptions, &goal.conditions, &[], [&case(0)?, &case(1)?]).ok();
     }
     if let Some(squared) = shape::squared(goal.fact) {
-        let lemma = prove(assumptions, &Formula::new(goal.conditions.clone(), squared))?.theorem().clone();
+        let lemma = part(&[], squared)?.theorem().clone();
         return Proof::new(Known::new(assumptions, &goal.conditions).ok()?.search(goal.fact, &[lemma], false)?, goal)
             .ok();
     }

@@ -90,7 +90,7 @@ mod tests {
         assert_eq!(guess(5, |n| Rat::new(1, 4 * n + 2)).unwrap(), "1/(2 (1 + 2 N))");
         assert_eq!(guess(4, |n| Rat::new(1, 4).pow(n as u32)).unwrap(), "(1/4)^N");
         let root = |n: i64| 1.0 / ((n + 1) as f64).sqrt();
-        assert_eq!(guess(8, |n| simplest_rational(root(n), root(n) * 1.000_000_9)).unwrap(), "sqrt(1/(1 + N))");
+        assert_eq!(guess(8, |n| simplest_rational(root(n), root(n) * 1.000_000_9)).unwrap(), "1/sqrt(1 + N)");
     }
 
     #[test]

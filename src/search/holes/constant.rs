@@ -10,9 +10,9 @@ use super::tightness::{Bound, Tightness};
 use super::worst::{self, Worst};
 use super::{Answer, Question, Unfilled, filled, formula, general_proof, several, show, sides, tightness};
 use crate::algebra::Rat;
-use crate::kernel::{Normalizer, Proof, Rejection};
+use crate::kernel::{Normalizer, Proof, Rejection, render};
 use crate::search::solver::{Failure, Real, simplest_between};
-use crate::term::{Op, Relation, Symbol, Term};
+use crate::term::{Op, Relation, Sort, Symbol, Term};
 
 /// With no more numbers and vectors than this, an irrational value is first looked for as a square root.
 const FEW_ATOMS: usize = 8;
@@ -30,15 +30,14 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     if let Some(cases) = sides::Cases::of(goal.fact) {
         return several::fill_cases(question, hole, &cases);
     }
-    let shape = Shape::of(goal.fact, hole)?;
-    let conditions = [&goal.conditions[..], &shape.norms].concat();
-    let mut model = Model::new(assumptions, &conditions, shape.fact)?;
+    let shape = Shape::of(question, hole)?;
+    let mut model = shape.model(question, false)?;
     model.check_region()?;
     if model.goal.numerator().degree_in(hole.into()) == 0 {
-        return Err(Unfilled("the assumptions make the term with the hole zero, so no value is best".into()));
+        return Err(Unfilled::new("the assumptions make the term with the hole zero, so no value is best"));
     }
     let by_formula = |model: &Model, thorough: bool| match model.is_rounded {
-        true => by_formula(question, &shape, &Model::exact(assumptions, &conditions, shape.fact)?, thorough),
+        true => by_formula(question, &shape, &shape.model(question, true)?, thorough),
         false => by_formula(question, &shape, model, thorough),
     };
     let units = Units::of(&model, &[]);
@@ -46,6 +45,7 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
         return by_formula(&model, true);
     }
     let closed_form = |model: &Model| (model.atoms.len() <= FEW_ATOMS).then(|| by_formula(model, false).ok())?;
+    let units = if model.has_short_step() && model.prefer_gradients() { Units::of(&model, &[]) } else { units };
     let mut answer = certified(question, &shape, &mut model, &units, &closed_form);
     if matches!(answer, Err(Uncertified::Inaccurate(_))) && model.prefer_gradients() {
         let units = Units::of(&model, &[]);
@@ -63,19 +63,23 @@ fn proof(question: &Question, hole: Symbol, value: Term, thorough: bool) -> Resu
     let (assumptions, goal) = (question.assumptions, filled(question.goal, &[(hole, value)]));
     general_proof(assumptions, &goal, false)
         .or_else(|reason| if thorough { show(assumptions, &goal) } else { Err(reason) })
-        .map_err(|reason| Unfilled(format!("the best value seems to be {value}, but {reason}")))
+        .map_err(|reason| Unfilled::unproved(hole, value, &reason))
 }
 
 fn by_formula(question: &Question, shape: &Shape, model: &Model, thorough: bool) -> Result<Answer, Unfilled> {
     let (solver, hole) = (Solver { tick: question.progress }, shape.hole);
     let (value, settings) = formula::find(solver, model, &Units::of(model, &[]), hole)?;
     let (value, setting) = (shape.constant(value, &settings).ok_or_else(unsolvable)?, &settings[0]);
-    if shape.names_a_norm(value) {
-        return Err(Unfilled(format!(
-            "the best factor seems to be {value}, which depends on the vectors; square the norms"
-        )));
-    }
-    let proof = proof(question, hole, value, thorough)?;
+    let proved = |value: Term| Ok((value, proof(question, hole, value, thorough)?));
+    // A limit of best values that can be proved is the weakest of them.
+    let (value, proof) = match shape.free_of_norms(value, setting)[..] {
+        [same] if same == value => proved(without_pole(value, &settings)),
+        ref limits => limits.iter().find_map(|limit| proved(*limit).ok()).ok_or_else(|| {
+            Unfilled::new(format!(
+                "the best factor seems to be {value}, which depends on the vectors; square the norms"
+            ))
+        }),
+    }?;
     let judged = || {
         let mut sample = Sample::new(model, setting).filter(|_| question.wants_instance)?;
         let (maximize, worst) = optimize(solver, &mut sample, hole, true).ok()?;
@@ -85,8 +89,26 @@ fn by_formula(question: &Question, shape: &Shape, model: &Model, thorough: bool)
     Ok(Answer::single(hole, value, proof, judged().unwrap_or_else(Tightness::not_shown)))
 }
 
+/// A minimum of positive pieces, of which one is infinite somewhere, as the reciprocal of a maximum.
+fn without_pole(value: Term, settings: &[Setting]) -> Term {
+    let (Op::Min, pieces) = value.view() else { return value };
+    let forms: Vec<_> = pieces.iter().filter_map(|piece| Normalizer::default().form(*piece).ok()).collect();
+    let somewhere =
+        |term: Term, test: fn(&Rat) -> bool| settings.iter().filter_map(|at| evaluate(term, at)).any(|at| test(&at));
+    let divisors =
+        forms.iter().flat_map(|form| form.denominator()).map(|(factor, _)| render(&factor.clone().into(), Sort::Real));
+    let has_pole = divisors
+        .into_iter()
+        .any(|divisor| somewhere(divisor, Rat::is_negative) && somewhere(divisor, Rat::is_positive));
+    let inverses: Vec<Term> = forms.iter().filter_map(|form| Some(tidy(&form.recip()?, &settings[0]))).collect();
+    match has_pole && inverses.len() == pieces.len() && !somewhere(value, Rat::is_negative) {
+        true => Term::from(1) / Term::new(Op::Max, &inverses),
+        false => value,
+    }
+}
+
 fn unsolvable() -> Unfilled {
-    Unfilled("the term around the hole cannot be solved for it; put the hole in front of a term".into())
+    Unfilled::new("the term around the hole cannot be solved for it; put the hole in front of a term")
 }
 
 /// Whether larger values of the hole are the stronger, and the worst case.
@@ -101,14 +123,14 @@ pub fn optimize(solver: Solver, sample: &mut Sample, hole: Symbol, wide: bool) -
         .map(|(_, value)| value.to_f64())
         .sum::<f64>();
     let last = terms.iter().rfind(|(slot, _)| !matches!(slot, Slot::Inner(..)));
-    let written = sides::helps(sample.model.claim, hole.into());
+    let written = sides::helps(sample.model.written, hole.into());
     let maximize = written.map_or(last.map_or(trace, |(_, value)| value.to_f64()) < 0.0, |helps| !helps);
     let solve = |maximize| worst::solve(solver, sample, &problem, maximize, wide).map(|worst| (maximize, worst));
     solve(maximize).or_else(|failure| if failure == Failure::Unbounded { solve(!maximize) } else { Err(failure) })
 }
 
 pub fn explain(failure: Failure, model: &Model) -> Unfilled {
-    Unfilled(match (failure, model.open_count()) {
+    Unfilled::new(match (failure, model.open_count()) {
         (Failure::Infeasible, Some(count)) => format!("no constant was found for all {count}; give it a value, as in `--set {count}=10`, or try `verify sweep`"),
         (Failure::Infeasible, None) => "no constant makes the claim follow from the class inequalities at its points; it may be false for every value".into(),
         (Failure::Unbounded, _) => "the claim seems to hold for every value of the hole, so none is best".into(),
@@ -146,11 +168,13 @@ fn certified(
     })?;
     let certify = |round: &'_ worst::Round| solver.certify(&round.estimate).map(|found| (found, round.picks.clone()));
     let found = certify(&worst.rounds[0]).or_else(|| worst.rounds[1..].last().and_then(certify));
-    let near = worst.rounds[0].estimate.value.narrow();
     let ((certificate, exact), picks) = found.ok_or_else(|| {
-        Uncertified::Inaccurate(Unfilled(format!(
-            "the best value is near {near:.7e}, but no exact certificate was found"
-        )))
+        Uncertified::Inaccurate(match worst.rounds[0].estimate.limit().map(Real::narrow) {
+            Some(near) if near != 0.0 => {
+                Unfilled::new(format!("the best value is near {near:.7e}, but no exact certificate was found"))
+            }
+            _ => explain(Failure::Stalled, model),
+        })
     })?;
     if !exact && let Some(answer) = closed_form(model) {
         return Ok(answer);
@@ -170,7 +194,6 @@ fn certified(
     let tightness = tightness::judge(question, Bound { shape, value, rises, null }, &mut sample, &worst);
     let (goal, lemma) = (filled(question.goal, &[(hole, value)]), model.known.close(lemma)?);
     let theorem = model.known.conclude(goal.fact, lemma);
-    let theorem = theorem
-        .ok_or_else(|| Unfilled(format!("the best value seems to be {value}, but the claim with it was not proved")))?;
+    let theorem = theorem.ok_or_else(|| Unfilled::unproved(hole, value, "the claim with it was not proved"))?;
     Ok(Answer::single(hole, value, Proof::new(theorem, &goal)?, tightness))
 }

@@ -30,7 +30,8 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
     let region = Region::new(model, units);
     let names = region.names.clone();
     let listed = names.iter().map(Term::to_string).collect::<Vec<_>>().join(", ");
-    let give_up = |what: &str| Unfilled(format!("{what}; give {listed} values with `--set` to get a proved number"));
+    let give_up =
+        |what: &str| Unfilled::new(format!("{what}; give {listed} values with `--set` to get a proved number"));
     if model.atoms.len() > MOST_ATOMS {
         return Err(give_up("a formula is searched for only over a few steps"));
     }
@@ -50,7 +51,7 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
         Some((_, failure)) if observed.is_empty() => return Err(explain(*failure, model)),
         Some((setting, failure @ Failure::Infeasible)) if failures.len() > SETTINGS / 10 => {
             let at: Vec<String> = names.iter().map(|name| format!("{name} = {:.3}", setting[name].to_f64())).collect();
-            return Err(Unfilled(format!("at {}, {}", at.join(", "), explain(*failure, model).0)));
+            return Err(Unfilled::new(format!("at {}, {}", at.join(", "), explain(*failure, model).reason)));
         }
         _ if observed.is_empty() => return Err(give_up("no values of the parameters were found at which to solve")),
         _ => {}
@@ -130,7 +131,13 @@ impl Search<'_> {
         let (region, units) = (&self.region, self.region.units);
         let unit = monomial(units, &units.powers(Quantity::Atom(self.hole.into())));
         let spell = |(rational, sign, radicand): &(Form, i64, Form)| {
-            let rational = region.restored(rational, unit)?;
+            // A unit may have roots of the scales, which read better under one sign.
+            let has_root = |form: &Form| form.variables().iter().any(|atom| *atom.op() == Op::Sqrt);
+            let (square, rational) =
+                (region.restored(&rational.pow(2), unit.pow(2))?, region.restored(rational, unit)?);
+            if *sign == 0 && value > 0.0 && has_root(&rational) && !has_root(&square) {
+                return Some(tidy_root(&square, std::slice::from_ref(setting)));
+            }
             let root = tidy_root(&*region.restored(radicand, unit.pow(2))?, std::slice::from_ref(setting));
             let root = if *sign < 0 { -root } else { root };
             Some(match (*sign == 0, rational.is_zero()) {

@@ -5,6 +5,7 @@ use super::model::curvatures;
 use super::numbers::evaluate;
 use super::program::{Instance, Slot, Vector, rational_entries};
 use super::sample::{Sample, Setting};
+use super::shape::is_helper;
 use crate::algebra::Rat;
 use crate::kernel::witness::{Case, Curve, End, Interval, Object};
 use crate::kernel::{Normalizer, Theorem, lower_curvature, upper_curvature};
@@ -20,10 +21,14 @@ pub fn cases(
 ) -> Option<Vec<(Symbol, Case)>> {
     let entry = |at: usize, slot: Slot| instances[at].get(&slot).copied().unwrap_or(0.0);
     let lasts = |slot: Slot| entry(0, slot) > 0.5 * entry(1, slot);
-    let mut steady = (0..sample.vectors.len()).filter(|&a| lasts(Slot::Inner(a, a)));
-    let axis = steady.clone().find(|&a| sample.model.inputs.contains(&sample.vectors[a])).or(steady.next())?;
-    let along =
-        |a: usize| [0, 1].map(|at| Wide::from(entry(at, Slot::inner(a, axis)) / entry(at, Slot::Inner(axis, axis))));
+    let steady = (0..sample.vectors.len()).filter(|&a| lasts(Slot::Inner(a, a)));
+    let axis = steady.clone().find(|&a| sample.model.inputs.contains(&sample.vectors[a])).or(steady.clone().next())?;
+    let along = |a: usize| {
+        // A gradient that a set absorbs has inner products with the points of that set only.
+        let mut others = [axis].into_iter().chain(steady.clone());
+        let b = others.find(|&b| instances[0].contains_key(&Slot::inner(a, b))).unwrap_or(axis);
+        [0, 1].map(|at| Wide::from(entry(at, Slot::inner(a, b)) / entry(at, Slot::inner(b, axis))))
+    };
     let noise = |a: usize| 1e-9 * (entry(1, Slot::Inner(a, a)) / entry(1, Slot::Inner(axis, axis))).sqrt();
     let units: Vec<(usize, Vector)> = (0..sample.vectors.len()).map(|a| (a, Vector::default())).collect();
     let directions = null.unwrap_or(&units);
@@ -108,20 +113,23 @@ pub fn cases(
     Some(as_cases(sample, objects))
 }
 
-/// For a model with one function or operator: the lines of its extreme slopes through 0, with the iterates at 1.
+/// For a model with one function, family or operator: the lines of its extreme slopes through 0, with the iterates,
+/// or else one point, at 1.
 /// Where several instances are worst the solver gives a blend, which lies on no line, of what are often these.
 pub fn extremes(sample: &Sample) -> Vec<Vec<(Symbol, Case)>> {
     let model = sample.model;
-    let Some(&[map, ..]) = model.oracles.first() else { return Vec::new() };
-    if map.head().is_none() || !map.args().is_empty() || model.oracles.iter().any(|[other, ..]| *other != map) {
+    let mut declared = model.oracles.iter().map(|[map, ..]| *map).filter(|map| map.head().is_some());
+    let Some(map) = declared.next().filter(|map| declared.all(|other| other.head() == map.head())) else {
         return Vec::new();
-    }
+    };
     let mut slopes = Vec::new();
     for fact in model.known.facts.iter().map(Theorem::conclusion) {
         let (Op::Is(class), &[subject, constant]) = fact.view() else { continue };
         let constant =
             model.known.normalizer.fresh().form(constant).ok().and_then(|form| sample.set(&form)?.as_constant());
-        let Some(constant) = constant.filter(|constant| subject == map && constant.is_positive()) else { continue };
+        let Some(constant) = constant.filter(|constant| subject.head() == map.head() && constant.is_positive()) else {
+            continue;
+        };
         match class {
             Class::StronglyConvex | Class::StronglyMonotone | Class::UpperSmooth => slopes.push(constant),
             Class::Cocoercive => slopes.push(constant.recip()),
@@ -129,16 +137,18 @@ pub fn extremes(sample: &Sample) -> Vec<Vec<(Symbol, Case)>> {
             _ => {}
         }
     }
-    let with = |slope: Rat| {
+    let moving: Vec<Term> = model.inputs.iter().copied().filter(|input| input.mentions_process()).collect();
+    let starts: Vec<&[Term]> = if moving.is_empty() { model.inputs.chunks(1).take(3).collect() } else { vec![&moving] };
+    let with = |slope: Rat, moved: &[Term]| {
         let line = [slope, Rat::ZERO];
         let object = match map.is(Sort::Operator) {
             true => Object::Affine(vec![line.to_vec()]),
             false => Object::Function(Rat::ZERO, vec![Curve { knots: Vec::new(), lines: vec![line] }]),
         };
-        let start = |input: &Term| (*input, Object::Numbers(vec![i64::from(input.mentions_process()).into()]));
+        let start = |input: &Term| (*input, Object::Numbers(vec![i64::from(moved.contains(input)).into()]));
         as_cases(sample, model.inputs.iter().map(start).chain([(map, object)]).collect())
     };
-    slopes.into_iter().map(with).collect()
+    slopes.iter().flat_map(|slope| starts.iter().map(|moved| with(slope.clone(), moved))).collect()
 }
 
 fn as_cases(sample: &Sample, mut objects: Vec<(Term, Object)>) -> Vec<(Symbol, Case)> {
@@ -152,7 +162,10 @@ fn as_cases(sample: &Sample, mut objects: Vec<(Term, Object)>) -> Vec<(Symbol, C
     objects.extend(start.keys().map(|index| (*index, Object::Numbers(vec![Rat::ZERO]))));
     let subscript = |term: &Term| evaluate(Normalizer::default().canonical(*term).ok()?, &start)?.to_i64();
     let case = |(name, object): (Term, Object)| {
-        Some((name.head()?, Case::Given(name.args().iter().map(subscript).collect(), object)))
+        Some((
+            name.head().filter(|_| !is_helper(name))?,
+            Case::Given(name.args().iter().map(subscript).collect(), object),
+        ))
     };
     objects.into_iter().filter_map(case).collect()
 }

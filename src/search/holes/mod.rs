@@ -18,6 +18,7 @@ mod sample;
 mod several;
 mod shape;
 mod sides;
+mod steps;
 mod tightness;
 mod worst;
 
@@ -61,34 +62,49 @@ impl Answer {
 }
 
 /// Why no value was found or proved.
-#[derive(Debug)]
-pub struct Unfilled(pub String);
+#[derive(Clone, Debug)]
+pub struct Unfilled {
+    pub reason: String,
+    /// The value that seems best, which earlier steps may yet help to prove.
+    pub guess: Option<(Symbol, Term)>,
+}
 
-impl From<Rejection> for Unfilled {
-    fn from(rejection: Rejection) -> Unfilled {
-        Unfilled(format!("no value was found for the hole: {rejection}"))
+impl Unfilled {
+    fn new(reason: impl Into<String>) -> Unfilled {
+        Unfilled { reason: reason.into(), guess: None }
+    }
+
+    fn unproved(hole: Symbol, value: Term, why: &str) -> Unfilled {
+        Unfilled { reason: format!("the best value seems to be {value}, but {why}"), guess: Some((hole, value)) }
     }
 }
 
-pub fn fill(question: &Question) -> Result<Answer, String> {
+impl From<Rejection> for Unfilled {
+    fn from(rejection: Rejection) -> Unfilled {
+        Unfilled::new(format!("no value was found for the hole: {rejection}"))
+    }
+}
+
+pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     let goal = question.goal;
-    let outcome = match holes_in(goal.fact)[..] {
+    match holes_in(goal.fact)[..] {
         _ if goal.conditions.iter().any(|condition| !holes_in(*condition).is_empty()) => {
-            Err(Unfilled("a hole in an `if` condition has no best value; put it in the conclusion".into()))
+            Err(Unfilled::new("a hole in an `if` condition has no best value; put it in the conclusion"))
         }
         [hole] if potential::calls(goal.fact).is_empty() && question.companions.is_empty() => {
-            constant::fill(question, hole)
+            constant::fill(question, hole).or_else(|reason| {
+                steps::count(goal.fact).and_then(|count| steps::fill(question, hole, count)).unwrap_or(Err(reason))
+            })
         }
         [hole]
             if claims(question)
                 .iter()
                 .all(|claim| potential::calls(claim.fact).is_empty() && holes_in(claim.fact).len() == 1) =>
         {
-            several::fill_links(question, hole)
+            several::fill_links(question, hole).map_err(|unfilled| Unfilled::new(unfilled.reason))
         }
         _ => potential::fill(question),
-    };
-    outcome.map_err(|Unfilled(reason)| reason)
+    }
 }
 
 /// The value of a term without parameters, to 50 bits or more if it is irrational.
@@ -106,7 +122,7 @@ fn claims<'a>(question: &Question<'a>) -> Vec<&'a Formula> {
 
 /// Proves a claim that has no hole left.
 fn show(assumptions: &[&Formula], claim: &Formula) -> Result<Proof, String> {
-    prove(assumptions, claim).map_or_else(|| general_proof(assumptions, claim, true), Ok)
+    certificate::prove_with(assumptions, claim, true).map_or_else(|| general_proof(assumptions, claim, true), Ok)
 }
 
 /// In alphabetical order.

@@ -38,6 +38,11 @@ pub fn evaluate(term: Term, setting: &Setting) -> Option<Rat> {
     }
 }
 
+/// What the form tends to as `variable` grows, if that is finite.
+pub fn limit(form: &Form, variable: Term) -> Option<Form> {
+    form.substitute(variable, &Form::variable(variable).recip()?)?.substitute(variable, &Form::zero())
+}
+
 /// The form as a product of factors, each written so that it is positive at `setting`.
 pub fn tidy(form: &Form, setting: &Setting) -> Term {
     if let Some(value) = form.as_constant() {
@@ -114,6 +119,16 @@ pub fn tidy_root(form: &Form, settings: &[Setting]) -> Term {
     let outside = tidy(&if negative { -&outside } else { outside }, setting);
     let changes_sign = settings.iter().any(|at| evaluate(outside, at).is_some_and(|value| value.is_negative()));
     let outside = if changes_sign { outside.under(Op::Abs) } else { outside };
+    if let Some(below) = inside.recip().filter(|below| below.as_poly().is_some() && below.as_constant().is_none()) {
+        let root = tidy(&below, setting).under(Op::Sqrt);
+        return match (outside.view(), outside.as_number()) {
+            ((Op::Div, &[top, bottom]), _) => top / (bottom * root),
+            (_, Some(number)) if !number.is_integer() => {
+                Term::from(number.numerator()) / (Term::from(number.denominator()) * root)
+            }
+            _ => outside / root,
+        };
+    }
     match tidy(&inside, setting) {
         one if one == 1.into() => outside,
         inside if outside == 1.into() => inside.under(Op::Sqrt),

@@ -2,9 +2,11 @@
 
 use super::program::{Slot, Solver};
 use super::sample::Sample;
+use super::shape::is_helper;
 use crate::algebra::{Poly, Rat};
+use crate::search::solver::dense::add_scaled;
 use crate::search::witness::show_value;
-use crate::term::Symbol;
+use crate::term::{Op, Sort, Symbol, Term};
 
 /// Every inner product is an unknown, so the work grows as the sixth power of this.
 const MOST_VECTORS: usize = 16;
@@ -26,13 +28,28 @@ pub fn failing(solver: Solver, sample: &mut Sample, hole: Symbol, value: &Rat) -
         false => (0..problem.vectors).map(|a| entry(Slot::Inner(a, a))).find(|size| *size > 0.0).unwrap_or(1.0),
     };
     let coordinates = coordinates(problem.vectors, |a, b| entry(Slot::inner(a, b)) / unit);
-    let vectors = sample.vectors.iter().zip(coordinates).map(|(name, row)| match rounded(&row) {
-        row if row.iter().all(|value| *value == 0.0) => format!("{name} = 0"),
-        row => format!("{name} = {}", show_value(&row)),
+    let place = |atom: Term| {
+        let mut row = vec![0.0; coordinates.first().map_or(0, Vec::len)];
+        sample.image(atom).terms().iter().for_each(|(a, by)| add_scaled(&mut row, by.to_f64(), &coordinates[*a]));
+        rounded(&row)
+    };
+    let atoms = sample.model.atoms.iter().filter(|atom| atom.is(Sort::Vector) && !is_helper(**atom));
+    let vectors = atoms.map(|atom| match place(*atom) {
+        row if row.iter().all(|value| *value == 0.0) => format!("{} = 0", spelled(*atom)),
+        row => format!("{} = {}", spelled(*atom), show_value(&row)),
     });
     let numbers = sample.scalars.iter().enumerate();
-    let numbers = numbers.map(|(at, name)| format!("{name} = {}", rounded(&[entry(Slot::Scalar(at)) / unit])[0]));
+    let numbers =
+        numbers.map(|(at, name)| format!("{} = {}", spelled(*name), rounded(&[entry(Slot::Scalar(at)) / unit])[0]));
     Some(format!("roughly {}", vectors.chain(numbers).collect::<Vec<_>>().join(", ")))
+}
+
+/// With `x_{k+1}` for the normal form's `x_{1+k}`.
+fn spelled(atom: Term) -> Term {
+    atom.transform(|term, _| match term.view() {
+        (Op::Add, &[offset, index]) if offset.as_number().is_some() => Some(index + offset),
+        _ => None,
+    })
 }
 
 /// Vectors with nearly these inner products, by Cholesky's method.

@@ -73,11 +73,11 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     let mut values = system.solve()?;
     let goal = filled(question.goal, &values);
     if !holes_in(goal.fact).is_empty() {
-        return Err(Unfilled(
-            "this claim cannot take part in the search for the weights; paste the weights in first".into(),
+        return Err(Unfilled::new(
+            "this claim cannot take part in the search for the weights; paste the weights in first",
         ));
     }
-    let failed = |claim: &Formula, reason| Unfilled(format!("weights were found, but for `{claim}` {reason}"));
+    let failed = |claim: &Formula, reason| Unfilled::new(format!("weights were found, but for `{claim}` {reason}"));
     for bound in bounds.iter().map(|bound| filled(bound, &values)) {
         show(question.assumptions, &bound).map_err(|reason| failed(&bound, reason))?;
     }
@@ -98,7 +98,7 @@ fn numeric(model: Model) -> Result<Model, Unfilled> {
     model.check_region()?;
     let is_plain = |atom: Term| atom.head().is_some() || holes_in(atom).is_empty();
     if model.open_count().is_some() || !model.goal.variables().into_iter().all(is_plain) {
-        return Err(Unfilled("weights are found for claims about a few steps, as `V_{k+1} <= ?rho V_k` is".into()));
+        return Err(Unfilled::new("weights are found for claims about a few steps, as `V_{k+1} <= ?rho V_k` is"));
     }
     let units = Units::of(&model, &[share()]);
     let is_scale = |name: &Term| units.scales.iter().any(|(scale, _)| scale == name);
@@ -107,7 +107,7 @@ fn numeric(model: Model) -> Result<Model, Unfilled> {
         return Ok(model);
     }
     let names: Vec<String> = open.iter().map(ToString::to_string).collect();
-    Err(Unfilled(format!(
+    Err(Unfilled::new(format!(
         "weights are found for rational parameters only; give {} values with `--set`",
         names.join(", ")
     )))
@@ -141,7 +141,7 @@ fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), U
         |hole: Symbol| claims.iter().any(|claim| claim.fact.args().iter().all(|side| side.mentions(hole)));
     let rates: Vec<Symbol> = weights.extract_if(.., |hole| !in_definition(*hole) && !on_both_sides(*hole)).collect();
     if let [first, second, ..] = rates[..] {
-        return Err(Unfilled(format!(
+        return Err(Unfilled::new(format!(
             "{first} and {second} cannot both be best; give one a value, or make it a weight in a `define`"
         )));
     }
@@ -151,8 +151,8 @@ fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), U
             .try_fold(form.clone(), |form, rate| form.substitute((*rate).into(), &Form::constant(value.clone())))
     };
     if !models.iter().all(|model| at_rate(&model.goal, Rat::new(3, 7)).is_some_and(|form| is_affine(&form))) {
-        return Err(Unfilled(
-            "the claim is not linear in the weights; put each hole in front of a term of its own".into(),
+        return Err(Unfilled::new(
+            "the claim is not linear in the weights; put each hole in front of a term of its own",
         ));
     }
     // With the weights at 1 a potential's terms are positive, so their total shows which way the rate loosens the claim.
@@ -267,10 +267,14 @@ impl System<'_> {
         let none = || {
             let bounds =
                 self.problem_of(&self.models[self.first_bound..], &self.fixed(&Rat::ZERO, SHARES[SHARES.len() - 1]));
-            Unfilled(match bounds.is_some_and(|problem| self.solver.seems_feasible(&problem)) {
-                true => "no weights make this a potential function; add terms to it, such as inner products or the previous iterate",
-                false => "no weights make the potential nonnegative; subtract the least value from each function's value",
-            }.into())
+            Unfilled::new(match bounds.is_some_and(|problem| self.solver.seems_feasible(&problem)) {
+                true => {
+                    "no weights make this a potential function; add terms to it, such as inner products or the previous iterate"
+                }
+                false => {
+                    "no weights make the potential nonnegative; subtract the least value from each function's value"
+                }
+            })
         };
         for rate in self.rates().ok_or_else(none)? {
             for part in SHARES.into_iter().filter(|part| self.seems_feasible(&rate, *part)) {
@@ -281,8 +285,8 @@ impl System<'_> {
                 };
                 let values: Vec<_> = self.weights.iter().copied().zip(weights).chain(fixed).collect();
                 if self.models.iter().all(|model| at_values(&model.goal, &values).is_some_and(|form| form.is_zero())) {
-                    return Err(Unfilled(
-                        "all weights 0 would do; write one term of the potential without a hole".into(),
+                    return Err(Unfilled::new(
+                        "all weights 0 would do; write one term of the potential without a hole",
                     ));
                 }
                 return Ok(values.into_iter().map(|(hole, value)| (hole, self.restored(hole, value))).collect());

@@ -41,7 +41,10 @@ impl<'a> Region<'a> {
         let names: Vec<Term> = model.parameters.iter().copied().filter(|atom| atom.head().is_some()).collect();
         let variables =
             names.iter().copied().filter(|name| units.scales.iter().all(|(scale, _)| scale != name)).collect();
-        let bounds = model.region.iter().map(|(form, relation)| (render(form, Sort::Real), *relation)).collect();
+        let bounds = model.region.iter().map(|(form, relation)| (render(form, Sort::Real), *relation));
+        let bounds = bounds
+            .chain(names.iter().filter(|name| name.is_natural()).map(|name| (*name, Relation::Greater)))
+            .collect();
         Region { model, units, names, variables, bounds, random: Rng::with_seed(6) }
     }
 
@@ -63,10 +66,10 @@ impl<'a> Region<'a> {
             let spread = 2.0 + f64::from(attempt) / 200.0;
             let mut draw = |name: &Term| {
                 if simple {
+                    let power = Rat::from(2).pow(self.random.u32(..=attempt.min(12) / 2));
                     return (
                         *name,
-                        Rat::from(2).pow(self.random.u32(..=attempt.min(12) / 2))
-                            / Rat::from(2).pow(attempt.min(12) / 4),
+                        if name.is_natural() { power } else { power / Rat::from(2).pow(attempt.min(12) / 4) },
                     );
                 }
                 let negative = self.variables.contains(name) && self.random.u8(..4) == 0;

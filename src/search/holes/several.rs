@@ -25,14 +25,14 @@ pub fn fill_links(question: &Question, hole: Symbol) -> Result<Answer, Unfilled>
         }
     }
     Err(failure
-        .unwrap_or_else(|| Unfilled(format!("no one value of {hole} was found for all the links that share it"))))
+        .unwrap_or_else(|| Unfilled::new(format!("no one value of {hole} was found for all the links that share it"))))
 }
 
 /// The weakest of the cases' best values.
 pub fn fill_cases(question: &Question, hole: Symbol, cases: &sides::Cases) -> Result<Answer, Unfilled> {
     let Question { assumptions, goal, .. } = *question;
     let largest = sides::helps(goal.fact, hole.into())
-        .ok_or_else(|| Unfilled("beside a maximum or minimum, the hole must stand in front of one term".into()))?;
+        .ok_or_else(|| Unfilled::new("beside a maximum or minimum, the hole must stand in front of one term"))?;
     let claims = cases.facts.map(|case| Formula::new(goal.conditions.clone(), case));
     let answer = |at: usize| constant::fill(&Question { goal: &claims[at], ..*question }, hole);
     let answers = [answer(0)?, answer(1)?];
@@ -50,7 +50,7 @@ pub fn fill_cases(question: &Question, hole: Symbol, cases: &sides::Cases) -> Re
     let proof = |at: usize| match answers[at].values[0].1 == value {
         true => Ok(answers[at].proof.clone()),
         false => show(assumptions, &filled(&claims[at], &[(hole, value)]))
-            .map_err(|reason| Unfilled(format!("the best value seems to be {value}, but {reason}"))),
+            .map_err(|reason| Unfilled::unproved(hole, value, &reason)),
     };
     let proof = cases.prove(assumptions, &goal.conditions, &[(hole, value)], [&proof(0)?, &proof(1)?])?;
     Ok(match answers.into_iter().find(|answer| answer.values[0].1 == value) {
@@ -60,7 +60,7 @@ pub fn fill_cases(question: &Question, hole: Symbol, cases: &sides::Cases) -> Re
 }
 
 /// Whether it plainly is, for positive parameters.
-fn is_at_least(one: Term, other: Term) -> bool {
+pub fn is_at_least(one: Term, other: Term) -> bool {
     Normalizer::default().form(one - other).is_ok_and(|gap| {
         let parts = gap.denominator().iter().map(|(factor, _)| factor).chain([gap.numerator()]);
         parts.flat_map(|part| part.terms()).all(|(_, value)| value.is_positive())

@@ -1,9 +1,9 @@
 //! Restates a claim so that its hole is a coefficient of a quadratic inequality.
 
-use super::Unfilled;
-use super::model::{is_hole, is_parameter, roots};
-use super::numbers::{evaluate, tidy, tidy_root};
+use super::model::{Model, is_hole, is_parameter, roots};
+use super::numbers::{evaluate, limit, tidy, tidy_root};
 use super::sample::Setting;
+use super::{Question, Unfilled};
 use crate::algebra::{Monomial, Poly, Rat};
 use crate::kernel::{Form, Normalizer, Schema, render};
 use crate::term::{Class, Fold, Op, Relation, Role, Sort, Symbol, Term};
@@ -14,8 +14,10 @@ pub struct Shape {
     pub hole: Symbol,
     /// The terms in the claim's own hole that stand in the place of the hole in `fact`, innermost first.
     layers: Vec<Term>,
-    /// Facts about what `fact` has in place of the norms that squaring would not remove.
+    /// Facts about what `fact` has in place of unknown numbers, and of the norms that squaring would not remove.
     pub norms: Vec<Term>,
+    /// `fact` before it was multiplied out.
+    written: Term,
 }
 
 /// Whether a form is `a + b · hole`, for all the holes together.
@@ -61,7 +63,7 @@ pub fn squared(fact: Term) -> Option<Term> {
 
 fn difference(fact: Term) -> Result<Form, Unfilled> {
     let (difference, _) =
-        fact.as_difference().ok_or_else(|| Unfilled("a hole must stand in a relation or a class".into()))?;
+        fact.as_difference().ok_or_else(|| Unfilled::new("a hole must stand in a relation or a class"))?;
     Ok((*Normalizer::default().form(difference)?).clone())
 }
 
@@ -74,10 +76,11 @@ pub fn identity(difference: &Form, hole: Symbol) -> Option<Form> {
 }
 
 impl Shape {
-    pub fn of(claim: Term, hole: Symbol) -> Result<Shape, Unfilled> {
+    pub fn of(question: &Question, hole: Symbol) -> Result<Shape, Unfilled> {
+        let claim = question.goal.fact;
         let open = Term::from(hole);
         let fact = inequality(claim.substitute(&[(hole, open)]))?;
-        let mut shape = Shape { fact, hole, layers: Vec::new(), norms: Vec::new() };
+        let mut shape = Shape { fact, hole, layers: Vec::new(), norms: Vec::new(), written: fact };
         if !is_affine(&difference(fact)?) {
             let is_number = |term: &Term| {
                 term.is(Sort::Real)
@@ -96,8 +99,12 @@ impl Shape {
         if difference(shape.fact)?.denominator().iter().any(|(factor, _)| factor.degree_in(open) > 0) {
             shape.replace(Term::from(1) / open, Term::from(1) / open);
         }
+        shape.written = shape.fact;
         let linear = difference(shape.fact)?;
-        if let Some(squared) = squared(shape.fact) {
+        if let Some(lifted) = lifted(&linear, &unknowns(question, &linear, hole)) {
+            shape.fact = lifted.at_least(0);
+            shape.norms.push(helper("1", 0, Sort::Vector).norm_squared().equals(1));
+        } else if let Some(squared) = squared(shape.fact) {
             shape.fact = squared;
             shape.replace(open.under(Op::Sqrt), open.pow(2));
         } else if !roots(&linear).is_empty() {
@@ -105,12 +112,12 @@ impl Shape {
         }
         let form = difference(shape.fact)?;
         if !is_affine(&form) || !roots(&form).is_empty() {
-            return Err(Unfilled(
-                "the claim is not linear in its hole, even when squared; put the hole in front of a term".into(),
+            return Err(Unfilled::new(
+                "the claim is not linear in its hole, even when squared; put the hole in front of a term",
             ));
         }
         if form.numerator().degree_in(open) == 0 {
-            return Err(Unfilled("the hole cancels out of the claim, so no value is best".into()));
+            return Err(Unfilled::new("the hole cancels out of the claim, so no value is best"));
         }
         // Without the roots and quotients of the hole, the fact is defined for all its values.
         if !shape.layers.is_empty() {
@@ -119,12 +126,20 @@ impl Shape {
         Ok(shape)
     }
 
+    /// The model of `fact`. Unless it is to be `exact`, irrational steps are rounded.
+    pub fn model(&self, question: &Question, exact: bool) -> Result<Model, Unfilled> {
+        let (build, conditions) = (if exact { Model::exact } else { Model::new }, &question.goal.conditions[..]);
+        Ok(Model {
+            written: self.written,
+            ..build(question.assumptions, &[conditions, &self.norms].concat(), self.fact)?
+        })
+    }
+
     /// A norm on the smaller side is its vector's largest inner product with one of length at most 1. Any other root
     /// becomes a parameter, which serves if the best constant turns out not to depend on it.
     fn replace_norms(&mut self, mut form: Form) {
-        for (serial, root) in (u32::MAX / 8..).zip(roots(&form)) {
-            let name = |sort: Sort| Term::from(Symbol::new(&root.to_string(), serial, sort, Role::Fixed, &[]));
-            let (direction, length) = (name(Sort::Vector), name(Sort::Real));
+        for (serial, root) in (0..).zip(roots(&form)) {
+            let [direction, length] = [Sort::Vector, Sort::Real].map(|sort| helper(&root.to_string(), serial, sort));
             let is_small = form.numerator().derivative(root).terms().iter().all(|(_, value)| value.is_negative());
             let along = (is_small && *root.op() == Op::Norm)
                 .then(|| form.substitute(root, &*Normalizer::default().form(root.args()[0].dot(direction)).ok()?));
@@ -139,9 +154,20 @@ impl Shape {
         self.fact = render(&form, Sort::Real).at_least(0);
     }
 
-    /// Whether a value depends on a root that became a parameter.
-    pub fn names_a_norm(&self, value: Term) -> bool {
-        self.norms.iter().filter_map(|fact| fact.args()[0].head()).any(|length| value.mentions(length))
+    /// The value, or if it depends on roots that became parameters, its limits as each of them shrinks or grows.
+    pub fn free_of_norms(&self, value: Term, setting: &Setting) -> Vec<Term> {
+        let lengths = self.norms.iter().map(|fact| fact.args()[0]).filter(|length| length.head().is_some());
+        let ends = |value: Term, length: Term| -> Vec<Term> {
+            let form = Normalizer::default().form(value).ok();
+            let ends = form.iter().flat_map(|form| [form.substitute(length, &Form::zero()), limit(form, length)]);
+            ends.flatten().map(|end| tidy(&end, setting)).collect()
+        };
+        lengths.fold(vec![value], |values, length| {
+            let is_free = |value: &Term| !value.subterms().contains(&length);
+            let freed =
+                values.into_iter().flat_map(|value| if is_free(&value) { vec![value] } else { ends(value, length) });
+            freed.filter(is_free).collect()
+        })
     }
 
     /// The constant of the restated fact, for one of the claim.
@@ -200,6 +226,54 @@ impl Shape {
     }
 }
 
+/// No file declares this many names.
+const FIRST_HELPER: u32 = u32::MAX / 8;
+
+/// A name that only the restated fact has.
+fn helper(name: &str, number: u32, sort: Sort) -> Term {
+    Symbol::new(name, FIRST_HELPER + number, sort, Role::Fixed, &[]).into()
+}
+
+pub fn is_helper(term: Term) -> bool {
+    term.head().is_some_and(|name| name.role() == Role::Fixed && name.serial() >= FIRST_HELPER)
+}
+
+/// The numbers of which nothing is assumed, if one of them is bound by `for all` or multiplies the hole.
+/// The constant is then to serve for all their values.
+fn unknowns(question: &Question, form: &Form, hole: Symbol) -> Vec<Term> {
+    let stated = question.assumptions.iter().map(|formula| formula.closed()).chain(question.goal.conditions.clone());
+    let stated: Vec<Term> = stated.collect();
+    let is_free =
+        |name: Symbol| name.sort() == Sort::Real && !is_hole(name) && !stated.iter().any(|fact| fact.mentions(name));
+    let mut free = form.variables();
+    free.retain(|atom| atom.head().is_some_and(is_free));
+    let slope = form.numerator().derivative(hole.into()).variables();
+    if !free.iter().any(|atom| slope.contains(atom)) {
+        free.retain(|atom| atom.head().is_some_and(|name| name.role() == Role::Variable));
+    }
+    free
+}
+
+/// A quadratic in these numbers as one in vectors, with a unit vector for 1. Either is nonnegative just if the other is.
+fn lifted(form: &Form, numbers: &[Term]) -> Option<Term> {
+    let is_plain = |atom: &Term| is_parameter(*atom) || atom.head().is_some_and(is_hole);
+    if numbers.is_empty() || !form.variables().iter().all(is_plain) {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for (monomial, rest) in form.numerator().collect(|atom| numbers.contains(&atom)) {
+        let factor = render(&Form::over(rest, form.denominator()), Sort::Real);
+        if monomial.degree() > 2 || factor.subterms().iter().any(|term| numbers.contains(term)) {
+            return None;
+        }
+        let vector = |atom: Term| helper(&atom.to_string(), 0, Sort::Vector);
+        let vectors = monomial.powers().iter().flat_map(|(atom, power)| vec![vector(*atom); *power as usize]);
+        let vectors: Vec<Term> = vectors.chain([vector(1.into()); 2]).collect();
+        parts.push(factor * vectors[0].dot(vectors[1]));
+    }
+    Some(Term::total(Sort::Real, &parts))
+}
+
 /// The root, as a rational if it is one.
 fn root(value: Term, degree: Term, setting: &Setting) -> Term {
     let root = value.pow(Term::from(1) / degree);
@@ -213,9 +287,8 @@ fn root(value: Term, degree: Term, setting: &Setting) -> Term {
 
 /// The inequality that decides the claim's constant.
 fn inequality(claim: Term) -> Result<Term, Unfilled> {
-    let [u, v] =
-        [0, 1].map(|serial| Term::from(Symbol::new("v", u32::MAX / 4 + serial, Sort::Vector, Role::Variable, &[])));
-    let refusal = |reason: &str| Err(Unfilled(reason.into()));
+    let [u, v] = ["u", "v"].map(|name| Term::from(Symbol::new(name, u32::MAX / 4, Sort::Vector, Role::Variable, &[])));
+    let refusal = |reason: &str| Err(Unfilled::new(reason));
     match claim.view() {
         (Op::Relation(Relation::Less | Relation::Greater), _) => {
             refusal("a strict inequality has no best constant; write `<=` or `>=`")

@@ -3,7 +3,7 @@
 use super::numbers::evaluate;
 use super::program::{Solver, Vector};
 use super::sample::Sample;
-use super::shape::Shape;
+use super::shape::{Shape, is_helper};
 use super::worst::Worst;
 use super::{Question, filled, line, points};
 use crate::algebra::Rat;
@@ -69,7 +69,8 @@ pub fn judge(question: &Question, bound: Bound, sample: &mut Sample, worst: &Wor
     let Some(here) = evaluate(bound.value, sample.setting).filter(|_| question.wants_instance) else {
         return Tightness::not_shown();
     };
-    let mut named: Vec<_> = sample.setting.iter().filter(|(name, _)| name.head().is_some()).collect();
+    let mut named: Vec<_> =
+        sample.setting.iter().filter(|(name, _)| name.head().is_some() && !is_helper(**name)).collect();
     named.sort_by_cached_key(|(name, _)| name.to_string());
     let pins = named.iter().map(|(name, at)| name.equals((*at).clone())).collect();
     let judge = Judge { question, bound, here, pins };

@@ -47,7 +47,7 @@ pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool,
             break;
         }
         let accurate = |estimate: &Estimate| {
-            estimate.wide || estimate.failure.is_some() && all.len() > 10 * FEW || estimate.limit().is_some()
+            estimate.wide || estimate.failure.is_some() && picks.len() > 10 * FEW || estimate.limit().is_some()
         };
         let estimate = solver.estimate(&problem, maximize, wide);
         let estimate = if estimate.as_ref().is_ok_and(|found| !accurate(found)) {
@@ -95,7 +95,7 @@ pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool,
 }
 
 /// The facts that the worst instance breaks most. A breach that shrinks along the solver's path is only its error.
-fn violated(sample: &Sample, estimate: &Estimate, open: impl Iterator<Item = Pick>, most: usize) -> Vec<Pick> {
+fn violated(sample: &Sample, estimate: &Estimate, open: impl Iterator<Item = Pick> + Clone, most: usize) -> Vec<Pick> {
     let mut open = open.peekable();
     let Some([late, early]) = open.peek().and_then(|_| estimate.instances()) else { return open.take(most).collect() };
     let (late, early) = (sample.measure(&late), sample.measure(&early));
@@ -104,7 +104,10 @@ fn violated(sample: &Sample, estimate: &Estimate, open: impl Iterator<Item = Pic
         let breach = if sample.model.families[pick.0].is_equation { value.abs() } else { -value };
         (breach > 1e-9 * size && breach > 0.3 * early(pick).0.abs()).then_some((breach / size, pick))
     };
-    let mut broken: Vec<(f64, Pick)> = open.filter_map(breach).collect();
+    let mut broken: Vec<(f64, Pick)> = open.clone().filter_map(breach).collect();
+    if broken.is_empty() && estimate.narrowed {
+        return open.take(most).collect();
+    }
     broken.sort_by(|a, b| b.0.total_cmp(&a.0));
     broken.into_iter().take(most).map(|(_, pick)| pick).collect()
 }

@@ -3,6 +3,8 @@
 //! They use only the correctly rounded operations, in a fixed order, so every machine computes the same bits.
 //! The usual libraries pick fused instructions at run time, and allocate too much for tiny matrices.
 
+use multiversion::multiversion;
+
 use super::Real;
 
 const MAX_SWEEPS: usize = 60;
@@ -19,7 +21,7 @@ pub fn dot<R: Real>(left: &[R], right: &[R]) -> R {
 }
 
 /// `target += factor · source`.
-#[inline]
+#[inline(always)]
 pub fn add_scaled<R: Real>(target: &mut [R], factor: R, source: &[R]) {
     if factor != R::ZERO {
         for (entry, &value) in target.iter_mut().zip(source) {
@@ -28,13 +30,30 @@ pub fn add_scaled<R: Real>(target: &mut [R], factor: R, source: &[R]) {
     }
 }
 
+/// [`add_scaled`] for each factor and source in turn. Taking four in one pass spares loads and stores.
+#[inline(always)]
+fn add_all<'a, R: Real + 'a>(target: &mut [R], parts: impl Iterator<Item = (R, &'a [R])>) {
+    let mut parts = parts.filter(|(factor, _)| *factor != R::ZERO).fuse();
+    loop {
+        match [parts.next(), parts.next(), parts.next(), parts.next()] {
+            [Some((a, first)), Some((b, second)), Some((c, third)), Some((d, fourth))] => {
+                let size = target.len();
+                let (first, second, third, fourth) = (&first[..size], &second[..size], &third[..size], &fourth[..size]);
+                for i in 0..size {
+                    target[i] = target[i] + a * first[i] + b * second[i] + c * third[i] + d * fourth[i];
+                }
+            }
+            rest => return rest.into_iter().flatten().for_each(|(factor, source)| add_scaled(target, factor, source)),
+        }
+    }
+}
+
 /// `left · right`; quick where `right` is sparse.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn product<R: Real>(left: &[R], right: &[R], size: usize) -> Vec<R> {
     let mut result = vec![R::ZERO; size * size];
     for (column, factors) in result.chunks_exact_mut(size.max(1)).zip(right.chunks_exact(size.max(1))) {
-        for (source, &factor) in left.chunks_exact(size).zip(factors) {
-            add_scaled(column, factor, source);
-        }
+        add_all(column, factors.iter().copied().zip(left.chunks_exact(size)));
     }
     result
 }
@@ -46,13 +65,12 @@ pub fn transpose<R: Real>(matrix: &mut [R], size: usize) {
 }
 
 /// Overwrites the lower triangle with its Cholesky factor, or names the first pivot that is not positive.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn cholesky<R: Real>(matrix: &mut [R], size: usize) -> Result<(), usize> {
     for j in 0..size {
         let (done, rest) = matrix.split_at_mut(j * size);
         let column = &mut rest[j..size];
-        for earlier in done.chunks_exact(size) {
-            add_scaled(column, -earlier[j], &earlier[j..]);
-        }
+        add_all(column, done.chunks_exact(size).map(|earlier| (-earlier[j], &earlier[j..])));
         if column[0].partial_cmp(&R::ZERO) != Some(std::cmp::Ordering::Greater) {
             return Err(j);
         }
@@ -78,13 +96,12 @@ pub fn cholesky_solve<R: Real>(factor: &[R], vector: &mut [R]) {
 
 /// Multiplies `matrix` on the right by `L⁻ᵀ`, for the factor that [`cholesky`] leaves.
 /// `triangular` promises that `matrix` is upper triangular.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn divide_by_factor<R: Real>(matrix: &mut [R], factor: &[R], size: usize, triangular: bool) {
     for j in 0..size {
         let (done, rest) = matrix.split_at_mut(j * size);
-        let column = &mut rest[..size];
-        for (k, earlier) in done.chunks_exact(size).enumerate() {
-            add_scaled(column, -factor[k * size + j], if triangular { &earlier[..=k] } else { earlier });
-        }
+        let column = &mut rest[..if triangular { j + 1 } else { size }];
+        add_all(column, done.chunks_exact(size).enumerate().map(|(k, earlier)| (-factor[k * size + j], earlier)));
         let reciprocal = R::from(1.0) / factor[j * size + j];
         column.iter_mut().for_each(|entry| *entry = *entry * reciprocal);
     }
@@ -100,6 +117,7 @@ pub fn eigenvalues(matrix: &mut [f64], values: &mut [f64], scratch: &mut [f64]) 
 }
 
 /// Householder reflections, last column first. `beside[i]` joins `i` and `i + 1`.
+#[multiversion(targets("x86_64+avx2"))]
 fn tridiagonalize(matrix: &mut [f64], diagonal: &mut [f64], beside: &mut [f64]) {
     let size = diagonal.len();
     for last in (0..size).rev() {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::atoms::Atoms;
 use super::family::{Domain, Family, Member, variable, variables};
-use super::known::{apply, axiom};
+use super::known::{apply, axiom, instance};
 use super::{Known, is_parameter};
 use crate::kernel::{Form, Rejection, Rule, Schema, Sign, Theorem, choices, lower_curvature, render, upper_curvature};
 use crate::term::{Class, Fold, Op, Relation, Set, Sort, Symbol, Term};
@@ -373,24 +373,32 @@ impl Builder<'_> {
         if convex && (set.is_none() || self.known.is(function, Class::Differentiable)) {
             return Ok(());
         }
-        let upper = strongest(self.known, function, &[Class::UpperSmooth]).filter(|_| set.is_none());
-        let open = match upper.zip(upper.and_then(upper_curvature)) {
-            // A gradient step from any point stays above the minimum.
-            Some((upper, (_, most))) => {
-                let (slope, least) = (function.gradient_at(u), function.at(fact.args()[0]));
-                let next = u - slope / most;
-                let parts = [axiom(Schema::Meaning, &[upper, next, u])?, axiom(Schema::Meaning, &[fact, next])?];
-                let goal = least.at_most(function.at(u) - slope.norm_squared() / (most * 2));
-                self.known.combine(goal, Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]), &parts)?
-            }
-            None => axiom(Schema::Meaning, &[fact, u])?,
-        };
+        let least = axiom(Schema::Meaning, &[fact, u])?;
+        let open = set.is_none().then(|| self.sharpened(&least, function, u)).flatten().unwrap_or(least);
         let points = set.map_or_else(|| self.points_of(function), |set| self.members_of(*set));
         self.add(open, vec![Self::domain(0, points)])
     }
 
+    /// From a floor under a function at any point `u`: a gradient step from `u` stays above it too.
+    fn sharpened(&self, floor: &Theorem, function: Term, u: Term) -> Option<Theorem> {
+        let upper = strongest(self.known, function, &[Class::UpperSmooth])?;
+        let ((_, most), slope) = (upper_curvature(upper)?, function.gradient_at(u));
+        let next = u - slope / most;
+        let stepped = instance(&apply(Rule::Generalize(u.head()?), floor).ok()?, &[next]).ok()?;
+        let goal = floor.conclusion().as_difference()?.0.at_least(slope.norm_squared() / (most * 2));
+        let parts = [axiom(Schema::Meaning, &[upper, next, u]).ok()?, stepped];
+        self.known.combine(goal, Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]), &parts).ok()
+    }
+
     /// A fact about all points, all points of a set, or all subgradients.
     fn universal(&mut self, open: Theorem) -> Outcome<()> {
+        let sharp = open.conclusion().subterms().into_iter().find_map(|term| match term.view() {
+            (Op::Apply, &[function, u]) if term.is(Sort::Real) && !variables(u).is_empty() => {
+                self.sharpened(&open, function, u)
+            }
+            _ => None,
+        });
+        let open = sharp.unwrap_or(open);
         let fact = open.conclusion();
         let (mut domains, mut names) = (Vec::new(), variables(fact));
         for need in open.hypotheses() {

@@ -159,12 +159,22 @@ impl Known {
 
     /// The theorem with no hypotheses but the conditions.
     pub fn close(&mut self, mut theorem: Theorem) -> Result<Theorem, Rejection> {
-        const MOST_ROUNDS: usize = 12;
-        for _ in 0..MOST_ROUNDS {
+        let mut shown: Map<Term, Theorem> = Map::default();
+        // Without a circle, no chain of side conditions is longer than there are conditions.
+        for round in 0.. {
+            if round > shown.len() {
+                break;
+            }
             let mut inputs = vec![theorem.clone()];
-            for hypothesis in theorem.hypotheses() {
-                if !self.conditions.contains(hypothesis) {
-                    inputs.push(self.show(*hypothesis).ok_or(Rejection("a side condition was not shown"))?);
+            for &hypothesis in theorem.hypotheses() {
+                if !self.conditions.contains(&hypothesis) {
+                    if !shown.contains_key(&hypothesis) {
+                        shown.insert(
+                            hypothesis,
+                            self.show(hypothesis).ok_or(Rejection("a side condition was not shown"))?,
+                        );
+                    }
+                    inputs.push(shown[&hypothesis].clone());
                 }
             }
             if inputs.len() == 1 {

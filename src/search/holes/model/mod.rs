@@ -23,14 +23,15 @@ pub use unroll::MOST_STEPS;
 
 use crate::algebra::Rat;
 use crate::kernel::{Form, Rejection};
-use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
 use atoms::Atoms;
 use averages::{Averages, Centred};
 
 pub struct Model {
     pub known: Known,
-    /// The inequality, which may mention holes, and the difference of its sides.
-    pub claim: Term,
+    /// The inequality as it was written, which shows on which side a hole stands.
+    pub written: Term,
+    /// The difference of its sides.
     pub goal: Rc<Form>,
     pub families: Vec<Family>,
     /// The numbers and vectors that the forms are made of; those that no step moves come first.
@@ -69,13 +70,15 @@ impl Model {
         let mut facts = classes::derive(&mut known, &[claim], unrolled.facts)?;
         facts = atoms.solve_equations(&mut known, facts)?;
         let difference = claim.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
-        let mut goal = atoms.read(&mut known, difference)?;
+        atoms.read(&mut known, difference)?;
         // Averaging over a step's draw hides the points that depend on it.
         for average in claim.subterms().into_iter().filter(|term| *term.op() == Op::Expect && term.is_closed()) {
             atoms.read(&mut known, average.args()[0])?;
         }
         let classes::Gathered { mut families, region, oracles, members } =
             classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        // The gradient at a proximal point has been solved for since.
+        let mut goal = atoms.read(&mut known, difference)?;
         let mut centred = Vec::new();
         if atoms.list().iter().any(|atom| matches!(atom.op(), Op::Mean(_) | Op::Expect)) {
             let mut averages = Averages { known: &mut known, atoms: &mut atoms, centred };
@@ -86,16 +89,9 @@ impl Model {
         }
         let (inputs, mut stand_ins) = (atoms.inputs(), std::mem::take(&mut atoms.errors));
         let is_rounded = !stand_ins.is_empty();
-        for &[map, _, slope] in &oracles {
-            let unit = classes::steepness(&known, map).filter(|unit| *unit != 1.into());
-            if let (Some(unit), Some(atom)) = (unit, known.form(slope)?.as_variable())
-                && known.form(unit)?.as_constant().is_some()
-                && stand_ins.iter().all(|(other, _)| *other != atom)
-                && (atom.head().is_none() || *slope.op() != Op::Apply)
-            {
-                stand_ins.insert(0, (atom, known.form(atom / unit)?));
-            }
-        }
+        let slopes = slope_stand_ins(&mut known, &oracles, !members.is_empty())?;
+        let is_new = |(atom, _): &(Term, Rc<Form>)| stand_ins.iter().all(|(other, _)| other != atom);
+        stand_ins.splice(..0, slopes.into_iter().filter(is_new).collect::<Vec<_>>());
         let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
             atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
@@ -103,7 +99,7 @@ impl Model {
         parameters.sort_by_key(|atom| atom.to_string());
         Ok(Model {
             known,
-            claim,
+            written: claim,
             goal,
             families,
             atoms,
@@ -115,6 +111,15 @@ impl Model {
             centred,
             stand_ins,
             is_rounded,
+        })
+    }
+
+    /// Whether a step is so short, beside the one that its class suggests, that floats would lose it.
+    pub fn has_short_step(&mut self) -> bool {
+        self.oracles.iter().any(|&[map, _, slope]| {
+            let form = classes::steepness(&self.known, map).and_then(|unit| self.known.form(slope / unit).ok());
+            let terms = form.as_ref().map_or(&[][..], |form| form.numerator().terms());
+            terms.len() > 1 && terms.iter().any(|(_, factor)| factor.abs() > Rat::from(1000))
         })
     }
 
@@ -160,6 +165,27 @@ impl Model {
             .then_some(())
             .ok_or(Rejection("the values of the parameters break an assumption"))
     }
+}
+
+/// Gradients in units of their class's constant. Where a set can absorb a shift of all gradients, each is taken from
+/// the first: the shift is then one coordinate, which exact arithmetic removes and floats would stall on.
+fn slope_stand_ins(
+    known: &mut Known,
+    oracles: &[classes::Oracle],
+    has_set: bool,
+) -> Result<Vec<(Term, Rc<Form>)>, Rejection> {
+    let (mut stand_ins, mut firsts): (Vec<(Term, Rc<Form>)>, Map<Term, Term>) = Default::default();
+    for &[map, _, slope] in oracles {
+        let atom = known.form(slope)?.as_variable().filter(|atom| atom.head().is_none() || *slope.op() != Op::Apply);
+        let Some(atom) = atom.filter(|atom| stand_ins.iter().all(|(other, _)| other != atom)) else { continue };
+        let unit = classes::steepness(known, map);
+        let unit = unit.filter(|unit| known.form(*unit).is_ok_and(|form| form.as_constant().is_some()));
+        let first = (has_set && *slope.op() == Op::Apply).then(|| *firsts.entry(map).or_insert(atom));
+        let shifted = first.filter(|first| *first != atom).map_or(atom, |first| atom - first);
+        let form = known.form(shifted / unit.unwrap_or(1.into()))?;
+        stand_ins.extend((form.as_variable() != Some(atom)).then_some((atom, form)));
+    }
+    Ok(stand_ins)
 }
 
 pub fn is_hole(symbol: Symbol) -> bool {

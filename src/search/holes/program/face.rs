@@ -177,7 +177,8 @@ impl Face {
             for a in self.coordinates() {
                 let diagonal = self.row_of(a).find(|(b, _)| *b == a).map(|(_, row)| self.equations.reduce(row));
                 if self.vanishes(&diagonal.unwrap_or_default())? {
-                    for (b, row) in self.row_of(a).cloned().collect::<Vec<_>>() {
+                    // Last first, so that where one equation is redundant the earliest vector is the one left at zero.
+                    for (b, row) in self.row_of(a).cloned().collect::<Vec<_>>().into_iter().rev() {
                         self.impose(&row, Some(Slot::inner(a, b)), &[])?;
                     }
                     self.kept[a] = false;

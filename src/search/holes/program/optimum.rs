@@ -27,6 +27,8 @@ pub struct Estimate {
     path: Option<Path>,
     maximize: bool,
     pub wide: bool,
+    /// Whether floats chose the face. Its instances then lack the inner products with the dropped directions.
+    pub narrowed: bool,
     pub failure: Option<Failure>,
     pub value: Wide,
     /// Relative to the value.
@@ -82,7 +84,7 @@ impl Solver<'_> {
             && estimate.path.as_ref().is_some_and(|path| path.feasible.is_empty());
         let smaller = outside.then(|| self.settle(estimate.face.clone())).flatten().map(|(face, _)| face);
         let smaller = smaller.filter(|face| face.freedom() < estimate.face.freedom());
-        Ok(smaller.map_or(estimate, |face| self.estimate_on(face, 1, maximize, wide)))
+        Ok(smaller.map_or(estimate, |face| Estimate { narrowed: true, ..self.estimate_on(face, 1, maximize, wide) }))
     }
 
     pub(super) fn estimate_on(&self, face: Face, unknown: usize, maximize: bool, wide: bool) -> Estimate {
@@ -94,6 +96,7 @@ impl Solver<'_> {
                 path: None,
                 maximize,
                 wide,
+                narrowed: false,
                 failure: None,
                 value: Wide::near(&value),
                 error: 0.0,
@@ -105,7 +108,7 @@ impl Solver<'_> {
         let path = follow(&reduced.inequality, accuracy, self.tick);
         let (value, failure) = (path.best.values[objective], path.failure);
         let error = path.best.error / value.magnitude();
-        Estimate { face, reduced, path: Some(path), maximize, wide, failure, value, error }
+        Estimate { face, reduced, path: Some(path), maximize, wide, narrowed: false, failure, value, error }
     }
 
     /// A certificate for the optimum itself if it is a recognizable rational, with `true`; else for one just beside it.
@@ -146,20 +149,28 @@ impl Solver<'_> {
     fn loose(&self, estimate: &Estimate, path: &Path) -> Option<Certificate> {
         let limit = estimate.limit().filter(|_| estimate.error < ROOM / 4.0)?;
         let outward = if estimate.maximize { -limit.magnitude() } else { limit.magnitude() };
-        let [near, far] = [(2.0 * estimate.error).max(ROOM / 30.0), ROOM - estimate.error]
-            .map(|room| exact(limit.narrow() + room * outward));
-        let value = simplest_between(&near, &far);
+        let beside = |room: f64| exact(limit.narrow() + room * outward);
+        // The simplest value may leave too little room for rounding.
+        let mut values: Vec<Rat> = [ROOM / 1e3, ROOM / 30.0]
+            .map(|least| simplest_between(&beside(least.max(2.0 * estimate.error)), &beside(ROOM - estimate.error)))
+            .into();
+        values.dedup();
+        values.into_iter().find_map(|value| self.beside(estimate, path, &value))
+    }
+
+    fn beside(&self, estimate: &Estimate, path: &Path, value: &Rat) -> Option<Certificate> {
+        let (limit, outward) = (estimate.value, if estimate.maximize { -1.0 } else { 1.0 });
         // Between the optimum and an earlier feasible point, the matrix is definite by a fair margin.
-        let beyond = |values: &&Vec<Wide>| (values[1] - Wide::near(&value)).narrow() * outward > 0.0;
+        let beyond = |values: &&Vec<Wide>| (values[1] - Wide::near(value)).narrow() * outward > 0.0;
         let inside = path.feasible.iter().rfind(beyond).and_then(|earlier| {
-            let share = (Wide::near(&value) - limit) / (earlier[1] - limit);
+            let share = (Wide::near(value) - limit) / (earlier[1] - limit);
             let mixed: Vec<Wide> =
                 path.best.values.iter().zip(earlier).map(|(&best, &earlier)| best + share * (earlier - best)).collect();
             let (values, mut face) = (estimate.face.expand(&estimate.reduced, &mixed), estimate.face.clone());
-            face.pin(1, &value).ok()?;
+            face.pin(1, value).ok()?;
             [44, 60, 90].into_iter().find_map(|bits| face.round(&values, bits))
         });
-        inside.or_else(|| self.settle_at(estimate, &value))
+        inside.or_else(|| self.settle_at(estimate, value))
     }
 
     /// A certificate for this value of the hole.

@@ -12,6 +12,8 @@ use crate::algebra::Rat;
 use newton::{Cone, Data, Iterate};
 
 const MAX_ITERATIONS: usize = 200;
+/// The size of the second starting point.
+const FAR: f64 = 1e40;
 
 /// Nonzero coefficients of unknowns. Unknown 0 is the constant 1.
 pub type Row = Vec<(usize, Rat)>;
@@ -86,15 +88,24 @@ pub struct Path {
 
 /// Follows the central path, telling `tick` at each step what share of the wanted digits it has.
 pub fn follow(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) -> Path {
-    if accuracy.wide { run::<Wide>(problem, accuracy, tick) } else { run::<f64>(problem, accuracy, tick) }
+    if !accuracy.wide {
+        return run::<f64>(problem, accuracy, 1e1, tick);
+    }
+    let near = run::<Wide>(problem, accuracy, 1e4, tick);
+    // An optimum far beyond the start looks like none at all.
+    let far = (near.failure == Some(Failure::Infeasible)).then(|| run::<Wide>(problem, accuracy, FAR, tick));
+    let is_optimal = |path: &Path| {
+        path.failure.is_none() && path.best.error < 1e-12 * path.best.values[problem.objective].magnitude()
+    };
+    far.filter(is_optimal).unwrap_or(near)
 }
 
-fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) -> Path {
+fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, start: f64, tick: &dyn Fn(f64)) -> Path {
     let scaling = Scaling::of(problem);
     let data = Data::<R>::new(problem, &scaling);
     let unit = scaling.unknowns[problem.objective] / scaling.unknowns[0];
-    let huge = 1e-3 / R::EPSILON;
-    let mut path = vec![data.start(if accuracy.wide { 1e4 } else { 1e1 })];
+    let huge = 1e-3 / R::EPSILON * (start / 1e4).max(1.0);
+    let mut path = vec![data.start(start)];
     let (mut best, mut gained, mut least, mut failure) = (0, 0, f64::INFINITY, None);
     loop {
         let (at, now) = (path.len() - 1, &path[path.len() - 1]);
@@ -114,7 +125,9 @@ fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) ->
         } else if now.feasible && (if problem.maximize { value } else { -value }) > huge {
             (best, failure) = (at, Some(Failure::Unbounded));
         }
-        let stuck = if settled { at >= gained + 3 } else { at >= best + 15 };
+        // Far above the limit of its floats, the path is on a plateau and not at its end.
+        let patience = if least > R::EPSILON.sqrt() * value.abs() { 12 } else { 3 };
+        let stuck = if settled { at >= gained + patience } else { at >= best + 15 };
         if failure.is_some() || now.error <= wanted || stuck || at == MAX_ITERATIONS || now.gap < 1e-250 {
             break;
         }
