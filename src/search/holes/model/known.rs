@@ -159,7 +159,7 @@ impl Known {
 
     /// The theorem with no hypotheses but the conditions.
     pub fn close(&mut self, mut theorem: Theorem) -> Result<Theorem, Rejection> {
-        let mut shown: Map<Term, Theorem> = Map::default();
+        let mut shown: Map<Term, Option<Theorem>> = Map::default();
         // Without a circle, no chain of side conditions is longer than there are conditions.
         for round in 0.. {
             if round > shown.len() {
@@ -168,13 +168,8 @@ impl Known {
             let mut inputs = vec![theorem.clone()];
             for &hypothesis in theorem.hypotheses() {
                 if !self.conditions.contains(&hypothesis) {
-                    if !shown.contains_key(&hypothesis) {
-                        shown.insert(
-                            hypothesis,
-                            self.show(hypothesis).ok_or(Rejection("a side condition was not shown"))?,
-                        );
-                    }
-                    inputs.push(shown[&hypothesis].clone());
+                    let proof = shown.entry(hypothesis).or_insert_with(|| self.show(hypothesis));
+                    inputs.push(proof.clone().ok_or(Rejection("a side condition was not shown"))?);
                 }
             }
             if inputs.len() == 1 {

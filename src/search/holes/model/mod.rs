@@ -174,7 +174,7 @@ fn slope_stand_ins(
     oracles: &[classes::Oracle],
     has_set: bool,
 ) -> Result<Vec<(Term, Rc<Form>)>, Rejection> {
-    let (mut stand_ins, mut firsts): (Vec<(Term, Rc<Form>)>, Map<Term, Term>) = Default::default();
+    let (mut stand_ins, mut firsts) = (Vec::new(), Map::default());
     for &[map, _, slope] in oracles {
         let atom = known.form(slope)?.as_variable().filter(|atom| atom.head().is_none() || *slope.op() != Op::Apply);
         let Some(atom) = atom.filter(|atom| stand_ins.iter().all(|(other, _)| other != atom)) else { continue };
