@@ -16,8 +16,8 @@ struct Found<'a> {
     formula: Formula,
 }
 
-/// The text of a proof file that belongs beside the document in `file`.
-pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<String, String> {
+/// The lines, but for its last `check all`, of a proof file that belongs beside the document in `file`.
+pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<Vec<String>, String> {
     let mut diagnostics = Vec::new();
     let parts = Scanner::new(sources, &mut diagnostics).scan(file, options.main.as_deref());
     let maths: Vec<&Math> =
@@ -58,8 +58,8 @@ pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<St
     drafter.rules();
     drafter.lines.push(String::new());
     drafter.matrices();
-    drafter.lines.push("check all\n".to_owned());
-    Ok(drafter.lines.join("\n"))
+
+    Ok(drafter.lines)
 }
 
 struct Drafter<'a> {
@@ -87,7 +87,8 @@ impl Drafter<'_> {
             "# A draft, guessed from the formulas and the prose. Compare each line with the document:".to_owned(),
         );
         self.lines.push("# a verdict holds only under the assumptions that stand here.".to_owned());
-        self.lines.push(format!("document \"{}\"{main}\n", path.file_name().unwrap_or_default().display()));
+        self.lines
+            .extend([format!("document \"{}\"{main}", path.file_name().unwrap_or_default().display()), String::new()]);
     }
 
     fn mentions(&self, words: &[&str]) -> bool {
@@ -159,7 +160,8 @@ impl Drafter<'_> {
             .iter()
             .find(|name| self.inventory.has_draws() && name.ends_with(&format!("_{}", self.inventory.draw)));
         let plain = || self.inventory.of_sort(Guess::Function).filter(|((_, count), _)| *count == 0);
-        let main = plain().max_by_key(|(_, evidence)| evidence.has_gradient).map(|((name, _), _)| name);
+        let main =
+            plain().max_by_key(|(_, evidence)| (evidence.has_gradient, evidence.calls())).map(|((name, _), _)| name);
         let total = ["F", "P", "Phi"]
             .into_iter()
             .find(|name| functions.iter().any(|function| function == name) && main.is_some_and(|main| main != name));
@@ -218,7 +220,7 @@ impl Drafter<'_> {
         self.sources.text(chain.span()).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The first bound that the prose puts on each number; later ones are often special cases.
+    /// The sign and the first other bound that the prose puts on each number; later ones are often special cases.
     fn bounds(&mut self) {
         let mut bounded = Set::default();
         for found in self.found.iter().filter(|found| found.math.setting != Setting::Display) {
@@ -245,14 +247,22 @@ impl Drafter<'_> {
                 // In `\eta = 1/\sqrt t`, the index stands for a fixed horizon.
                 let mut is_index =
                     |factor: &Factor| factor.bare_name().is_some_and(|name| self.inventory.is_index(name));
-                let is_usable = name.1 > 0 || chain.sides().all(|side| side.find(&mut is_index).is_none());
-                let has_zero = chain.sides().any(|side| side.find(&mut |factor| factor.is_number("0")).is_some());
-                self.signed.extend((has_zero && is_usable && !bounded.contains(&name)).then(|| name.clone()));
+                let is_fixed = name.1 > 0 || chain.sides().all(|side| side.find(&mut is_index).is_none());
+                let is_equation = chain.links.iter().all(|link| link.sign == Sign::Compare(Relation::Equal));
+                // `L = 1` belongs to an example, unlike `t_0 = 1`.
+                let is_example = is_equation
+                    && name.1 == 0
+                    && chain.links[0].right.find(&mut |factor| factor.name().is_some()).is_none();
+                let has_zero = chain.sides().any(|side| side.factor().is_some_and(|factor| factor.is_number("0")));
+                let is_sign = has_zero && !is_equation && chain.links.len() == 1;
+                let is_taken =
+                    is_fixed && !is_example && !bounded.contains(&name) && !(is_sign && self.signed.contains(&name));
+                if is_taken {
+                    self.signed.extend(has_zero.then(|| name.clone()));
+                    bounded.extend((!is_sign).then_some(name));
+                }
                 if !self.lines.iter().any(|earlier| earlier.contains(&text)) {
-                    self.lines.push(format!(
-                        "{}{text}    # line {line}",
-                        if is_usable && bounded.insert(name) { "" } else { "# " }
-                    ));
+                    self.lines.push(format!("{}{text}    # line {line}", if is_taken { "" } else { "# " }));
                 }
             }
         }

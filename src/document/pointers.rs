@@ -123,7 +123,12 @@ impl Reader<'_> {
                         .filter(wanted)
                         .filter(|math| !self.writer.mentioned.contains(&math.span))
                         .collect();
-                    fresh.into_iter().for_each(|math| self.writer.all_formulas(math, &request, Origin::Display));
+                    let mentioned = self.writer.mentioned.clone();
+                    for math in fresh {
+                        self.writer.formulas(math, &request, Origin::Display, |stated| {
+                            stated.iter().map(|formula| !mentioned.contains(&formula.span)).collect()
+                        });
+                    }
                 }
                 ("line" | "lines", Some(lines)) => {
                     let source = &self.scanner.sources.files[document.file];

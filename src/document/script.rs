@@ -42,7 +42,7 @@ pub enum Request {
 pub struct Writer {
     pub script: Script,
     pub context: Context,
-    /// The displays that some statement has used or skipped.
+    /// The displays that some statement has used or skipped as a whole, and the formulas used from others.
     pub mentioned: Set<Span>,
     /// How many notations there were when each open section began.
     sections: Vec<usize>,
@@ -134,17 +134,26 @@ impl Writer {
         origin: Origin,
         choose: impl FnOnce(&[Stated]) -> Vec<bool>,
     ) {
-        self.mentioned.insert(math.span);
         let is_given = matches!(request, Request::Given(_));
         let whole = |fault| vec![Stated { formula: Err(fault), span: math.span, doubt: None }];
         let (stated, conditions) = match request {
-            Request::Skip(None) => return self.count(math, Treatment::Skipped),
+            Request::Skip(None) => {
+                self.mentioned.insert(math.span);
+                return self.count(math, Treatment::Skipped);
+            }
             Request::Skip(Some(reason)) => (whole(Fault::outside(math.span, reason)), &Ok(Vec::new())),
             Request::Given(conditions) | Request::Check(conditions) => {
                 (self.context.read(math, is_given).unwrap_or_else(whole), conditions)
             }
         };
 
+        let chosen = choose(&stated);
+        if !chosen.contains(&true) {
+            return;
+        }
+        self.mentioned.extend((!chosen.contains(&false)).then_some(math.span));
+        self.mentioned
+            .extend(stated.iter().zip(&chosen).filter_map(|(formula, chosen)| chosen.then_some(formula.span)));
         self.count(math, if is_given { Treatment::Given } else { Treatment::Checked });
         let mut names = vec![None; stated.len()];
         for (label, span) in
@@ -152,7 +161,7 @@ impl Writer {
         {
             names[labelled(&stated, span)].get_or_insert((label, span));
         }
-        let (chosen, first) = (choose(&stated), self.script.statements.len());
+        let first = self.script.statements.len();
         for ((Stated { formula, doubt, .. }, label), _) in
             stated.into_iter().zip(names).zip(chosen).filter(|(_, chosen)| *chosen)
         {

@@ -3,6 +3,7 @@
 mod blocks;
 mod claims;
 mod declare;
+mod draft;
 mod expectation;
 mod factors;
 mod facts;
@@ -20,11 +21,12 @@ mod theory;
 use std::path::Path;
 use std::rc::Rc;
 
+pub use draft::draft;
 pub use theory::{Assumption, Displays, Entry, EntryId, Hint, Item, Name, Step, Theory};
 
 use crate::document;
 pub use crate::document::Options;
-use crate::source::{self, Diagnostic, Sources, Span};
+use crate::source::{self, Diagnostic, Span};
 use crate::syntax::Origin;
 use crate::term::{Set, Term};
 
@@ -61,14 +63,6 @@ pub fn read_unsaved(files: Vec<(String, String)>, options: &Options) -> Theory {
     theory.sources.unsaved = files;
     let script = document::read(file, options, &mut theory.sources, &mut theory.diagnostics);
     Elaborator::new(theory).run(&script)
-}
-
-/// The text of a proof file for the document at `path`, to be saved beside it; or why there is none.
-pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
-    let text = source::load(path).map_err(|error| format!("cannot read this file: {error}"))?;
-    let mut sources = Sources::default();
-    let file = sources.add(path.to_string_lossy().into_owned(), text);
-    document::draft(file, options, &mut sources)
 }
 
 fn refusal(path: &str, message: String) -> Theory {

@@ -84,6 +84,10 @@ impl Pairing {
                 token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
             }
             Kind::RightAngle => token.kind = self.right_angle(&mut token),
+            // `\lVert v \lVert^2` and `\rVert v \rVert` are printed as norms are.
+            Kind::Open(Bracket::Norm) | Kind::Close(Bracket::Norm) if !self.spaces_count => {
+                token.kind = self.norm_bar(token.kind)
+            }
             // `E[\left. X \right| Y]`.
             Kind::Close(Bracket::Abs) if token.text != "\\rvert" && self.in_conditional_place() => {
                 token.kind = Kind::Given
@@ -144,6 +148,20 @@ impl Pairing {
         let follows_in = |opened: &Opened| opened.at > 0 && self.done[opened.at - 1].kind == Kind::Relation(Sign::In);
         self.open.last().is_some_and(|opened| opened.has_comma && follows_in(opened))
             && self.rest.last().is_none_or(|next| !next.kind.starts_operand())
+    }
+
+    /// A bar that was written as opening or closing, unless it can only do the other.
+    fn norm_bar(&self, written: Kind) -> Kind {
+        let is_inside = self.innermost() == Some(Kind::Open(Bracket::Norm));
+        let next = self.rest.last().map(|next| next.kind);
+        let ends = next.is_none_or(|next| {
+            matches!(next, Kind::Raise | Kind::Lower | Kind::Relation(_) | Kind::Close(_) | Kind::Comma | Kind::Period)
+        });
+        match () {
+            _ if is_inside && self.after_operand() && ends => Kind::Close(Bracket::Norm),
+            _ if !is_inside && !self.after_operand() && !ends => Kind::Open(Bracket::Norm),
+            _ => written,
+        }
     }
 
     /// Whether the innermost bracket is that of an expectation, and a name comes next.

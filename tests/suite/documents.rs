@@ -138,6 +138,7 @@ fn rows_become_chains() {
         ),
         (r"a \le b \quad \text{in expectation}", &["a <= b ?"]),
         (r"a \le \sum_{k=0}^9 t_k + t_k", &["a <= sum_{j=0}^{9} t_j + t_k ?"]),
+        (r"\lVert x \lVert^2 \le \rVert y \rVert", &["||x||^2 <= ||y||"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
@@ -482,6 +483,28 @@ fn a_draft_has_no_error_of_its_own() {
     for line in ["\nassume gamma > 0", "\nassume g_t \\in \\partial f(x_t)", "\n# assume \\gamma =", "\nskip lines 3"] {
         assert!(text.contains(line), "{line} in {text}");
     }
+}
+
+#[test]
+fn a_draft_withdraws_the_guesses_that_do_not_read() {
+    let text = r"Let $f$ be $\mu$-strongly convex; the case $\mu = 0$ comes later. Take $\eta > 0$ with $\eta \le 1/\mu$.
+\[ x_k = x_{k-1} - \eta \nabla f(x_{k-1}) \]
+\[ \mu \|x_k\| \le f(x_k) + g(x_k) - g(y) \]
+\[ \|g(y)\| \le \|\nabla f(y)\| \]
+\[ f(y) \le (f(x_k) \]";
+    let folder = saved(&[("paper.tex", text.as_bytes())]);
+    let text = draft(&folder.path().join("paper.tex"), &Options::default()).unwrap();
+    for line in ["\n# assume \\mu = 0", "\nassume \\eta \\le", "\ngiven lines 2 if k >= 1", "\nassume f is strongly"] {
+        assert!(text.contains(line), "{line} in {text}");
+    }
+    fails(&read_text(folder.path().join("paper.txt").to_str().unwrap(), &text), "never closed");
+}
+
+#[test]
+fn checking_all_covers_the_rest_of_a_display_that_is_partly_given() {
+    let folder = saved(&[("d.tex", b"\\begin{align} a &= 1 \\\\\n b &= 2 \\end{align}")]);
+    let text = "document \"d.tex\"\nreal a, b\ngiven lines 1\ncheck all";
+    states(&read_text(folder.path().join("p.txt").to_str().unwrap(), text), &["b = 2"]);
 }
 
 #[test]

@@ -65,6 +65,10 @@ impl Evidence {
         self.drawn > 0
     }
 
+    pub fn calls(&self) -> usize {
+        self.votes[Guess::Function as usize]
+    }
+
     pub fn guess(&self) -> Guess {
         let [number, vector, function, set, operator, matrix] = self.votes;
         match () {
