@@ -38,13 +38,19 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return result, min(runs)
 
 
+def argument(text: str) -> float | None:
+    if text == "None":
+        return None
+    return int(text) if text.isdigit() else float(Fraction(text) if "/" in text else text)
+
+
 def row(binary: str, file: Path) -> str:
     header = HEADER.match(file.read_text())
     if header is None:
         sys.exit(f"{file}: the first line must name a PEPit example")
     package, name, listed = header.groups()
     pairs = (pair.split("=") for pair in listed.split(", "))
-    arguments = {key: int(text) if text.isdigit() else float(Fraction(text)) for key, text in pairs}
+    arguments = {key: argument(text) for key, text in pairs}
     example = getattr(importlib.import_module(f"PEPit.examples.{package}.{name}"), f"wc_{name}")
     (theirs, _), their_time = timed(lambda: example(**arguments, solver="CLARABEL", verbose=-1))
     command = [binary, "--json", "--no-run", str(file)]

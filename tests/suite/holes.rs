@@ -106,6 +106,14 @@ fn a_long_recurrence_of_irrational_steps_is_enclosed() {
 }
 
 #[test]
+fn an_irrational_step_may_stand_inside_a_projection() {
+    let text = "function f: convex, lipschitz(1)\nset C\nvector x^*\nassume x^* minimizes f over C\nindex k, j
+        vector x_k, g_k\nassume g_k in subgrad f(x_k), x_{k+1} = proj(C, x_k - 1/sqrt(6) g_k), ||x_0 - x^*|| <= 1
+        lemma: min_{j=0}^{5} (f(x_j) - f(x^*)) <= ?c";
+    assert_near(&values(text)[0], 1.0 / 6.0_f64.sqrt());
+}
+
+#[test]
 fn weights_are_shared_by_claims_and_may_stand_beside_an_index() {
     let claims = "define V_k = k (f(x_k) - f(x^*)) + ?a ||x_k - x^*||^2
         lemma: V_{k+1} <= V_k\nlemma: V_k <= (k + 1)/2 ||x_k - x^*||^2";

@@ -18,6 +18,9 @@ const MOST_ATOMS: usize = 30;
 /// The fitting stops after this much work, where a solve costs the square of its number of facts.
 const WORK: usize = 300_000;
 
+/// Advice where the only parameters are numbers that could not be rounded.
+pub const IRRATIONAL: &str = "an irrational number may stand in an update only, so write a nearby fraction elsewhere";
+
 struct Search<'a> {
     solver: Solver<'a>,
     region: Region<'a>,
@@ -30,8 +33,10 @@ pub fn find(solver: Solver, model: &Model, units: &Units, hole: Symbol) -> Resul
     let region = Region::new(model, units);
     let names = region.names.clone();
     let listed = names.iter().map(Term::to_string).collect::<Vec<_>>().join(", ");
-    let give_up =
-        |what: &str| Unfilled::new(format!("{what}; give {listed} values with `--set` to get a proved number"));
+    let give_up = |what: &str| match listed.is_empty() {
+        true => Unfilled::new(format!("{what}; {IRRATIONAL}")),
+        false => Unfilled::new(format!("{what}; give {listed} values with `--set` to get a proved number")),
+    };
     if model.atoms.len() > MOST_ATOMS {
         return Err(give_up("a formula is searched for only over a few steps"));
     }

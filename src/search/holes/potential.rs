@@ -106,11 +106,13 @@ fn numeric(model: Model) -> Result<Model, Unfilled> {
     if open.iter().copied().all(is_scale) {
         return Ok(model);
     }
-    let names: Vec<String> = open.iter().map(ToString::to_string).collect();
-    Err(Unfilled::new(format!(
-        "weights are found for rational parameters only; give {} values with `--set`",
-        names.join(", ")
-    )))
+    let names: Vec<String> = open.iter().filter(|name| name.head().is_some()).map(ToString::to_string).collect();
+    Err(Unfilled::new(match names.is_empty() {
+        true => format!("no weights were searched for: {}", super::formula::IRRATIONAL),
+        false => {
+            format!("weights are found for numeric parameters only; give {} values with `--set`", names.join(", "))
+        }
+    }))
 }
 
 fn is_index(parameter: &Term) -> bool {
@@ -252,14 +254,18 @@ impl System<'_> {
             true => (sizes().find(|size| works(*size))?, 0.0),
             false => (works(0.0).then_some(0.0)?, sizes().find(|size| !works(*size))?),
         };
-        for _ in 0..60 {
-            if (good - bad).abs() > ACCURACY * good.abs() {
-                let middle = (good + bad) / 2.0;
-                *(if works(middle) { &mut good } else { &mut bad }) = middle;
+        // A rate with a long denominator takes more digits to recognize.
+        let tight = [ACCURACY, ACCURACY / 1e3].into_iter().find_map(|accuracy| {
+            for _ in 0..60 {
+                if (good - bad).abs() > accuracy * good.abs() {
+                    let middle = (good + bad) / 2.0;
+                    *(if works(middle) { &mut good } else { &mut bad }) = middle;
+                }
             }
-        }
+            recognize(((good + bad) / 2.0).into(), (good - bad).abs())
+        });
         let room = (if minimize { ACCURACY } else { -ACCURACY }) * good;
-        let tight = recognize(((good + bad) / 2.0).into(), (good - bad).abs());
+
         Some(tight.into_iter().chain([simplest_rational(good + room / 2.0, good + 2.0 * room)]).collect())
     }
 

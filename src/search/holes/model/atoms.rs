@@ -29,7 +29,7 @@ pub struct Atoms {
     updated: Set<Term>,
     /// Each vector whose update was rounded, with the error of that.
     pub errors: Vec<(Term, Rc<Form>)>,
-    rounds: bool,
+    pub rounds: bool,
 }
 
 impl Atoms {
@@ -152,7 +152,7 @@ impl Atoms {
             let recurs = atom
                 .head()
                 .is_some_and(|name| parts.iter().filter(|(other, _)| other.head() == Some(name)).count() > 1);
-            let moves = atom.mentions_process();
+            let moves = super::naming::moves(*atom);
             (
                 is_drawn && subject == Some(*atom),
                 moves,

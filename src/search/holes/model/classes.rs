@@ -291,7 +291,7 @@ impl Builder<'_> {
     fn domain(number: usize, points: Vec<Term>) -> Domain {
         let member = |(at, point): (usize, Term)| Member {
             values: vec![point],
-            place: point.mentions_process().then_some(at),
+            place: super::naming::moves(point).then_some(at),
             forms: Vec::new(),
         };
         (vec![variable(Sort::Vector, number)], points.into_iter().enumerate().map(member).collect())

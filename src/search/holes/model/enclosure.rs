@@ -57,6 +57,11 @@ impl Enclosures {
         enclosures
     }
 
+    /// Whether the atom is a number that can be enclosed.
+    pub fn has(&mut self, known: &mut Known, atom: Term) -> bool {
+        is_parameter(atom) && self.atom(known, atom).is_some()
+    }
+
     /// Only positive atoms are enclosed.
     fn atom(&mut self, known: &mut Known, atom: Term) -> Option<Enclosure> {
         if let Some(found) = self.atoms.get(&atom) {
@@ -140,11 +145,7 @@ impl Enclosures {
 
     /// For an update `Σ μ_m d_m = 0` with irrational `μ_m`: that `‖Σ μ̂_m d_m‖²` is at most a tiny part of `Σ ‖d_m‖²`.
     pub fn relax(&mut self, known: &mut Known, equation: &Theorem, form: &Form) -> Option<Theorem> {
-        let irrational: Vec<Term> = form
-            .variables()
-            .into_iter()
-            .filter(|atom| is_parameter(*atom) && self.atom(known, *atom).is_some())
-            .collect();
+        let irrational: Vec<Term> = form.variables().into_iter().filter(|atom| self.has(known, *atom)).collect();
         let groups = Some(form.numerator().collect(|atom| irrational.contains(&atom)))
             .filter(|groups| groups.iter().any(|group| !group.0.is_one()))?;
         let vector = |poly: &Poly<Term>| render(&poly.clone().into(), Sort::Vector);

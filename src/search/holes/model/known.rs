@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::family::variable;
+use super::naming::forget;
 use crate::kernel::{Form, Normalizer, Rejection, Rule, Schema, Sign, Theorem, consequences};
 use crate::search::holes::sides::Cases;
 use crate::term::{Class, Formula, Map, Op, Relation, Sort, Term};
@@ -14,6 +15,8 @@ pub struct Known {
     /// The facts without variables, in the order in which they became known.
     pub facts: Vec<Theorem>,
     by_conclusion: Map<Term, usize>,
+    /// The supposed equations that give points a name, earliest first.
+    pub namings: Vec<Term>,
     pub normalizer: Normalizer,
 }
 
@@ -42,6 +45,7 @@ impl Known {
             conditions: conditions.to_vec(),
             facts: Vec::new(),
             by_conclusion: Map::default(),
+            namings: Vec::new(),
             normalizer: Normalizer::default(),
         };
         for condition in conditions {
@@ -158,7 +162,18 @@ impl Known {
     }
 
     /// The theorem with no hypotheses but the conditions.
-    pub fn close(&mut self, mut theorem: Theorem) -> Result<Theorem, Rejection> {
+    pub fn close(&mut self, theorem: Theorem) -> Result<Theorem, Rejection> {
+        let mut theorem = self.discharge(theorem)?;
+        for equation in self.namings.clone().into_iter().rev() {
+            if theorem.hypotheses().contains(&equation) {
+                theorem = self.discharge(forget(&theorem, equation)?)?;
+            }
+        }
+        Ok(theorem)
+    }
+
+    /// Shows the side conditions.
+    fn discharge(&mut self, mut theorem: Theorem) -> Result<Theorem, Rejection> {
         let mut shown: Map<Term, Option<Theorem>> = Map::default();
         // Without a circle, no chain of side conditions is longer than there are conditions.
         for round in 0.. {
@@ -167,7 +182,7 @@ impl Known {
             }
             let mut inputs = vec![theorem.clone()];
             for &hypothesis in theorem.hypotheses() {
-                if !self.conditions.contains(&hypothesis) {
+                if !self.conditions.contains(&hypothesis) && !self.namings.contains(&hypothesis) {
                     let proof = shown.entry(hypothesis).or_insert_with(|| self.show(hypothesis));
                     inputs.push(proof.clone().ok_or(Rejection("a side condition was not shown"))?);
                 }

@@ -9,6 +9,7 @@ mod classes;
 mod enclosure;
 mod family;
 mod known;
+mod naming;
 mod units;
 mod unroll;
 
@@ -68,6 +69,9 @@ impl Model {
     fn build(mut known: Known, mut atoms: Atoms, claim: Term) -> Result<Model, Rejection> {
         let unrolled = unroll::unroll(&mut known, &[claim])?;
         let mut facts = classes::derive(&mut known, &[claim], unrolled.facts)?;
+        if atoms.rounds {
+            facts = naming::name_points(&mut known, facts)?;
+        }
         facts = atoms.solve_equations(&mut known, facts)?;
         let difference = claim.as_difference().ok_or(Rejection("the claim is no relation"))?.0;
         atoms.read(&mut known, difference)?;
@@ -95,7 +99,7 @@ impl Model {
         let (mut parameters, mut atoms): (Vec<Term>, Vec<Term>) =
             atoms.into_list().into_iter().partition(|atom| is_parameter(*atom));
         atoms.retain(|atom| !atom.head().is_some_and(is_hole));
-        atoms.sort_by_key(|atom| atom.mentions_process());
+        atoms.sort_by_key(|atom| naming::moves(*atom));
         parameters.sort_by_key(|atom| atom.to_string());
         Ok(Model {
             known,

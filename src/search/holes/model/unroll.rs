@@ -35,9 +35,9 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
         fact.symbols().iter().any(|name| symbols.contains(name) && (is_sequence(name) || !has_sequence))
     };
     let mut facts: Vec<(i64, i64, Theorem)> = Vec::new();
-    let stated =
+    let matters =
         |theorem: &&Theorem| relevant(theorem.conclusion()) || known.conditions.contains(&theorem.conclusion());
-    for theorem in known.facts.iter().filter(stated).cloned().collect::<Vec<_>>() {
+    for theorem in known.facts.iter().filter(matters).cloned().collect::<Vec<_>>() {
         if !define_number(known, &theorem) {
             facts.push((latest(known, theorem.conclusion())?, -REACH, theorem));
         }
@@ -49,7 +49,7 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
     if stretches.iter().any(|stretch| stretch.last - stretch.first > MOST_STEPS) {
         return Err(Rejection("a worst case may span at most 200 steps"));
     }
-    let general = known.assumptions.iter().filter(|formula| !formula.variables.is_empty() && relevant(formula.fact));
+    let general = known.assumptions.iter().filter(|formula| !formula.variables.is_empty() && relevant(stated(formula)));
     let (numbers, others): (Vec<Formula>, Vec<Formula>) =
         general.cloned().partition(|formula| is_about_numbers(formula.fact));
     let own = goals.iter().flat_map(|goal| goal.symbols()).filter(|name| name.role() == Role::Variable).copied();
@@ -76,6 +76,11 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
     Ok(Unrolled { symbols, facts: facts.into_iter().map(|(_, _, theorem)| theorem).collect() })
 }
 
+/// The fact with its conditions, which alone may name the set that it is about.
+fn stated(formula: &Formula) -> Term {
+    formula.fact.given(&formula.conditions)
+}
+
 fn is_number(symbol: &Symbol) -> bool {
     matches!(symbol.sort(), Sort::Real | Sort::Natural)
 }
@@ -96,7 +101,7 @@ fn connected(known: &Known, goals: &[Term]) -> Set<Symbol> {
     let mut symbols: Set<Symbol> = goals.iter().chain(&known.conditions).flat_map(names).collect();
     loop {
         let before = symbols.len();
-        for fact in known.assumptions.iter().map(|formula| formula.fact) {
+        for fact in known.assumptions.iter().map(stated) {
             let links = |name: &Symbol| match fact.symbols() {
                 all if all.iter().any(is_sequence) => is_sequence(name),
                 _ => is_about_numbers(fact) || !is_number(name),
