@@ -85,7 +85,11 @@ impl Context<'_> {
             }
             let attempt = |effort| self.failed_premises(id, vec![mend.clone()], effort, states);
             let is_refuted = matches!(states[&id], State::Refuted(_));
-            attempt(Effort::Quick).or_else(|| is_refuted.then(|| attempt(Effort::Full))?)
+            // False steps can lead the search astray, so it first goes without them.
+            let mut sound = self.offer(id, |other| self.granted(other, id, states).filter(|_| !fails(states, other)));
+            sound.push(mend.clone());
+            let alone = self.failures_behind(id, sound, Effort::Quick, states);
+            alone.or_else(|| attempt(Effort::Quick)).or_else(|| is_refuted.then(|| attempt(Effort::Full))?)
         })
     }
 
@@ -103,6 +107,11 @@ impl Context<'_> {
     fn failed_premises(&self, id: EntryId, more: Offer, effort: Effort, states: &States) -> Option<Vec<EntryId>> {
         let mut offer = self.offer(id, |other| self.granted(other, id, states));
         offer.extend(more);
+        self.failures_behind(id, offer, effort, states)
+    }
+
+    /// The failed steps that a proof from this offer cites.
+    fn failures_behind(&self, id: EntryId, mut offer: Offer, effort: Effort, states: &States) -> Option<Vec<EntryId>> {
         let worth_trying = offer.iter().any(|(other, _)| fails(states, *other));
         let must_wait = effort == Effort::Full && self.postpones(id, &offer);
         if !worth_trying || must_wait || has_holes(&self.step(id).formula) || self.cancelled() {

@@ -47,6 +47,22 @@ impl Write for Interruptible<'_> {
     }
 }
 
+/// Notes a closed pipe, which the code that writes may pass on as a mere message.
+struct Watched<'a> {
+    out: &'a mut dyn Write,
+    is_closed: bool,
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).inspect_err(|error| self.is_closed |= error.kind() == ErrorKind::BrokenPipe)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush().inspect_err(|error| self.is_closed |= error.kind() == ErrorKind::BrokenPipe)
+    }
+}
+
 pub fn write(path: &Path, existing: Existing, text: &str) -> Result<(), Failure> {
     write_with(path, existing, |out| out.write_all(text.as_bytes()))
 }
@@ -58,8 +74,9 @@ pub fn write_with(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let pour = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        fill(&mut out).and_then(|()| out.flush())
+        let mut out = BufWriter::new(Watched { out, is_closed: false });
+        let poured = fill(&mut out).and_then(|()| out.flush());
+        if out.get_ref().is_closed { Err(ErrorKind::BrokenPipe.into()) } else { poured }
     };
     let written = if path == Path::new("-") {
         pour(&mut io::stdout().lock())

@@ -189,10 +189,15 @@ fn ctrl_c_leaves_the_old_file_and_no_draft() {
 
 #[test]
 fn every_command_ends_quietly_on_a_closed_pipe() {
-    let folder = Folder::with(&[TRUE, FALSE]);
+    let folder = Folder::with(&[TRUE, FALSE, DESCENT]);
     let commands =
         ["explain true.txt", "advise true.txt", "fix false.txt", "show true.txt", "run true.txt", "watch true.txt"];
-    for words in commands.into_iter().chain(["report true.txt -o -", "new -", "completions bash"]) {
+    for words in commands.into_iter().chain([
+        "report true.txt -o -",
+        "new -",
+        "completions bash",
+        "run descent.txt --trajectory -",
+    ]) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ended = finish(folder.command(&words.split(' ').collect::<Vec<_>>()).stdout(writer));

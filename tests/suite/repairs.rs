@@ -122,6 +122,12 @@ fn no_repair_is_contradictory_or_trivial() {
 }
 
 #[test]
+fn no_best_constant_makes_the_sides_the_same() {
+    let found = repairs("index k\nreal t_k\nassume t_k >= 0\nlemma: t_k >= (k + 2)/2\n");
+    assert!(found.iter().all(|repair| repair["proved"].as_str().unwrap().matches("t_k").count() < 2), "{found:?}");
+}
+
+#[test]
 fn no_repair_makes_a_side_vanish() {
     let text = "function f: convex, smooth(1)\nvector x, x^*\nassume x^* minimizes f\n\
                 lemma: f(x) - f(x^*) <= ||x - x^*||^2/1000";

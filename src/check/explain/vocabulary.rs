@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::neat::{factored, neat, sum, weighted};
 use crate::kernel::{Form, Normalizer, coordinates};
-use crate::term::{Map, Op, Set, Sort, Symbol, Term};
+use crate::term::{Fold, Map, Op, Set, Sort, Symbol, Term};
 
 /// How many of the author's numbers and vectors are tried, the shortest first.
 const MOST_WORDS: usize = 48;
@@ -104,7 +104,13 @@ impl Phrasing<'_> {
         let is_square =
             |term: &Term| matches!(term.view(), (Op::Pow, [base, _]) if *base.op() == Op::Norm && *term == base.pow(2));
         let total = self.normalizer.form(Term::total(Sort::Real, squares.get(1).and(Some(squares))?)).ok()?;
-        let stated = facts.flat_map(Term::subterms).filter(is_square).filter(|square| square.is_closed());
+        // A telescoping sum leaves a part of its last term.
+        let or_last_term = |part: Term| match part.view() {
+            (Op::Fold(Fold::Sum), &[_, last, body]) if part.is_closed() => body.instantiate(last).subterms(),
+            _ => vec![part],
+        };
+        let stated =
+            facts.flat_map(Term::subterms).flat_map(or_last_term).filter(|part| is_square(part) && part.is_closed());
         let or_averaged =
             |square: Term| [square].into_iter().chain(square.mentions_process().then(|| square.expect(&[])));
         stated.flat_map(or_averaged).take(MOST_WORDS).find_map(|square| {

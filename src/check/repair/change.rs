@@ -71,6 +71,7 @@ impl Change {
                 Some(format!("with `{}` for `{}`", new.show(style), old.show(style)))
             }
             (Some(Kind::Sign), ..) => {
+                let old = places.iter().rev().map(|(old, _)| *old).find(|old| old.is_closed()).unwrap_or(old);
                 Some(format!("with the sign of `{}` flipped", if *old.op() == Op::Neg { old.args()[0] } else { old }))
             }
             _ => Some(format!("with `{new}` for `{old}`")),

@@ -8,8 +8,8 @@ use crate::term::{Op, Relation};
 
 /// The repairs of one step that are listed.
 const MOST_REPAIRS: usize = 3;
-/// The undecided changes that get a long search before the last resorts, and again after them.
-const LONG_PROOFS: usize = 2;
+/// The undecided changes that get a long search before the last resorts, and after them.
+const LONG_PROOFS: [usize; 2] = [1, 2];
 
 struct Hunt<'a> {
     repairer: &'a Repairer<'a>,
@@ -35,11 +35,11 @@ pub(super) fn repairs(repairer: &Repairer, step: &CheckedStep, reach: Reach) -> 
 
     let mut hunt = Hunt { repairer, step, reach, trial, found: Vec::new(), crude: Vec::new() };
     hunt.try_quickly(likely);
-    hunt.try_thoroughly();
+    hunt.try_thoroughly(LONG_PROOFS[0]);
     hunt.try_best_constant();
     hunt.try_quickly(last_resorts);
     hunt.try_in_any_case(last_resorts);
-    hunt.try_thoroughly();
+    hunt.try_thoroughly(LONG_PROOFS[1]);
     let mut found = std::mem::take(&mut hunt.found);
     found.sort_by_key(|(_, repair)| hunt.moves_the_slip(repair));
     found.into_iter().map(|(_, repair)| repair).take(hunt.wanted()).collect()
@@ -84,17 +84,18 @@ impl Hunt<'_> {
             if !self.has_room() || self.found.iter().any(is_outclassed) || self.trial.is_spent() {
                 return;
             }
-            // Beside another repair of an inequality, only the best constant is worth listing.
-            let is_guess = change.kinds == [Kind::Constant] && !self.is_equation() && !self.found.is_empty();
-            if !is_guess && !self.has_kind(&change.kinds) {
+            // A guessed number or a flipped square is the repair of an inequality only where there is no other.
+            let is_guess =
+                change.kinds == [Kind::Constant] || change.kinds == [Kind::Sign] && change.cost >= rewrites::SIGN;
+            if self.found.is_empty() || (!is_guess || self.is_equation()) && !self.has_kind(&change.kinds) {
                 let tried = self.trial.quickly(change);
                 self.keep(change, tried);
             }
         }
     }
 
-    fn try_thoroughly(&mut self) {
-        for change in self.trial.take_undecided(LONG_PROOFS) {
+    fn try_thoroughly(&mut self, most: usize) {
+        for change in self.trial.take_undecided(most) {
             if self.reach == Reach::Several && self.found.is_empty() {
                 self.keep(&change, self.trial.thoroughly(&change));
             }

@@ -86,7 +86,7 @@ impl<'a> Repairer<'a> {
     }
 
     /// The repairs of these steps in order, and for each step the smallest first. Only refuted steps have any, and of
-    /// those only the ones that the smallest repair of their root cause does not clear.
+    /// those only the ones that neither their root cause's repair nor the same repair of an earlier step clears.
     pub fn repairs(&self, steps: &[&CheckedStep], reach: Reach) -> Vec<Repair> {
         let of_each = |steps: Vec<&CheckedStep>| -> Map<EntryId, Vec<Repair>> {
             let of_step = |step| guarded(|| hunt::repairs(self, step, reach)).unwrap_or_default();
@@ -100,6 +100,16 @@ impl<'a> Repairer<'a> {
             found.values().flat_map(|all| all.first()).flat_map(|first| first.clears.clone()).collect();
         heirs.retain(|step| !cleared.contains(&step.id));
         found.extend(of_each(heirs));
-        steps.iter().filter_map(|step| found.remove(&step.id)).flatten().collect()
+        let mut listed: Vec<Repair> = Vec::new();
+        for own in steps.iter().filter_map(|step| found.remove(&step.id)).filter(|own| !own.is_empty()) {
+            let covers = |other: &Repair| {
+                let mut mended = own[0].clears.iter().chain([&own[0].step]);
+                other.title == own[0].title && mended.all(|id| *id == other.step || other.clears.contains(id))
+            };
+            if !listed.iter().any(covers) {
+                listed.extend(own);
+            }
+        }
+        listed
     }
 }

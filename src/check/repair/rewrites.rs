@@ -1,6 +1,6 @@
 //! Changes to the formula of a step, each in one place.
 
-use super::change::{Change, Kind, LAST_RESORT};
+use super::change::{Change, FAR_FETCHED, Kind, LAST_RESORT};
 use super::trial::Facts;
 use crate::algebra::Rat;
 use crate::check::context::Context;
@@ -17,6 +17,9 @@ const MOST_BOUNDS: usize = 4;
 
 /// The cost of `<=` for `=`.
 const LOOSENED_EQUATION: u32 = 39;
+
+/// The cost of flipping a term that has no inner product, whose order is so easily mistaken.
+pub(super) const SIGN: u32 = 44;
 
 /// What a change may bring into a step.
 #[derive(Default)]
@@ -72,9 +75,17 @@ impl Names {
 pub(super) fn propose(context: &Context, facts: &Facts, id: EntryId) -> Vec<Change> {
     let (fact, names) = (context.step(id).formula.fact, Names::at(context.theory, id));
     let mut changes = [brackets(fact), variants(fact, &names)].concat();
-    // An equation hardly comes true by chance, so any change that keeps it is likelier than another relation.
+    // What both sides share was carried along, and is seldom the slip.
+    changes
+        .iter_mut()
+        .filter(|change| shared_terms(change.fact) < shared_terms(fact))
+        .for_each(|change| change.cost += 30);
+    // An equation hardly comes true by chance, so a change that keeps it is likelier than another relation.
     if *fact.op() == Op::Relation(Relation::Equal) {
-        changes.iter_mut().for_each(|change| change.cost = LOOSENED_EQUATION - 10 + change.cost / 10);
+        changes
+            .iter_mut()
+            .filter(|change| change.cost < FAR_FETCHED)
+            .for_each(|change| change.cost = LOOSENED_EQUATION - 10 + change.cost / 10);
     }
     changes.extend([relations(fact), expectations(fact, &names)].concat());
     changes
@@ -86,6 +97,13 @@ pub(super) fn propose(context: &Context, facts: &Facts, id: EntryId) -> Vec<Chan
     let mut seen = Set::from_iter([fact]);
     changes.retain(|change| change.fact.is(Sort::Fact) && seen.insert(change.fact));
     changes
+}
+
+/// How many of the terms that are added up on the left also stand on the right.
+fn shared_terms(fact: Term) -> usize {
+    let terms = |side: &'static Term| if *side.op() == Op::Add { side.args() } else { std::slice::from_ref(side) };
+    let [left, right] = fact.args() else { return 0 };
+    terms(left).iter().filter(|term| terms(right).contains(term)).count()
 }
 
 /// Whether a new relation points against the links beside it, so that their chain would no longer compare its ends.
@@ -344,7 +362,7 @@ fn inside(term: Term, names: &Names) -> Vec<Change> {
 
 fn sign(parent: Term, term: Term) -> Option<Change> {
     let is_signed = matches!(parent.op(), Op::Add | Op::Relation(_)) || *term.op() == Op::Neg;
-    let cost = if term.subterms().iter().any(|part| *part.op() == Op::Inner) { 32 } else { 44 };
+    let cost = if term.subterms().iter().any(|part| *part.op() == Op::Inner) { 32 } else { SIGN };
     let flipped = if *term.op() == Op::Neg { term.args()[0] } else { -term };
     let change = Change { halfway: Some(term.zero_like()), ..Change::new(Kind::Sign, cost, flipped) };
     (is_signed && term != term.zero_like()).then_some(change)

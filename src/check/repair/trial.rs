@@ -12,7 +12,7 @@ use crate::kernel::witness::{Refuted, Witness};
 use crate::kernel::{Form, Normalizer, Proved, with_work};
 use crate::search::holes::{self, Question};
 use crate::search::{Effort, Premise, Task, witness};
-use crate::term::{Formula, Map, Op, Relation, Term};
+use crate::term::{Formula, Map, Op, Relation, Sort, Term};
 
 /// The changes of one step for which a counterexample is sought, and then a proof.
 const MOST_REFUTATIONS: usize = 160;
@@ -134,7 +134,7 @@ impl<'a> Trial<'a> {
         proved.filter(says_something).map_or(Tried::Failed, Tried::Proved)
     }
 
-    /// The step with the best value for the hole in `open`, unless that is zero or unwieldy.
+    /// The step with the best value for the hole in `open`, unless that is zero or unwieldy, or makes the sides the same.
     pub(super) fn filled(&self, open: &Formula) -> Option<(Change, Arc<Proved>)> {
         let assumptions = &self.assumptions(None);
         let question = Question { assumptions, goal: open, companions: &[], wants_instance: false, progress: &|_| () };
@@ -142,7 +142,9 @@ impl<'a> Trial<'a> {
         let is_fit = |(_, value): &(_, Term)| !is_zero(*value) && value.to_string().len() <= LONGEST_CONSTANT;
         let change = Change::new(Kind::Constant, 0, open.fact.substitute(&answer.values));
         let proved = Proved::new(&answer.proof, &change.goal(open), assumptions, &[]).ok()?;
-        answer.values.iter().all(is_fit).then(|| (change, Arc::new(proved)))
+        let is_identity =
+            change.fact.as_difference().is_some_and(|(gap, relation)| relation != Relation::Equal && is_zero(gap));
+        (answer.values.iter().all(is_fit) && !is_identity).then(|| (change, Arc::new(proved)))
     }
 
     /// A flipped sign must need its term, and a new number must need to go as far as it does.
@@ -182,7 +184,8 @@ impl<'a> Trial<'a> {
                 continues_chain: false,
             });
             let premises: Vec<Premise> = task.premises.iter().cloned().chain(extra).collect();
-            self.context.cache.prove(&Task { premises: &premises, ..*task }, effort)
+            let induction = task.induction || looks_back(goal);
+            self.context.cache.prove(&Task { premises: &premises, induction, ..*task }, effort)
         });
         let earlier: Vec<&Proved> = self.offer.iter().filter_map(|(id, _)| Some(&**self.facts.proved(*id)?)).collect();
         Proved::new(&proof.ok()?, goal, &self.assumptions(added), &earlier).ok().map(Arc::new)
@@ -241,6 +244,12 @@ impl<'a> Trial<'a> {
         let compares_with_zero = self.stated().fact.args().iter().any(|side| is_zero(*side));
         !compares_with_zero && !halves.iter().any(fails) && halves.iter().all(holds)
     }
+}
+
+/// Whether it sets step `k` against the start, as a rate does. A quick search tries induction only when asked to.
+fn looks_back(goal: &Formula) -> bool {
+    let is_start = |part: &Term| matches!(part.op(), Op::Symbol(_) | Op::Call(_)) && part.args() == [0.into()];
+    goal.variables.iter().any(|name| name.sort() == Sort::Natural) && goal.fact.subterms().iter().any(is_start)
 }
 
 fn assumption(change: &Change) -> Option<Formula> {
