@@ -32,6 +32,7 @@ fn rationals_agree_with_big_rationals() {
             assert_eq!((&b * &b * Rat::from(2)).sqrt(), None);
             let common = a.gcd(&b);
             assert!((&a / &common).is_integer() && (&b / &common).is_integer() && common.is_positive());
+assert!((&a / &common).numerator().gcd(&(&b / &common)).is_one());
         }
     }
 }
@@ -132,4 +133,34 @@ fn long_fractions_agree_with_big_rationals() {
         assert!(b.is_zero() || &a / &b == Rat::from(&x / &y));
     }
     assert!(["1/0", "1/", "", "1/2/3"].iter().all(|text| text.parse::<Rat>().is_err()));
+}
+
+#[test]
+fn common_and_repeated_factors_are_found() {
+    let [x, y, z] = [0, 1, 2].map(Poly::<u8>::variable);
+    let (sum, gap, other) = (&x + &y, &x - y.scale(&2.into()), &x * &z + Poly::one());
+    assert_eq!((&sum * &gap * &x).gcd(&(&sum * &other * &x * &y)), &sum * &x);
+    assert_eq!((&x * &x * &y).gcd(&(&x * &z)), x);
+    assert_eq!((&sum * &gap).pow(2).square_root(), Some(&sum * &gap));
+    for parts in [vec![sum.clone(), gap.clone()], vec![sum.clone(), other], vec![sum.clone(), sum.clone(), gap]] {
+        let (content, factors) = parts.iter().fold(Poly::one(), |product, part| product * part).factors();
+        assert!(content.is_one() && factors.iter().all(|(factor, _)| parts.contains(factor)), "{factors:?}");
+    }
+}
+
+#[test]
+fn rational_functions_are_raised_and_substituted() {
+    let [x, y] = [0, 1].map(RatFn::<u8>::variable);
+    let over = |top: &RatFn<u8>, bottom: &RatFn<u8>| top * bottom.recip().unwrap();
+    let function = |x: &RatFn<u8>| over(&(x * x + &y), &((x + RatFn::one()) * (x + RatFn::one()) * &y));
+    let value = over(&y, &(&x - &y));
+    assert!((function(&x).substitute(0, &value).unwrap() - function(&value)).is_zero());
+    assert_eq!(function(&x).substitute(0, &-&RatFn::one()), None);
+    assert_eq!(value.pow(2), &value * &value);
+}
+
+#[test]
+fn a_saved_number_has_a_limited_length() {
+    let is_read = |digits: usize| serde_json::from_value::<Rat>("0".repeat(digits).into()).is_ok();
+    assert!(is_read(100_000) && !is_read(100_001));
 }

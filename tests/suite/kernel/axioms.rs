@@ -81,6 +81,8 @@ const STATEMENTS: &[(Schema, Texts, Texts, &str)] = &[
     (Introduction, &["u minimizes f over C"], &["u in C", "for all z: if z in C then f(u) <= f(z)"], "u minimizes f over C"),
     (Consequence, &["f is smooth(L)", "f is lower_smooth(L)"], &["f is smooth(L)"], "f is lower_smooth(L)"),
     (Consequence, &["f is strongly_convex(mu)", "mu > 0"], &["f is strongly_convex(mu)"], "mu > 0"),
+    (Consequence, &["f is strongly_convex(mu)", "f is convex"], &["f is strongly_convex(mu)"], "f is convex"),
+    (Introduction, &["u in C"], &["proj(C, u) = u"], "u in C"),
     (TwoSided, &["f", "L"], &["f is upper_smooth(L)", "f is lower_smooth(L)"], "f is smooth(L)"),
     (Differentiable, &["q"], &[DF], "q is differentiable"),
     (Differentiable, &["r"], &[DF, "for all z: f(z) > 0", "for all z: f(z) NONZERO"], "r is differentiable"),

@@ -85,6 +85,8 @@ fn laws_of_ranges() {
         sum_{n=1}^{N} <u, x_n> == <u, sum_{n=1}^{N} x_n>
         sum_{n=1}^{N} <u, x_n>^2 <> <u, sum_{n=1}^{N} x_n>
         sum_{n=1}^{N} <u, x_n> x_n == sum_{n=1}^{N} <x_n, u> x_n
+        sum_{n=1}^{N} <u, x_n> A(x_n) <> sum_{n=1}^{N} <u, A(x_n)> x_n
+        sum_{n=1}^{N} <u, x_n> v <> sum_{n=1}^{N} <v, x_n> u
         prod_{n=1}^{2} t_n == t_1 t_2
         min_{n=1}^{2} t_n == min(t_1, t_2)
         max_{n=0}^{N} t_n <> max(max_{n=0}^{N-1} t_n, t_N)
@@ -181,7 +183,8 @@ fn only_a_name_of_the_process_is_settled_at_a_step() {
 #[test]
 fn a_sum_whose_limit_is_drawn_stays_inside_the_mean() {
     let sum = Term::fold(Fold::Sum, name("j"), 0.into(), read("ceil(f_i(u))"), read("t_j"));
-    assert!(!Normalizer::default().canonical(sum.mean_over(name("i"))).unwrap().mentions(name("i")));
+    let normal = Normalizer::default().canonical(sum.mean_over(name("i"))).unwrap();
+    assert!(matches!(normal.op(), Op::Mean(_)), "{normal:?}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod algebra;
 mod axioms;
 mod evaluation;
+mod gradients;
 mod laws;
 mod normal_form;
 mod rules;

@@ -182,9 +182,9 @@ fn equations_serve_the_normal_form_only_where_they_hold() {
     rejects(equal("a = b"), &[granted("a >= b")]);
     rejects(equal("a = b"), &[granted("a^2 = b")]);
     rejects(equal("a = b"), &[granted("2 a = b")]);
-    rejects(equal("sum_{n=0}^{N} t_n = 0"), &[suppose("t_k = 0")]);
+    rejects(equal("sum_{n=0}^{N-1} t_n = 0"), &[suppose("t_k = 0")]);
     let local = read("t_k = 0").substitute(&[(name("k"), Symbol::local(Sort::Natural, 0).into())]);
-    rejects(equal("sum_{n=0}^{N} t_n = 0"), &[apply(Rule::Suppose(local), &[])]);
+    rejects(equal("sum_{n=0}^{N-1} t_n = 0"), &[apply(Rule::Suppose(local), &[])]);
     optverify::check::on_workers(|| rejects(equal("a = 0"), &[granted("a = a + a")]));
 }
 

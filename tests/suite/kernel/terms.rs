@@ -1,7 +1,7 @@
 //! Terms that no proof file gives, but that a certificate could.
 
 use optverify::kernel::{Normalizer, Rule, Schema, Theorem, obligations};
-use optverify::term::{Definition, Fold, Op, Role, Sort, Symbol, Term};
+use optverify::term::{Class, Definition, Fold, Op, Population, Role, Sort, Symbol, Term};
 
 use super::{alike, name, read};
 
@@ -64,4 +64,52 @@ fn a_function_whose_argument_is_averaged_has_no_class() {
     let point = Symbol::local(Sort::Vector, 0);
     let averaged = Term::from(point).dot(read("x_k")).expect(&[]);
     assert_eq!(obligations(Term::lambda(point, averaged)), [Term::falsehood()]);
+}
+
+#[test]
+fn arguments_must_fit_their_operation() {
+    let [a, u, f, operator] = [read("a"), read("u"), read("f"), read("A(u)").args()[0]];
+    for term in [
+        read("t_k").with_args(&[u]),
+        read("t_k").with_args(&[]),
+        call(&[name("k")], read("k"), &[u]),
+        a + u,
+        a.expect(&[u]),
+        u.equals(a),
+        u.equals(operator),
+        u.at_most(u),
+        f.has_class(Class::Smooth, None),
+        f.has_class(Class::Monotone, None),
+        f.has_class(Class::Convex, Some(a)),
+        operator.has_class(Class::Smooth, Some(a)),
+    ] {
+        assert_eq!(term.checked_sort(), None, "{term:?}");
+    }
+}
+
+#[test]
+fn substitution_under_binders_captures_nothing() {
+    let bound = |index| Term::new(Op::Bound(index, Sort::Natural), &[]);
+    assert_eq!((bound(0) + bound(1) * bound(3)).instantiate(read("k")), read("k") + bound(0) * bound(2));
+    let sum = |index: &str, body: Term| Term::fold(Fold::Sum, name(index), 0.into(), read("N"), body);
+    let hidden = sum("j", sum("k", call(&[], read("t_j") * read("k"), &[])));
+    assert_eq!(hidden, sum("j", sum("k", read("t_j") * read("k"))));
+}
+
+#[test]
+fn an_argument_that_may_be_undefined_outlives_substitution() {
+    let (natural, vector) = (name("k"), Symbol::local(Sort::Vector, 0));
+    for (parameter, argument) in [(natural, "a"), (natural, "k + a"), (natural, "-1"), (vector, "x_{k-1}"), (vector, "u/a")] {
+        let hiding_j = call(&[parameter], read("j"), &[read(argument)]);
+        assert_eq!(obligations(hiding_j.substitute(&[(name("j"), 5.into())])), obligations(hiding_j), "{argument}");
+        assert_ne!(obligations(hiding_j), [], "{argument}");
+    }
+}
+
+#[test]
+fn names_with_one_spelling_stay_apart_when_saved() {
+    let population = Population::new("i", 7);
+    assert_eq!(serde_json::from_value::<Population>(serde_json::json!(population)).unwrap(), population);
+    let symbol = Symbol::new("a", 7, Sort::Real, Role::Fixed, &[]);
+    assert_eq!((population.name(), population.serial(), symbol.name(), symbol.serial()), ("i", 7, "a", 7));
 }

@@ -236,6 +236,7 @@ fn conditions_must_be_defined_and_hold() {
     draft.clone().set("a", "1").rejected(Rejection::Step);
     let consistent = |draft: Draft| Consistent::new(draft.witness.clone(), &[], &draft.goal().conditions).is_ok();
     assert!(consistent(draft.clone().set("a", "1")));
+    assert_eq!(Consistent::from(draft.check().unwrap()).witness(), &draft.witness);
     assert!(!consistent(draft.set("a", "2")));
 }
 

@@ -152,8 +152,9 @@ fn inequalities_for_all_values_agree_with_a_grid() {
 
 #[test]
 fn coarse_enclosures_still_contain_the_value() {
-    for (top, precision) in (1..40).flat_map(|top| [(top, 8), (top, 11)]) {
-        let value = f64::from(top) / 16.0;
+    let tops = (1..40).map(|top| 256 * top).chain(4090..4200).chain((4200..17_000).step_by(29));
+    for (top, precision) in tops.flat_map(|top| [(top, 8), (top, 11)]) {
+        let value = f64::from(top) / 4096.0;
         let terms = [
             ("exp(", libm::exp(value)),
             ("exp(-", libm::exp(-value)),
@@ -161,7 +162,7 @@ fn coarse_enclosures_still_contain_the_value() {
             ("sqrt(", libm::sqrt(value)),
         ];
         for (function, expected) in terms {
-            let draft = Draft::new(&format!("lemma: {function}{top}/16) <= -9")).edit(|it| it.precision = precision);
+            let draft = Draft::new(&format!("lemma: {function}{top}/4096) <= -9")).edit(|it| it.precision = precision);
             let Failure::Sides(left, _) = draft.check().unwrap().failure().clone() else { panic!() };
             let [low, high] = [&left[0].low, &left[0].high].map(|end| end.finite().unwrap().to_f64());
             assert!(low <= expected && expected <= high, "{function}{value})");
@@ -210,7 +211,8 @@ fn a_check_ends_when_its_work_is_spent() {
 /// No file gives these, but the kernel does not rely on that.
 #[test]
 fn malformed_formulas_are_rejected() {
-    let draft = Draft::new("index k\nreal a\nlemma: k >= 1").set("k", "0").set("a", "1/2").accepted();
+    let draft = Draft::new("index k\nreal a\nlemma: k >= 1").set("k", "0").set("a", "5/2").accepted();
+    assert_eq!(draft.check().unwrap().witness(), &draft.witness);
     let check = |goal: Formula| Refuted::new(draft.witness.clone(), &[], &goal).err();
     let loose = Term::new(Op::Bound(0, Sort::Real), &[]).exceeds(0);
     for fact in [draft.goal().fact, loose, 1.into()] {
