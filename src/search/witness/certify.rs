@@ -15,7 +15,13 @@ type Bounds = Vec<(Relation, Rat)>;
 impl Candidate<'_> {
     pub fn submit(&self, budget: &mut Budget) -> Option<Refuted> {
         let mut witness = self.witness.clone();
-        let rejection = match self.ask(&witness, budget) {
+        // Without their bounds, recurring numbers can use up any budget before the witness is rejected.
+        let wants_bounds = self.plan.recurrences.iter().any(|name| name.sort() == Sort::Real);
+        let held_back = if wants_bounds { budget.left / 4 * 3 } else { 0 };
+        budget.left -= held_back;
+        let verdict = self.ask(&witness, budget);
+        budget.left += held_back;
+        let rejection = match verdict {
             Ok(refuted) => return Some(refuted),
             Err(rejection) => rejection,
         };

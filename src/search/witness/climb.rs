@@ -23,6 +23,9 @@ const LEAST_SHARE: u64 = 2_500;
 /// The first rounds only sample, more daringly each time.
 const OPENING: u32 = 16;
 
+/// A count past this in a fresh candidate was forced on it, as the length of an epoch is.
+const LONG_RUN: i64 = 32;
+
 /// The candidate of one kind that comes nearest to making the step fail.
 struct Elite<'p> {
     candidate: Candidate<'p>,
@@ -42,6 +45,8 @@ pub struct Search<'p> {
     check_work: u64,
     elites: Vec<Elite<'p>>,
     kinds: Map<Vec<i64>, usize>,
+    /// Fresh candidates that run for too long to be judged in one round, each with its length.
+    postponed: Vec<(i64, Candidate<'p>)>,
     /// The simplest counterexample so far, and its complexity.
     best: Option<(u64, Refuted)>,
 }
@@ -63,6 +68,7 @@ pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) 
         check_work: CHECK_WORK.min(4 * work),
         elites: Vec::new(),
         kinds: Map::default(),
+        postponed: Vec::new(),
         best: None,
     };
     for round in 0u32.. {
@@ -83,7 +89,7 @@ pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) 
             (search.elites, search.kinds) = (Vec::new(), Map::default());
         }
     }
-    search.best.map(|(_, refuted)| refuted)
+    search.best.take().map(|(_, refuted)| refuted).or_else(|| search.finish_long_runs(work))
 }
 
 impl<'p> Search<'p> {
@@ -133,9 +139,13 @@ impl<'p> Search<'p> {
         if is_early || self.elites.is_empty() || dice.chance(if has_slope { 25 } else { 70 }) {
             let plan = plans[if dice.chance(20) { 0 } else { dice.below(plans.len()) }];
             let dimension = self.best.as_ref().map(|(_, refuted)| 1 + dice.below(refuted.witness().dimension));
-            let candidate = Candidate::sample(self.problem, plan, dimension, dice);
+            let mut candidate = Candidate::sample(self.problem, plan, dimension, dice);
             self.budget.spend(8 * candidate.knobs.len() as u64);
-            return self.judge(candidate);
+            candidate.repair(&mut self.budget).then_some(())?;
+            let long_run = long_run(&candidate).map(|length| (length, candidate.clone()));
+            let found = self.judge(candidate);
+            self.postponed.extend(long_run.filter(|_| self.budget.left == 0));
+            return found;
         }
         let promise = |at: &usize| self.elites[*at].relative + 0.01 * f64::from(self.elites[*at].idle);
         let rivals = [(); 4].map(|()| dice.below(self.elites.len()));
@@ -204,6 +214,19 @@ impl<'p> Search<'p> {
         None
     }
 
+    /// Spends `work` on the shortest of the postponed candidates.
+    fn finish_long_runs(&mut self, work: u64) -> Option<Refuted> {
+        let mut budget = Budget { left: work };
+        self.postponed.sort_by_key(|(length, _)| *length);
+        self.postponed
+            .iter_mut()
+            .find_map(|(_, candidate)| {
+                let fails = budget.left > 0 && matches!(candidate.standing(&mut budget), Standing::Fails);
+                fails.then_some(&*candidate)
+            })?
+            .submit(&mut Budget { left: 2 * work })
+    }
+
     /// Puts a candidate to the kernel, and says whether the search can end.
     fn certify(&mut self, found: &Candidate) -> bool {
         let is_model = *self.problem.goal.fact.op() == Op::False;
@@ -249,4 +272,14 @@ fn kind_of(candidate: &Candidate) -> Vec<i64> {
         counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).map(|count| count.min(3 + i64::from(count > 6))),
     );
     kind
+}
+
+/// Roughly how many steps a candidate takes, if those are many and it has no draws to go through.
+fn long_run(candidate: &Candidate) -> Option<i64> {
+    let counts = candidate.knobs.iter().filter(|knob| knob.name.sort() == Sort::Natural);
+    let counts: Vec<i64> = counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).collect();
+    let is_certain = candidate.witness.populations.values().all(|members| members.len() == 1);
+    let length =
+        counts.iter().fold(candidate.witness.dimension as i64, |length, count| length.saturating_mul(*count.max(&1)));
+    (is_certain && counts.iter().any(|count| *count > LONG_RUN)).then_some(length)
 }

@@ -6,7 +6,7 @@ use super::show::{show_object, show_value};
 use crate::algebra::Rat;
 use crate::kernel::at_points;
 use crate::kernel::witness::{Case, Interval, Model, Number, Object, Refuted, Subject, WORK_LIMIT, Witness};
-use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 /// One line from which a reader can redo the counterexample, such as `f(x) = x, L = 1, eta = 1/4, x_0 = 1, k = 0`.
 /// What the assumptions' own recurrences determine is left out, and members count from 1.
@@ -151,6 +151,9 @@ impl<'a> Description<'a> {
                 self.parts.push(show_object(&label(name, &pattern), name.sort(), object) + remark);
                 shown.push(pattern);
             }
+            if let Object::Term(term) = object {
+                term.symbols().iter().filter(|name| is_added(**name)).for_each(|name| self.add_name(*name));
+            }
         }
     }
 
@@ -200,7 +203,9 @@ impl<'a> Description<'a> {
                 if self.parts.iter().any(|part| part.ends_with(&remark)) {
                     remark.clear();
                 }
-                self.parts.push(format!("{subject} = {value}{remark}"));
+                let guard = rule.conditions.iter().find(|fact| *fact.op() == Op::Relation(Relation::NotEqual));
+                let guard = guard.map_or(String::new(), |guard| format!(" if {guard}"));
+                self.parts.push(format!("{subject} = {value}{remark}{guard}"));
                 return added;
             }
         }

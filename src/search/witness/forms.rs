@@ -63,7 +63,13 @@ impl Limits {
         self.convex |= matches!(class, Class::Convex | Class::StronglyConvex);
     }
 
-    fn curvature(&self, units: &Rat) -> Rat {
+    fn curvature(&self, units: &Rat, is_even: bool) -> Rat {
+        // With a floor and no ceiling, most pieces would end up on the floor, and be one quadratic.
+        if let (Some(lowest), None, false) = (&self.lowest, &self.highest, is_even)
+            && lowest.is_positive()
+        {
+            return lowest * (Rat::ONE + units.abs());
+        }
         let wanted = self.highest.as_ref().map_or(units.clone(), |highest| (units * highest).min(highest.clone()));
         self.lowest.clone().map_or(wanted.clone(), |lowest| lowest.max(wanted))
     }
@@ -84,7 +90,8 @@ impl Form {
             Kind::Huber => [OTHER, INNER, INNER, OTHER],
             Kind::Free => [FAR_LEFT, NEAR_LEFT, INNER, OTHER],
         };
-        let mut curvatures = order.map(|position| limits.curvature(number(position)));
+        let is_even = self.kind == Kind::Quadratic;
+        let mut curvatures = order.map(|position| limits.curvature(number(position), is_even));
         let steepest = limits.steepest.as_ref().map(|steepest| steepest * share);
         if steepest.is_some() {
             let flat: &[usize] = if self.kind < Kind::Huber { &[0, 1, 2, 3] } else { &[0, 3] };

@@ -2,7 +2,7 @@
 
 use super::isolate::isolate;
 use super::plan::added_name;
-use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
+use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 /// The second unit vector, which is zero on the line.
 pub fn second_axis() -> Symbol {
@@ -37,6 +37,16 @@ pub fn proximal(zero: Term, point: Term, subgradient: Term, function: Term) -> O
     let center = replace(value, subgradient, unit.zero_like());
     let step = (center - replace(value, subgradient, unit)).dot(unit);
     (center != replace(value, subgradient, unit)).then(|| Term::new(Op::Prox, &[step, function, center]))
+}
+
+/// Reads `grad h(x_{k+1}) = v` as `x_{k+1} minimizes h - <v, .>`.
+pub fn as_mirror_step(formula: &Formula, target: Term) -> Option<Formula> {
+    let (Op::Relation(Relation::Equal), &[left, right]) = formula.fact.view() else { return None };
+    let (Op::Apply, &[gradient, point]) = left.view() else { return None };
+    let (Op::Gradient, &[function]) = gradient.view() else { return None };
+    let any = Symbol::fresh(Sort::Vector, &[formula.fact]);
+    let cost = Term::lambda(any, function.at(any.into()) - right.dot(any.into()));
+    (point == target).then(|| Formula { fact: Term::new(Op::Minimizes, &[target, cost]), ..formula.clone() })
 }
 
 /// Reads `for all u: if u in C then cost(s_k) <= cost(u)` as `s_k minimizes cost over C`, for one of the targets.

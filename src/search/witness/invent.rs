@@ -2,7 +2,7 @@
 
 use super::implicit;
 use super::isolate::isolate;
-use super::order::targets;
+use super::order::{lateness, targets};
 use super::plan::{ADDED, Approach, Plan, added_name, purpose};
 use super::problem::{Problem, expanded_subterms};
 use crate::term::{Formula, Op, Population, Relation, Role, Sort, Symbol, Term};
@@ -13,6 +13,10 @@ impl Plan {
         let Some((difference, relation)) = formula.fact.as_difference() else { return };
         if let Some(rule) = implicit::as_minimizer(formula, &targets(formula.fact)) {
             self.adopt(rule);
+            return;
+        }
+        let mirror_step = targets(formula.fact).first().and_then(|latest| implicit::as_mirror_step(formula, *latest));
+        if approach != Approach::Equations && mirror_step.is_some_and(|rule| self.adopt(rule)) {
             return;
         }
         let pathwise = without_expectations(difference);
@@ -43,7 +47,10 @@ impl Plan {
                 }
                 _ => None,
             };
-            let value = value.map(|value| if is_drawn { self.noisy(value, target, approach) } else { value });
+            // A draw may not read the next iterate, even if that is settled before it.
+            let settled = |plan: &Plan, value| plan.with_rules_put_in(value, |name| lateness(name) > lateness(target));
+            let value =
+                value.map(|value| if is_drawn { self.noisy(settled(self, value), target, approach) } else { value });
             if value.is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() })) {
                 return;
             }
@@ -68,22 +75,31 @@ impl Plan {
         if !facts().flat_map(expanded_subterms).any(|term| *term.op() == Op::Expect) {
             return;
         }
-        let (one, at) = ([Sort::Natural], indexes(&[Sort::Natural]));
         let drawn = facts().flat_map(Term::symbols).find(|name| name.role() == Role::Drawn);
-        if drawn.is_some_and(|drawn| drawn.subscripts() != one) {
+        // A draw that no fact mentions is known to happen only in the outermost loop.
+        let loops = drawn.map_or(&[Sort::Natural][..], |drawn| drawn.subscripts());
+        let is_indexed = |name: &Symbol| name.subscripts().iter().all(|sort| *sort == Sort::Natural);
+        if !drawn.is_none_or(is_indexed) {
             return;
         }
-        for name in problem.names.iter().filter(|name| name.role() == Role::Adapted && name.subscripts() == one) {
-            if !self.rules.contains_key(name) {
-                let random = match drawn.map(|drawn| (drawn.sort(), Term::new(Op::Symbol(*drawn), &at))) {
-                    Some((Sort::Vector, vector)) => self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * vector,
-                    Some((sort, draw)) => self.add("shift", Sort::Vector, Role::Fixed, &[draw], &[sort]),
-                    None => self.coin(0, &at, &one) * self.add("noise", Sort::Vector, Role::Fixed, &[], &[]),
-                };
-                let memory = self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * Term::new(Op::Symbol(*name), &at);
-                let value = self.add("mean", Sort::Vector, Role::Adapted, &at, &one) + random + memory;
-                self.adopt(Formula::new(Vec::new(), Term::new(Op::Symbol(*name), &[at[0] + 1]).equals(value)));
+        for name in problem.names.iter().filter(|name| name.role() == Role::Adapted && is_indexed(name)) {
+            if self.rules.contains_key(name) {
+                continue;
             }
+            let at = indexes(name.subscripts());
+            let level = at.len().min(loops.len()) - 1;
+            let step: Vec<Term> =
+                (0..loops.len()).map(|depth| if depth <= level { at[depth] } else { 0.into() }).collect();
+            let random = match drawn.map(|drawn| (drawn.sort(), Term::new(Op::Symbol(*drawn), &step))) {
+                Some((Sort::Vector, vector)) => self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * vector,
+                Some((sort, draw)) => self.add("shift", Sort::Vector, Role::Fixed, &[draw], &[sort]),
+                None => self.coin(0, &step, loops) * self.add("noise", Sort::Vector, Role::Fixed, &[], &[]),
+            };
+            let memory = self.add("growth", Sort::Real, Role::Fixed, &[], &[]) * Term::new(Op::Symbol(*name), &at);
+            let value = self.add("mean", Sort::Vector, Role::Adapted, &at, name.subscripts()) + random + memory;
+            let mut next = at.clone();
+            next[level] = at[level] + 1;
+            self.adopt(Formula::new(Vec::new(), Term::new(Op::Symbol(*name), &next).equals(value)));
         }
     }
 
@@ -132,6 +148,12 @@ impl Plan {
             self.adopt(Formula::new(Vec::new(), past.with_args(&[step[0] + 1]).equals(last)));
             let swell = (number(self) * (past + noise).norm_squared()).under(Op::Abs) + 1;
             return mean + number(self) * past + self.coin(0, at, subscripts) * swell * noise;
+        }
+        if approach == Approach::Relative {
+            return mean
+                + self.coin(self.coins.len(), at, subscripts)
+                    * self.add("spread", Sort::Real, Role::Fixed, &[], &[])
+                    * mean;
         }
         let size = self.add("noise", Sort::Vector, Role::Fixed, &[], &[]);
         let size = if approach == Approach::Slack { size + number(self) * mean } else { size };

@@ -32,6 +32,20 @@ pub fn isolate(term: Term, target: Term) -> Option<Term> {
     .filter(|value| value.checked_sort() == target.checked_sort())
 }
 
+/// The other root, for a value that [`isolate`] gave as the larger of two.
+pub fn lesser_root(value: Term) -> Term {
+    match value.view() {
+        (Op::Sqrt, _) => -value,
+        (Op::Div, &[top, bottom])
+            if let (Op::Add, &[center, root]) = top.view()
+                && *root.op() == Op::Sqrt =>
+        {
+            (center - root) / bottom
+        }
+        _ => value,
+    }
+}
+
 fn negated(term: Term) -> Term {
     if let (Op::Neg, [inner]) = term.view() { *inner } else { -term }
 }

@@ -9,6 +9,7 @@ mod climb;
 mod describe;
 mod dice;
 mod forms;
+mod gradients;
 mod implicit;
 mod invent;
 mod isolate;
@@ -55,7 +56,8 @@ pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Optio
         let found = search(&Problem::new(assumptions, &instance), &Approach::GENERAL, 5, FULL_WORK / 4)?;
         Refuted::new(found.witness().clone(), assumptions, goal).ok()
     };
-    refute_as_stated(assumptions, goal, effort).or_else(by_points)
+    let by_gradients = || (effort == Effort::Full).then(|| gradients::refute(assumptions, goal, FULL_WORK / 8))?;
+    refute_as_stated(assumptions, goal, effort).or_else(by_points).or_else(by_gradients)
 }
 
 fn refute_as_stated(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {

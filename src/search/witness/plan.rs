@@ -1,7 +1,7 @@
 //! Chooses which facts become rules that determine a name, and which names are adjusted to meet the rest.
 
 use super::implicit;
-use super::isolate::isolate;
+use super::isolate::{isolate, lesser_root};
 use super::order::{lateness, leads, targets};
 use super::problem::{Problem, populations};
 use crate::kernel::witness::{Case, Subject};
@@ -19,20 +19,24 @@ pub enum Approach {
     Tight,
     /// They hold with a factor and a slack, and noise grows with its mean.
     Slack,
+    /// Noise is a multiple of its mean.
+    Relative,
     /// Equations with no bare name are left to the repair, which finds their other solutions too.
     Unsolved,
     /// Free sequences depend on earlier draws, and noises on the past and on each other.
     Entangled,
     /// Equations are solved from the last to the first.
     Reversed,
+    /// Quadratic equations take their lesser root.
+    Lesser,
     /// This term of the step is solved to be zero.
     Vanishing(Term),
 }
 
 impl Approach {
-    pub const GENERAL: [Approach; 6] = {
+    pub const GENERAL: [Approach; 8] = {
         use Approach::*;
-        [Equations, Tight, Slack, Unsolved, Entangled, Reversed]
+        [Equations, Tight, Slack, Relative, Unsolved, Entangled, Reversed, Lesser]
     };
 }
 
@@ -84,6 +88,18 @@ pub fn is_added(name: Symbol) -> bool {
     name.serial() >= ADDED
 }
 
+/// The rule that gives `target` this value. A divisor that follows the iterates may vanish, as a gradient does at a
+/// minimizer, and there the entry is left free.
+fn guarded(formula: &Formula, target: Term, value: Term) -> Formula {
+    let mut rule = Formula { fact: target.equals(value), ..formula.clone() };
+    if let (Op::Div, &[_, divisor]) = value.view()
+        && divisor.mentions_process()
+    {
+        rule.conditions.push(divisor.relate(Relation::NotEqual, 0));
+    }
+    rule
+}
+
 impl Plan {
     pub fn new(problem: &Problem, approach: Approach) -> Plan {
         let mut plan = Plan { names: problem.names.clone(), ..Plan::default() };
@@ -102,9 +118,11 @@ impl Plan {
         let is_left = |formula: &Formula| {
             approach == Approach::Unsolved && formula.fact.args().iter().all(|side| side.is(Sort::Real))
         };
-        open.retain(|formula| is_left(formula) || !plan.solve(formula) && !plan.follow(formula));
+        open.retain(|formula| {
+            is_left(formula) || !plan.solve(formula, approach == Approach::Lesser) && !plan.follow(formula)
+        });
         if let Approach::Vanishing(term) = approach {
-            plan.solve(&Formula { variables: Vec::new(), conditions: Vec::new(), fact: term.equals(0) });
+            plan.solve(&Formula { variables: Vec::new(), conditions: Vec::new(), fact: term.equals(0) }, false);
         }
         open.sort_by_key(|formula| *formula.fact.op() != Op::Relation(Relation::Equal));
         for formula in open.iter().filter(|formula| !formula.variables.is_empty()) {
@@ -130,18 +148,10 @@ impl Plan {
         !may_be_fraction && self.adopt(formula.clone())
     }
 
-    fn solve(&mut self, formula: &Formula) -> bool {
+    fn solve(&mut self, formula: &Formula, is_lesser: bool) -> bool {
         let Some((difference, Relation::Equal)) = formula.fact.as_difference() else { return false };
         // Two equations that share their latest names are solved by putting one into the other.
-        let substituted = difference.transform(|term, _| {
-            let gives = |rule: &&Formula| rule.fact.args()[0] == term && rule.conditions.is_empty();
-            let rule = self
-                .rules_of(term.head()?)
-                .iter()
-                .find(gives)
-                .filter(|rule| matches!(rule.fact.op(), Op::Relation(_)))?;
-            Some(rule.fact.args()[1])
-        });
+        let substituted = self.with_rules_put_in(difference, |_| true);
         let targets = targets(formula.fact);
         // Running a recurrence backward would give its earlier entries no start.
         let is_earlier = |target: &Term| {
@@ -149,9 +159,18 @@ impl Plan {
         };
         targets.iter().copied().filter(|target| !is_earlier(target)).any(|target| {
             [difference, substituted].into_iter().any(|zero| {
-                isolate(zero, target)
-                    .is_some_and(|value| self.adopt(Formula { fact: target.equals(value), ..formula.clone() }))
+                let value = isolate(zero, target).map(|value| if is_lesser { lesser_root(value) } else { value });
+                value.is_some_and(|value| self.adopt(guarded(formula, target, value)))
             })
+        })
+    }
+
+    /// The term with the values that rules give in place of those names that pass the test.
+    pub fn with_rules_put_in(&self, term: Term, test: impl Fn(Term) -> bool) -> Term {
+        term.transform(|term, _| {
+            let gives = |rule: &&Formula| rule.fact.args()[0] == term && rule.conditions.is_empty() && test(term);
+            let rule = self.rules_of(term.head()?).iter().find(gives)?;
+            matches!(rule.fact.op(), Op::Relation(_)).then(|| rule.fact.args()[1])
         })
     }
 

@@ -1,5 +1,6 @@
 //! A step and its assumptions, sorted into what the search needs.
 
+use crate::kernel::promises;
 use crate::term::{Class, Formula, Op, Population, Relation, Role, Sort, Symbol, Term};
 
 /// A class of a declared function, which its candidates have by construction.
@@ -44,6 +45,7 @@ impl<'a> Problem<'a> {
             problem.add(formula);
         }
         problem.order_curvatures();
+        problem.require_divisors();
         for formula in assumptions.iter().chain([&goal]) {
             for name in formula.conditions.iter().chain([&formula.fact]).flat_map(|term| term.symbols()) {
                 let is_draw = matches!(name.sort(), Sort::Draw(_));
@@ -94,6 +96,22 @@ impl<'a> Problem<'a> {
         });
         for fact in pairs.collect::<Vec<_>>() {
             self.require(Formula::new(Vec::new(), fact));
+        }
+    }
+
+    /// An update that divides by a name says that it is not zero, which the screen would not see in a rule.
+    fn require_divisors(&mut self) {
+        let updates =
+            self.assumptions.iter().filter(|formula| formula.conditions.is_empty() && formula.fact.mentions_process());
+        for promise in updates.flat_map(|formula| promises(formula.fact)) {
+            if let (Op::Relation(Relation::NotEqual), &[divisor, _]) = promise.view()
+                && let Some(name) =
+                    divisor.head().filter(|name| name.role() == Role::Fixed && divisor.args().is_empty())
+                && self.sign(name) != Some(Relation::Greater)
+            {
+                let size = if name.sort() == Sort::Natural { divisor } else { divisor.under(Op::Abs) };
+                self.require(Formula::new(Vec::new(), size.exceeds(0)));
+            }
         }
     }
 

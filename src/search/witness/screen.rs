@@ -122,9 +122,11 @@ impl Candidate<'_> {
     /// Whether a fact about all points holds very far out. Adjusting a constant to one such point would not do.
     pub fn holds_far_out(&self, formula: &Formula, budget: &mut Budget) -> bool {
         let far =
-            |sign: i64| (0..self.witness.dimension as i64).map(|at| Number::from(sign * (1 + at) * 65_536)).collect();
-        !formula.variables.iter().any(|variable| variable.sort() == Sort::Vector) || {
-            let instances = self.instances(formula, || vec![far(1), far(-1)]);
+            |times: i64| (0..self.witness.dimension as i64).map(|at| Number::from(times * (1 + at) * 65_536)).collect();
+        let points = formula.variables.iter().filter(|variable| variable.sort() == Sort::Vector).count();
+        points == 0 || {
+            // Two points need to be far from each other on one side too, as they can be in a ray.
+            let instances = self.instances(formula, || [1, -1, 2, -2].into_iter().take(2 * points).map(far).collect());
             let holds = |model: &mut Model, instance| {
                 gaps(model, formula, instance).is_some_and(|gaps| gaps.iter().all(|gap| gap.met))
             };

@@ -32,7 +32,7 @@ fn rationals_agree_with_big_rationals() {
             assert_eq!((&b * &b * Rat::from(2)).sqrt(), None);
             let common = a.gcd(&b);
             assert!((&a / &common).is_integer() && (&b / &common).is_integer() && common.is_positive());
-assert!((&a / &common).numerator().gcd(&(&b / &common)).is_one());
+            assert!((&a / &common).numerator().gcd(&(&b / &common)).is_one());
         }
     }
 }

@@ -92,14 +92,16 @@ fn substitution_under_binders_captures_nothing() {
     let bound = |index| Term::new(Op::Bound(index, Sort::Natural), &[]);
     assert_eq!((bound(0) + bound(1) * bound(3)).instantiate(read("k")), read("k") + bound(0) * bound(2));
     let sum = |index: &str, body: Term| Term::fold(Fold::Sum, name(index), 0.into(), read("N"), body);
-    let hidden = sum("j", sum("k", call(&[], read("t_j") * read("k"), &[])));
+    let hidden = sum("j", sum("k", call(&[], read("t_j"), &[]) * read("k")));
     assert_eq!(hidden, sum("j", sum("k", read("t_j") * read("k"))));
 }
 
 #[test]
 fn an_argument_that_may_be_undefined_outlives_substitution() {
     let (natural, vector) = (name("k"), Symbol::local(Sort::Vector, 0));
-    for (parameter, argument) in [(natural, "a"), (natural, "k + a"), (natural, "-1"), (vector, "x_{k-1}"), (vector, "u/a")] {
+    for (parameter, argument) in
+        [(natural, "a"), (natural, "k + a"), (natural, "-1"), (vector, "x_{k-1}"), (vector, "u/a")]
+    {
         let hiding_j = call(&[parameter], read("j"), &[read(argument)]);
         assert_eq!(obligations(hiding_j.substitute(&[(name("j"), 5.into())])), obligations(hiding_j), "{argument}");
         assert_ne!(obligations(hiding_j), [], "{argument}");

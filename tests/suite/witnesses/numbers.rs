@@ -236,3 +236,16 @@ fn the_enclosure_of_a_range_contains_both_ends() {
     let near_zero = Object::Any(Interval { low: End::ZERO, ..range }, [true, false]);
     Draft::new("real a\nlemma: exp(1/a) >= 100").object("a", &[], near_zero).rejected(Rejection::Step);
 }
+
+/// At these values the first term of the series is exact, so rounding hides no error in the rest.
+#[test]
+fn logarithms_are_enclosed_to_a_few_units() {
+    for units in 1..85 {
+        let text = format!("lemma: log({}/{}) <= -9", 256 + units, 256 - units);
+        let refuted = Draft::new(&text).edit(|witness| witness.precision = 8).check().unwrap();
+        let Failure::Sides(left, _) = refuted.failure() else { panic!() };
+        let [low, high] = [&left[0].low, &left[0].high].map(|end| end.finite().unwrap().to_f64());
+        let expected = 2.0 * libm::atanh(f64::from(units) / 256.0);
+        assert!(low <= expected && expected <= high && high - low <= 16.0 / 256.0, "{text}");
+    }
+}

@@ -47,6 +47,11 @@ fn steps_of_stochastic_methods() {
 }
 
 #[test]
+fn steps_with_noise_and_nested_loops() {
+    judge(include_str!("noise.txt"));
+}
+
+#[test]
 fn a_slip_in_the_descent_lemma_gets_a_plain_counterexample_and_its_range() {
     let draft = Draft::new(&format!("{DESCENT}\nlemma: f(x_{{k+1}}) <= f(x_k) - 1/(2 L) ||grad f(x_k)||^2"));
     let (refuted, assumptions) = (counterexample(&draft), draft.assumptions());
