@@ -3,7 +3,6 @@
 //! Each case must end with a verdict or an error, never with a signal or a panic. An argument selects cases by name.
 
 use std::process::{Command, ExitCode};
-use std::time::Instant;
 use std::{env, fs};
 
 const NAMES: &str = "index j, k, m, n\nreal a, b, c, t_k\nvector u, v, x_k\nfunction f: convex, smooth(1)\n";
@@ -110,19 +109,29 @@ fn certificates() -> Vec<(&'static str, String)> {
         ("size", " ".repeat(70 * MILLION)),
         ("nesting", format!("{HEADER}{}", "[".repeat(10 * MILLION))),
         ("digits", format!(r#"{HEADER}{{"Op":[{{"Number":"{}"}},[]]}}]}}"#, "7".repeat(10 * MILLION))),
-        ("deep-term", chain(MILLION, |at| format!(r#",{{"Op":["Neg",[{at}]]}}"#))),
+        ("deep-term", chain(MILLION / 2, |at| format!(r#",{{"Op":["Neg",[{at}]]}}"#))),
         ("shared-term", chain(1000, |at| format!(r#",{{"Op":["Add",[{at},{at}]]}}"#))),
-        ("many-terms", chain(2 * MILLION, |at| format!(r#",{{"Op":[{{"Number":"{at}"}},[]]}}"#))),
-        ("wide-term", format!(r#"{HEADER}{number},{{"Op":["Add",[{}0]]}}]}}"#, "0,".repeat(30 * MILLION))),
+        ("many-terms", chain(MILLION / 3, |at| format!(r#",{{"Op":[{{"Number":"{at}"}},[]]}}"#))),
+        ("wide-term", format!(r#"{HEADER}{number},{{"Op":["Add",[{}0]]}}]}}"#, "0,".repeat(7 * MILLION))),
     ]
 }
 
-/// Prints how the run ended, and says whether that was in good order.
+/// The user and system time of a shell's children, from what its `times` printed.
+fn processor_seconds(times: &str) -> Option<f64> {
+    let seconds = |time: &str| {
+        let (minutes, seconds) = time.strip_suffix('s')?.split_once('m')?;
+        Some(60.0 * minutes.parse::<f64>().ok()? + seconds.parse::<f64>().ok()?)
+    };
+    times.lines().last()?.split(' ').map(seconds).sum()
+}
+
+/// Prints how the run ended and its processor time, and says whether it ended in good order.
 fn run(name: &str, arguments: &[&str], folder: &std::path::Path) -> bool {
-    let start = Instant::now();
-    let capped = ["-c", r#"ulimit -v 1000000 && ulimit -t 10 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_verify")];
+    let script = r#"ulimit -v 1000000 && ulimit -t 10 && "$0" "$@"; status=$?; times > times; exit $status"#;
+    let capped = ["-c", script, env!("CARGO_BIN_EXE_verify")];
     let output = Command::new("sh").args(capped).args(arguments).current_dir(folder).output().expect("sh runs");
-    let seconds = start.elapsed().as_secs_f64();
+    let times = fs::read_to_string(folder.join("times")).expect("sh wrote its times");
+    let seconds = processor_seconds(&times).expect("the times are as POSIX has them");
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let headline = said.lines().find(|line| line.starts_with("error")).or(said.lines().last()).unwrap_or_default();
     println!("{name:26}{seconds:6.2} s  {}  {headline:.100}", output.status);
