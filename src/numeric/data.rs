@@ -123,6 +123,11 @@ impl Data {
         &self.features[sample * self.dimension..][..self.dimension]
     }
 
+    #[inline]
+    pub fn rows(&self, rows: std::ops::Range<usize>) -> &[f64] {
+        &self.features[rows.start * self.dimension..rows.end * self.dimension]
+    }
+
     pub fn labels(&self) -> &[f64] {
         &self.labels
     }

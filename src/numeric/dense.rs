@@ -11,6 +11,8 @@ use super::ball::{Ball, EPSILON, Fault, Outcome};
 const LANES: usize = 8;
 /// Shorter vectors are not worth a dispatch.
 const SHORT: usize = LANES;
+/// Rows that are read side by side, which keeps more requests to memory under way.
+const BLOCK: usize = 4;
 /// The least error of an inexact vector, so that underflow in its square never looks like an exact 0.
 pub const LEAST_ERROR: f64 = 1e-120;
 
@@ -35,9 +37,56 @@ fn long_dot(left: &[f64], right: &[f64]) -> f64 {
             sums[lane] += left[lane] * right[lane];
         }
     }
+    total(sums) + short_dot(left_rest, right_rest)
+}
+
+#[inline(always)]
+fn total(sums: [f64; LANES]) -> f64 {
     // Seeing the final additions would make the compiler split the lanes into pairs.
     let [a, b, c, d, e, f, g, h] = std::hint::black_box(sums);
-    ((a + e) + (c + g)) + ((b + f) + (d + h)) + short_dot(left_rest, right_rest)
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
+}
+
+/// For each row of `matrix` in turn, adds it to `target` times `weight(its number, its dot with point)`.
+#[inline]
+pub fn add_weighted_rows(target: &mut [f64], matrix: &[f64], point: &[f64], weight: impl Fn(usize, f64) -> f64) {
+    let (width, mut done) = (point.len(), 0);
+    if width >= SHORT && matrix.len() >= BLOCK * width {
+        for block in matrix.chunks_exact(BLOCK * width) {
+            let rows = std::array::from_fn(|at| &block[at * width..][..width]);
+            let dots = block_dots(rows, point);
+            block_add(target, std::array::from_fn(|at| weight(done + at, dots[at])), rows);
+            done += BLOCK;
+        }
+    }
+    let mut rest = &matrix[done * width..];
+    while let Some(row) = rest.split_off(..width) {
+        add_scaled(target, weight(done, dot(row, point)), row);
+        done += 1;
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx"))]
+fn block_dots(rows: [&[f64]; BLOCK], point: &[f64]) -> [f64; BLOCK] {
+    let (chunks, rest) = point.as_chunks::<LANES>();
+    let [a, b, c, d] = rows.map(|row| row.as_chunks::<LANES>().0);
+    let mut sums = [[0.0; LANES]; BLOCK];
+    for ((((point, a), b), c), d) in chunks.iter().zip(a).zip(b).zip(c).zip(d) {
+        for (sums, row) in sums.iter_mut().zip([a, b, c, d]) {
+            for lane in 0..LANES {
+                sums[lane] += row[lane] * point[lane];
+            }
+        }
+    }
+    std::array::from_fn(|at| total(sums[at]) + short_dot(&rows[at][point.len() - rest.len()..], rest))
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx"))]
+fn block_add(target: &mut [f64], factors: [f64; BLOCK], rows: [&[f64]; BLOCK]) {
+    let ([p, q, r, s], [a, b, c, d]) = (factors, rows);
+    for ((((target, a), b), c), d) in target.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+        *target = *target + p * a + q * b + r * c + s * d;
+    }
 }
 
 /// Adds `factor` times `vector` to `target`.
@@ -161,6 +210,21 @@ mod tests {
             let mut target = left.clone();
             add_scaled(&mut target, 0.3, &right);
             assert_eq!(target, moved(&left, 0.3, &right).to_vec());
+        }
+    }
+
+    #[test]
+    fn rows_in_blocks_give_the_bits_of_rows_one_by_one() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (count, width) in [(1, 9), (5, 3), (4, 8), (11, 21)] {
+            let [matrix, point] =
+                [count * width, width].map(|length| (0..length).map(|_| random.f64()).collect::<Vec<_>>());
+            let (mut together, mut apart) = (point.clone(), point.clone());
+            add_weighted_rows(&mut together, &matrix, &point, |at, dot| dot - at as f64);
+            for (at, row) in matrix.chunks(width).enumerate() {
+                add_scaled(&mut apart, dot(row, &point) - at as f64, row);
+            }
+            assert_eq!(together, apart);
         }
     }
 }

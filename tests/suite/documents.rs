@@ -139,6 +139,7 @@ fn rows_become_chains() {
         (r"a \le b \quad \text{in expectation}", &["a <= b ?"]),
         (r"a \le \sum_{k=0}^9 t_k + t_k", &["a <= sum_{j=0}^{9} t_j + t_k ?"]),
         (r"\lVert x \lVert^2 \le \rVert y \rVert", &["||x||^2 <= ||y||"]),
+        (r"\underline{a + b} \le c", &["a + b <= c"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),

@@ -44,9 +44,7 @@ impl Regression {
         for _ in 0..100 + 5 * self.dimension().ilog2() {
             let mut image = vec![0.0; vector.len()];
             let factor = 1.0 / (dense::norm(&vector).max(f64::MIN_POSITIVE) * self.samples() as f64);
-            for row in (0..self.samples()).map(|row| self.data.row(row)) {
-                dense::add_scaled(&mut image, factor * dense::dot(row, &vector), row);
-            }
+            dense::add_weighted_rows(&mut image, self.data.rows(0..self.samples()), &vector, |_, dot| factor * dot);
             (growth, vector) = (dense::norm(&image), image);
         }
         1.1 * growth
@@ -123,17 +121,18 @@ impl Regression {
     pub fn add_gradient(&self, rows: Range<usize>, point: &[f64], factor: f64, target: &mut [f64]) {
         let level = if self.family == Family::LogSumExp { self.value(rows.clone(), point) } else { 0.0 };
         let share = if rows.len() == 1 { factor } else { factor / rows.len() as f64 };
-        for row in rows {
-            let weight = match self.family {
+        dense::add_weighted_rows(target, self.data.rows(rows.clone()), point, |at, prediction| {
+            let row = rows.start + at;
+            let residual = prediction - self.data.labels()[row];
+            match self.family {
                 Family::Logistic => {
                     let sign = self.sign(row);
-                    -share * sign / (1.0 + libm::exp(sign * dense::dot(self.data.row(row), point)))
+                    -share * sign / (1.0 + libm::exp(sign * prediction))
                 }
-                Family::LogSumExp => factor * libm::exp(self.residual(row, point) - level),
-                Family::Huber => share * self.residual(row, point).clamp(-1.0, 1.0),
-                _ => share * self.residual(row, point),
-            };
-            dense::add_scaled(target, weight, self.data.row(row));
-        }
+                Family::LogSumExp => factor * libm::exp(residual - level),
+                Family::Huber => share * residual.clamp(-1.0, 1.0),
+                _ => share * residual,
+            }
+        });
     }
 }

@@ -439,6 +439,8 @@ impl<'a> Lexer<'a> {
             [_, name, script, ..] if name.kind == Kind::Name && (scripted(script) || accent.starts_with("math")) => {
                 name.text = accented(accent, &name.text).into();
             }
+            // Under a longer term it is emphasis.
+            _ if accent == "underline" => {}
             _ => {
                 return Err(Fault::outside(
                     span,
