@@ -11,6 +11,10 @@ use super::{Format, Math, Part, Scanner, Setting, is_display, statement_start};
 use crate::source::{Excerpt, limits};
 use crate::syntax::Fault;
 
+/// How MyST, Liquid and MathJax's own HTML mark a display.
+const TAGS: [(&str, &str); 3] =
+    [(":::{math}", ":::"), ("% math %}", "{% endmath %}"), ("<script type=\"math/tex; mode=display\">", "</script>")];
+
 enum Found {
     Comment(Range<usize>),
     Formula { whole: Range<usize>, inside: Range<usize>, setting: Setting },
@@ -40,6 +44,14 @@ fn is_blank(line: &str) -> bool {
     line.chars().all(|character| character.is_whitespace() || character == '>')
 }
 
+/// The body of a MyST directive, after its lines such as `:label: descent`.
+fn without_options(text: &str, Range { mut start, end }: Range<usize>) -> Range<usize> {
+    while text[start..end].trim_start().starts_with(':') {
+        start = line_end(text, end - text[start..end].trim_start().len()).min(end);
+    }
+    start..end
+}
+
 struct Finder<'a> {
     text: &'a str,
     has_code: bool,
@@ -53,13 +65,16 @@ impl Finder<'_> {
     fn run(&mut self) {
         let mut at = 0;
         while let Some(skipped) =
-            self.text[at..].find(['$', '\\', '`', '~', '<', '%']).filter(|_| self.found.len() <= limits::FORMULAS)
+            self.text[at..].find(['$', '\\', '`', '~', '<', '%', ':']).filter(|_| self.found.len() <= limits::FORMULAS)
         {
             at += skipped;
             let rest = &self.text[at..];
             at = match rest.as_bytes() {
                 [b'<', b'!', b'-', b'-', ..] => self.comment(at),
                 [b'`' | b'~', ..] if self.has_code => self.code(at),
+                _ if let Some((open, close)) = TAGS.iter().find(|(open, _)| rest.starts_with(open)) => {
+                    self.tagged(at, open, close)
+                }
                 [b'$', b'$', ..] => self.display(at, "$$", "$$"),
                 [b'$', ..] => self.inline(at, "$", "$"),
                 [b'\\', b'\\', b'[', ..] if self.has_code && line_before(self.text, at).chars().all(is_margin) => {
@@ -102,7 +117,7 @@ impl Finder<'_> {
             let line = window(self.text, after, 2000).lines().next().unwrap_or_default();
             return line.find(fence).filter(|_| mark == b'`').map_or(after, |length| after + length + fence.len());
         }
-        let mut start = line_end(self.text, after);
+        let start = line_end(self.text, after);
         let language = self.text[after..start].trim();
         let is_math = matches!(language.split_whitespace().next(), Some("math" | "{math}" | "katex" | "{=latex}"));
         // A MyST directive such as `{prf:theorem}` holds ordinary Markdown.
@@ -133,10 +148,8 @@ impl Finder<'_> {
         };
         let close = line_end(self.text, end);
         if is_math {
-            while self.text[start..end].trim_start().starts_with(':') {
-                start = line_end(self.text, end - self.text[start..end].trim_start().len()).min(end);
-            }
-            self.found.push(Found::Formula { whole: at..close, inside: start..end, setting: Setting::Display });
+            let inside = without_options(self.text, start..end);
+            self.found.push(Found::Formula { whole: at..close, inside, setting: Setting::Display });
         }
         close
     }
@@ -174,6 +187,14 @@ impl Finder<'_> {
         let setting = if in_sentence && open == "$$" && self.has_code { Setting::InSentence } else { Setting::Display };
         if !is_citation {
             self.found.push(Found::Formula { whole: at..end, inside: start..start + inside.len(), setting });
+        }
+        end
+    }
+
+    fn tagged(&mut self, at: usize, open: &str, close: &str) -> usize {
+        let end = self.display(at, open, close);
+        if let Some(Found::Formula { inside, .. }) = self.found.last_mut() {
+            *inside = without_options(self.text, inside.clone());
         }
         end
     }

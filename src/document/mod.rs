@@ -161,9 +161,34 @@ impl<'a> Scanner<'a> {
         self.macros.expand(input).inspect(|excerpt| self.math_bytes += excerpt.text().len())
     }
 
+    /// Makes a display one more row of the last, if it starts with a relation and nothing stands between them.
+    fn continue_chain(&mut self, row: &Excerpt, span: Span) -> bool {
+        let Some(Part::Math(Math { span: last, text: Ok(text), setting: Setting::Display })) = self.parts.last_mut()
+        else {
+            return false;
+        };
+        let between = self.sources.files[span.file].text.get(last.end..span.start).filter(|_| last.file == span.file);
+        let is_adjacent =
+            between.is_some_and(|between| between.chars().all(|blank| blank.is_whitespace() || blank == '>'));
+        let continues = is_adjacent
+            && text.text().len() + row.text().len() < limits::STATEMENT_BYTES / 2
+            && rows::starts_with_relation(row);
+        if continues {
+            text.insert("\\\\ ", Span { end: span.start, ..span });
+            text.append(row, 0..row.text().len());
+            *last = last.to(span);
+        }
+        continues
+    }
+
     /// Adds a formula, unless it only defines macros.
     fn math(&mut self, input: tex::Input, span: Span, setting: Setting) {
         let text = self.expand(input);
+        if let (Ok(text), Setting::Display) = (&text, setting)
+            && self.continue_chain(text, span)
+        {
+            return;
+        }
         if !text
             .as_ref()
             .is_ok_and(|text| text.text().trim_matches(|blank: char| blank.is_whitespace() || blank == '\\').is_empty())

@@ -1,6 +1,7 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
-use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token};
+use crate::source::Excerpt;
+use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Sign, Token};
 use crate::term::{Relation, Set};
 
 /// How a piece of a display relates to the piece before it.
@@ -40,6 +41,14 @@ pub fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
 
 pub fn has_relation(tokens: &[Token]) -> bool {
     outermost(tokens).any(|(_, token)| matches!(token.kind, Kind::Relation(_)))
+}
+
+pub fn starts_with_relation(display: &Excerpt) -> bool {
+    let tokens = syntax::tokens(display, 0, Dialect::Letters).unwrap_or_default();
+    tokens
+        .iter()
+        .find(|token| !is_layout(token))
+        .is_some_and(|first| matches!(first.kind, Kind::Relation(Sign::Compare(_))))
 }
 
 fn is_layout(token: &Token) -> bool {
@@ -176,11 +185,8 @@ fn names_class(prose: &str) -> bool {
 /// Whether the rest of a row is dots that lead to a number typed by hand, as in `\cdots (3)`.
 fn is_leader(rest: &[Token]) -> bool {
     let is_filling = |token: &&Token| is_layout(token) || token.is_name("\\dots");
-    match rest.iter().skip_while(is_filling).take(4).map(|token| token.kind).collect::<Vec<_>>()[..] {
-        [Kind::Stray] => true,
-        [Kind::Open(Bracket::Round), Kind::Number | Kind::Joint(_), Kind::Close(_)] => true,
-        _ => false,
-    }
+    let label: Vec<_> = rest.iter().skip_while(is_filling).take(4).map(|token| token.kind).collect();
+    matches!(label[..], [Kind::Stray] | [Kind::Open(Bracket::Round), Kind::Number | Kind::Joint(_), Kind::Close(_)])
 }
 
 /// Whether the words may restrict the claim, as in "for large k".

@@ -16,11 +16,14 @@ impl Elaborator {
         let (sub, sup) = (word.subscript(), word.superscript());
         let name = word.marked_name().unwrap_or_default();
         let called = row.first().is_some_and(|next| next.group().is_some());
+        let has_range = sup.is_some() && sub.is_some_and(|sub| !sub.items()[0].links.is_empty());
         let operand = match &*name {
             "grad" => self.gradient(word, row),
             "E" | "\\mathbb{E}" => self.expectation(word, row),
             "sum" => self.fold(Fold::Sum, word, row),
             "prod" => self.fold(Fold::Product, word, row),
+            "Sigma" if has_range => self.fold(Fold::Sum, word, row),
+            "Pi" if has_range => self.fold(Fold::Product, word, row),
             "min" | "inf" if sub.is_some() => self.fold(Fold::Min, word, row),
             "max" | "sup" if sub.is_some() => self.fold(Fold::Max, word, row),
             "min" | "inf" if let Some(value) = self.least_value(row) => Ok(Operand::new(value, word.span)),

@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::scope::describe;
 use crate::source::{Span, limits};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Origin, Reading, Script, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Group, Joint, Origin, Reading, Script, Sum};
 use crate::term::{Sort, Term};
 
 /// The factors of a product that are still to be read.
@@ -117,7 +117,7 @@ impl Elaborator {
                 format!("reading this takes more steps than the limit of {}", limits::TERM_SIZE),
             ));
         }
-        if let Some(row) = self.with_member(row).or_else(|| self.with_subscript(row)) {
+        if let Some(row) = self.with_member(row).or(self.with_subscript(row)?) {
             return self.product(&row);
         }
         if let Some(mean) = self.average(row) {
@@ -182,21 +182,41 @@ impl Elaborator {
         Some(row)
     }
 
-    /// The row with its first `x(k)` or `i(k)` written as `x_k` or `i_k`, if it can be no product.
-    fn with_subscript(&self, row: Row) -> Option<Vec<Factor>> {
-        let (at, name) = row.windows(2).enumerate().find_map(|(at, pair)| {
-            let [name, index] = pair else { return None };
-            let plain = name.bare_name().filter(|_| self.in_document() && index.joint == Joint::Beside)?;
-            index.group().filter(|group| group.bracket == Bracket::Round && group.items.len() == 1)?;
+    /// The row with its first `x(k)`, `x[k]` or `i(k)` written as `x_k` or `i_k`.
+    fn with_subscript(&self, row: Row) -> Reading<Option<Vec<Factor>>> {
+        let is_sequence = |name: &str| {
             self.scope
-                .name(plain, 1)
-                .filter(|sequence| matches!(sequence.sort(), Some(Sort::Vector | Sort::Draw(_))))?;
-            let is_free = self.scope.name(plain, 0).is_none_or(|own| matches!(own.sort(), Some(Sort::Draw(_))));
-            let subscript = Script::Sub(Factor { scripts: Vec::new(), ..index.clone() });
-            let scripts = [subscript].into_iter().chain(index.scripts.clone()).collect();
-            is_free.then(|| (at, Factor { scripts, span: name.span.to(index.span), ..name.clone() }))
-        })?;
-        Some([&row[..at], &[name], &row[at + 2..]].concat())
+                .name(name, 1)
+                .is_some_and(|sequence| matches!(sequence.sort(), Some(Sort::Vector | Sort::Draw(_))))
+        };
+        for (at, [name, brackets]) in row.array_windows().enumerate() {
+            let group =
+                brackets.group().filter(|group| group.bracket != Bracket::Brace && brackets.joint == Joint::Beside);
+            let (Some(plain), Some([index])) = (name.bare_name(), group.map(|group| &group.items[..])) else {
+                continue;
+            };
+            let (Some(index), true) = (index.term(), is_sequence(plain)) else { continue };
+            let span = name.span.to(brackets.span);
+            let is_index = |part: &Factor| {
+                part.bare_name()
+                    .is_some_and(|name| self.scope.symbol(name).is_some_and(|name| name.sort() == Sort::Natural))
+            };
+            let lead = &index.terms[0].factors[0];
+            match self.scope.name(plain, 0).map(|own| own.sort()) {
+                None | Some(Some(Sort::Draw(_))) if is_index(lead) || matches!(lead.atom, Atom::Number(_)) => {}
+                Some(Some(Sort::Vector)) if !brackets.spaced && is_index(lead) => {
+                    let index = self.written(index.span);
+                    return Err(self.ambiguous(span, &format!("{plain}_{{{index}}}"), &format!("({index}) {plain}")));
+                }
+                _ => continue,
+            }
+            let items = vec![Chain { first: index.clone(), links: Vec::new() }];
+            let subscript =
+                Factor::new(Atom::Group(Group { bracket: Bracket::Brace, items, given: Vec::new() }), brackets.span);
+            let scripts = [Script::Sub(subscript)].into_iter().chain(brackets.scripts.clone()).collect();
+            return Ok(Some([&row[..at], &[Factor { scripts, span, ..name.clone() }], &row[at + 2..]].concat()));
+        }
+        Ok(None)
     }
 
     fn multiply(&self, factors: &[Operand]) -> Reading<Operand> {

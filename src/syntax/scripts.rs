@@ -65,10 +65,13 @@ pub fn find_marks(mut rest: Vec<Token>) -> Vec<Token> {
             Kind::Transpose if next == Some(CLOSE) && !token.text.starts_with('^') => done.extend(rest.pop()),
             // `x*`, where no factor follows.
             Kind::Joint(Joint::Times) if !token.spaced && done.last().is_some_and(|last| last.kind == Kind::Name) => {
-                let ends = ahead(1).is_none_or(|next| match next.kind {
+                let is_bar = |next: &&Token| matches!(next.kind, Kind::Bar(_)) && !next.spaced;
+                let bars = rest.iter().rev().take(2).take_while(is_bar).count();
+                let ends = ahead(bars + 1).is_none_or(|next| match next.kind {
                     Kind::Plus | Kind::Minus | Kind::LeftAngle => {
-                        next.spaced && ahead(2).is_some_and(|after| after.spaced)
+                        next.spaced && ahead(bars + 2).is_some_and(|after| after.spaced)
                     }
+                    Kind::Raise | Kind::Lower => bars > 0,
                     Kind::Close(_) | Kind::Comma | Kind::Relation(_) | Kind::RightAngle | Kind::Then | Kind::Hint => {
                         true
                     }

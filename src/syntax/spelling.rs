@@ -66,6 +66,7 @@ pub fn operator_word(word: &str) -> Option<&'static str> {
     ];
     match word {
         "ln" => Some("log"),
+        "nabla" => Some("grad"),
         "Prox" => Some("prox"),
         "Proj" => Some("proj"),
         "Argmin" => Some("argmin"),

@@ -140,6 +140,7 @@ fn rows_become_chains() {
         (r"a \le \sum_{k=0}^9 t_k + t_k", &["a <= sum_{j=0}^{9} t_j + t_k ?"]),
         (r"\lVert x \lVert^2 \le \rVert y \rVert", &["||x||^2 <= ||y||"]),
         (r"\underline{a + b} \le c", &["a + b <= c"]),
+        (r"\|x\|^2 &amp;&lt; \Sigma_{j=0}^k t_j", &["||x||^2 < sum_{j=0}^{k} t_j"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
@@ -161,6 +162,7 @@ fn what_cannot_be_read_is_listed_with_its_reason() {
         (r"a \approx b", "outside the language"),
         (r"a + b", "no relation"),
         (r"a = 1{,}250", "thousands or decimals"),
+        (r"y = x[k + 1]", "two readings"),
         (r"x \gets x - y", "outside the language"),
         (r"y = x^2 + x", "two readings"),
         (r"a = \left. f(x) \right|_{x = y}", "evaluates at a point"),
@@ -333,6 +335,11 @@ fn no_markdown_display_is_lost() {
         states(&markdown(&format!("{form}\n\n$$c = 1$$")), &["a = b + c", "c = 1"]);
     }
     states(&markdown("> $$\r> a = b\r> + c\r> $$\r\r```\r$$\r```\r"), &["a = b + c"]);
+    for form in [":::{math}\n:label: one\na = b\n:::", "{% math %}\na = b\n{% endmath %}"] {
+        states(&markdown(form), &["a = b"]);
+    }
+    let rows = markdown("$$a = b$$\n\n$$\\le c$$\n\nAnd so\n\n$$\\le L$$");
+    states(&rows, &["a = b", "b <= c", "unchecked: this relation has no left side in its display"]);
     let unclosed = markdown("$$a = b\n\nSome words of prose.\n\n$$c = 1$$");
     fails(&unclosed, "6:1: this `$$` is never closed");
     assert_eq!(steps(&unclosed), ["c = 1"]);

@@ -281,6 +281,10 @@ impl<'a> Lexer<'a> {
                 self.rest.pop();
                 Kind::Number
             }
+            // HTML's escapes, which converted pages leave in formulas.
+            '&' if self.eat("amp;") => Kind::Align,
+            '&' if self.eat("lt;") => compare(Relation::Less),
+            '&' if self.eat("gt;") => compare(Relation::Greater),
             '?' => return self.hole(start),
             '{' => return self.braces(start),
             _ => return self.unicode(character, start),
