@@ -25,6 +25,8 @@ const OPENING: u32 = 16;
 
 /// A count past this in a fresh candidate was forced on it, as the length of an epoch is.
 const LONG_RUN: i64 = 32;
+/// A search with less work than this does not go on to late steps.
+const LEAST_LATE_WORK: u64 = 2_000_000;
 
 /// The candidate of one kind that comes nearest to making the step fail.
 struct Elite<'p> {
@@ -88,6 +90,9 @@ pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) 
             search.budget.left = (work / 8).clamp(10_000, 300_000);
             (search.elites, search.kinds) = (Vec::new(), Map::default());
         }
+    }
+    if search.best.is_none() && work >= LEAST_LATE_WORK {
+        search.look_later(work / 2);
     }
     search.best.take().map(|(_, refuted)| refuted).or_else(|| search.finish_long_runs(work))
 }
@@ -174,7 +179,7 @@ impl<'p> Search<'p> {
         let (mut trial, mut nearest) = (candidate.clone(), *relative);
         let counts: Vec<Knob> = trial.knobs.iter().copied().filter(|knob| knob.name.sort() == Sort::Natural).collect();
         let count = *counts.get(self.dice.below(counts.len()))?;
-        let is_random = trial.witness.populations.values().any(|members| members.len() > 1);
+        let is_random = !trial.is_certain();
 
         for stretched in 0..10 {
             let steps = trial.get(count)?;
@@ -212,6 +217,17 @@ impl<'p> Search<'p> {
             Some(_) => {}
         }
         None
+    }
+
+    /// Spends `work` on following the most promising elites to late steps.
+    fn look_later(&mut self, work: u64) {
+        let (mut elites, mut budget) = (std::mem::take(&mut self.elites), Budget { left: work });
+        elites.retain(|elite| elite.relative < 1.0 && elite.candidate.length().is_some());
+        elites.sort_by(|left, right| left.relative.total_cmp(&right.relative));
+        self.check_work = 4 * CHECK_WORK;
+        if let Some(found) = elites.into_iter().find_map(|elite| elite.candidate.failing_later(&mut budget)) {
+            self.certify(&found);
+        }
     }
 
     /// Spends `work` on the shortest of the postponed candidates.
@@ -278,8 +294,8 @@ fn kind_of(candidate: &Candidate) -> Vec<i64> {
 fn long_run(candidate: &Candidate) -> Option<i64> {
     let counts = candidate.knobs.iter().filter(|knob| knob.name.sort() == Sort::Natural);
     let counts: Vec<i64> = counts.filter_map(|knob| candidate.get(*knob)?.to_i64()).collect();
-    let is_certain = candidate.witness.populations.values().all(|members| members.len() == 1);
+
     let length =
         counts.iter().fold(candidate.witness.dimension as i64, |length, count| length.saturating_mul(*count.max(&1)));
-    (is_certain && counts.iter().any(|count| *count > LONG_RUN)).then_some(length)
+    (candidate.is_certain() && counts.iter().any(|count| *count > LONG_RUN)).then_some(length)
 }

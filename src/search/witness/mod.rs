@@ -13,6 +13,7 @@ mod gradients;
 mod implicit;
 mod invent;
 mod isolate;
+mod late;
 mod line;
 mod moves;
 mod order;
@@ -45,7 +46,7 @@ use crate::term::{Formula, Symbol, Term};
 
 /// Work in the kernel's units.
 const QUICK_WORK: u64 = 40_000;
-const FULL_WORK: u64 = 8_000_000;
+const FULL_WORK: u64 = 7_000_000;
 const MODEL_WORK: u64 = 1_000_000;
 
 /// A counterexample to the goal that meets all the assumptions. `Full` tries other candidates than `Quick`.

@@ -1,7 +1,7 @@
 //! The prover against two independent judges, on steps that nobody has vetted.
 //!
 //! `VERIFY_CASES` sets the number of distinct cases and `VERIFY_SEED` the first seed. `VERIFY_PROOFS` names another
-//! folder of proofs to change, `VERIFY_KIND` one kind of case, and `VERIFY_MISSES` a folder for those that stay unknown.
+//! folder of proofs to change, `VERIFY_KIND` the kinds of case, and `VERIFY_MISSES` a folder for those that stay unknown.
 
 mod invented;
 mod slips;
@@ -117,6 +117,9 @@ fn no_proved_mutant_is_violated_or_refuted() {
                 "disagreement"
             });
             *tally.entry((KINDS[kind], verdict)).or_default() += 1;
+            if tally.values().sum::<usize>().is_multiple_of(500) {
+                println!("so far: {tally:?}");
+            }
             if let (false, Ok(folder)) = (matches!(verdict, "proved" | "refuted"), env::var("VERIFY_MISSES")) {
                 fs::write(format!("{folder}/{verdict}-{}-{seed}-line{line}.txt", KINDS[kind]), case.text).unwrap();
             }
