@@ -1,7 +1,7 @@
 //! The order in which the changes of one step are tried, and when to stop.
 
 use super::change::{self, Change, FAR_FETCHED, Kind, LAST_RESORT};
-use super::trial::{Trial, Tried};
+use super::trial::{Trial, Tried, is_unwieldy};
 use super::{Reach, Repair, Repairer, conditions, rewrites};
 use crate::check::{CheckedStep, Verdict};
 use crate::term::{Op, Relation};
@@ -25,6 +25,9 @@ struct Hunt<'a> {
 pub(super) fn repairs(repairer: &Repairer, step: &CheckedStep, reach: Reach) -> Vec<Repair> {
     let Verdict::Refuted(example) = &step.verdict else { return Vec::new() };
     let Repairer { context, facts, .. } = repairer;
+    if is_unwieldy(context.step(step.id).formula.fact) {
+        return Vec::new();
+    }
     let mut trial = Trial::new(context, facts, step.id);
     trial.remember(example.refuted.witness().clone());
     let (added, rewritten) = (conditions::propose(context, step.id), rewrites::propose(context, facts, step.id));

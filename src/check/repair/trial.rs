@@ -9,7 +9,7 @@ use crate::check::searches::Consistency;
 use crate::check::{Checked, Verdict, guarded};
 use crate::elaborate::{EntryId, Item};
 use crate::kernel::witness::{Refuted, Witness};
-use crate::kernel::{Form, Normalizer, Proved, with_work};
+use crate::kernel::{Form, Normalizer, Proved, TOO_LARGE, with_work};
 use crate::search::holes::{self, Question};
 use crate::search::{Effort, Premise, Task, witness};
 use crate::term::{Formula, Map, Op, Relation, Sort, Term};
@@ -21,6 +21,8 @@ const MOST_PROOFS: usize = 20;
 const LONGEST_CONSTANT: usize = 60;
 /// The kernel's work for trying a known counterexample on a change.
 const REPLAY_WORK: u64 = 100_000;
+/// The kernel's work for multiplying out a step that is worth repairing.
+const FORM_WORK: usize = 400_000;
 
 /// The proved steps, each with what later ones may lean on.
 #[derive(Clone, Default)]
@@ -265,6 +267,12 @@ fn pins(change: &Change, gap: Term) -> bool {
 
 fn form(term: Term) -> Option<Rc<Form>> {
     with_work(100_000, || term.is_closed().then(|| Normalizer::default().form(term).ok())?)
+}
+
+/// Whether merely multiplying the fact out takes more than a quick search may, so that no change of it can be proved.
+pub(super) fn is_unwieldy(fact: Term) -> bool {
+    let exhausts = |gap: Term| Normalizer::default().form(gap).err() == Some(TOO_LARGE);
+    fact.as_difference().is_some_and(|(gap, _)| with_work(FORM_WORK, || exhausts(gap)))
 }
 
 pub(super) fn is_zero(term: Term) -> bool {

@@ -10,7 +10,7 @@ const MOST_WORK: usize = 20_000_000;
 /// The most terms in one product, and the most bits in a coefficient.
 const LARGEST: usize = 400_000;
 const HIGHEST_DEGREE: u32 = 2000;
-const TOO_LARGE: Rejection = Rejection("the normal form is too large");
+pub const TOO_LARGE: Rejection = Rejection("the normal form is too large");
 
 thread_local!(static SHARED: Cell<usize> = const { Cell::new(usize::MAX) });
 
