@@ -105,13 +105,13 @@ impl Context {
         self.extended(theorems, &[], 0)
     }
 
-    /// The context without the recurrences of vectors, if it has any. Unfolding them buries what earlier claims say.
+    /// The context without its recurrences, if it has any. Unfolding them buries what earlier claims say.
     pub fn without_updates(&self) -> Option<Context> {
         let is_update = |known: &Known| {
             let name = known.law.defined_side().map(|side| known.law.formula.fact.args()[side]);
             known.standing == Standing::Assumed
                 && !known.law.formula.variables.is_empty()
-                && name.is_some_and(|name| name.is(Sort::Vector) && !name.args().contains(&0.into()))
+                && name.is_some_and(|name| !name.args().contains(&0.into()))
         };
         let starts_loop = |known: &Known| known.law.formula.fact.args().iter().all(|side| side.head().is_some());
         let laws: Vec<Known> =

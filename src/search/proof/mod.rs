@@ -135,9 +135,8 @@ fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
         defined.push(budget::with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition))?);
     }
     let context = if defined.is_empty() { context } else { context.knowing(defined) };
-    let by_induction = (task.induction && depth == Depth::Quick)
-        .then(|| budget::with_share(2, || context.by_induction(fact, Depth::Quick)))
-        .flatten();
+    let by_induction =
+        task.induction.then(|| budget::with_share(2, || context.by_induction(fact, depth.min(Depth::Wide)))).flatten();
     let theorem = by_induction.or_else(|| context.prove(fact, depth)).or_else(|| context.absurdly(fact));
     theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).ok_or(Stop::Exhausted)
 }

@@ -13,6 +13,8 @@ use crate::term::{Op, Role, Sort, Symbol, Term};
 pub enum Selection {
     /// The facts about numbers, and the conditions of the goal.
     Numbers,
+    /// The hinted laws, each where it fits the goal best.
+    Cited,
     Hinted,
     /// The assumptions, and the claims most of whose terms the goal has.
     Near,
@@ -56,6 +58,7 @@ impl Workspace<'_> {
                     (basic && (!earlier || known.hinted || self.numbers_only || law.formula.variables.is_empty()))
                         || known.standing == Standing::Supposed
                 }
+                Selection::Cited => known.hinted && known.standing != Standing::Link,
                 Selection::Hinted => basic || (known.hinted && known.standing != Standing::Link),
                 Selection::Near | Selection::Related => known.hinted || known.standing != Standing::Link,
                 Selection::All => true,
@@ -66,7 +69,10 @@ impl Workspace<'_> {
             {
                 // A step usually rests on the claims just before it.
                 let bonus = if earlier && claims_seen <= 2 { 0.4 } else { 0.0 };
-                candidates.extend(self.candidates(known, count).into_iter().map(|candidate| Candidate {
+                let mut found = self.candidates(known, count);
+                let best = found.first().map_or(0.0, |best| best.overlap);
+                found.retain(|candidate| selection != Selection::Cited || candidate.overlap == best);
+                candidates.extend(found.into_iter().map(|candidate| Candidate {
                     overlap: candidate.overlap * (1.0 + bonus) + bonus / 2.0,
                     ..candidate
                 }));
@@ -80,7 +86,7 @@ impl Workspace<'_> {
                 || (law.is_scalar() && (is_constant || candidate.overlap > if self.numbers_only { 0.3 } else { 0.99 }))
         };
         let (least, most) = match selection {
-            Selection::Numbers | Selection::Hinted => (1.0, 0),
+            Selection::Numbers | Selection::Cited | Selection::Hinted => (1.0, 0),
             Selection::Near => (0.6, 8),
             Selection::Related => (0.25, 24),
             Selection::All => (0.01, 48),

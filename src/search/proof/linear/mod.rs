@@ -4,8 +4,11 @@
 
 mod certify;
 mod columns;
+mod forced;
 mod gram;
+
 mod pin;
+mod sampled;
 mod system;
 
 pub use columns::{Nonlinear, has_quantity, is_quantity};

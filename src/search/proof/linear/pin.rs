@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::columns::Problem;
-use super::system::{Affine, ONE, Sampled, System, add_multiple};
+use super::sampled::Sampled;
+use super::system::{Affine, ONE, System, add_multiple};
 use crate::algebra::Poly;
 use crate::kernel::Form;
 use crate::search::proof::budget;

@@ -133,7 +133,7 @@ impl Context {
     /// Proves an inductive step where the hypothesis's conditions hold, and where they first fail.
     fn after_conditions(&self, conditions: &[Term], goal: Term, depth: Depth) -> Option<Theorem> {
         let Some((&condition, rest)) = conditions.split_first() else {
-            let opaque = budget::with_share(2, || self.without_updates()?.prove(goal, Depth::Quick));
+            let opaque = budget::with_share(3, || self.without_updates()?.prove(goal, Depth::Quick));
             return opaque.or_else(|| self.prove(goal, depth)).or_else(|| self.by_tower(goal));
         };
         let Some((gap, relation)) =
