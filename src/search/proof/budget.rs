@@ -24,9 +24,9 @@ pub fn spend(work: usize) -> Option<()> {
     (use_work(work.saturating_mul(KERNEL_UNITS)) > 0).then_some(())
 }
 
-/// Runs `search` with at most this share of the budget that is left.
+/// Runs `search` with this share of the budget that is left, or with more if that share would be of no use.
 pub fn with_share<T>(divisor: usize, search: impl FnOnce() -> T) -> T {
-    at_most(left() / divisor, search)
+    at_most((left() / divisor).max(QUICK.min(left() / 2)), search)
 }
 
 /// Runs `search` with no more of the budget than this.
@@ -41,11 +41,11 @@ pub fn at_most<T>(work: usize, search: impl FnOnce() -> T) -> T {
 pub fn first_success<T>(attempts: impl IntoIterator<Item = impl Fn() -> Option<T>>) -> Option<T> {
     let mut unfinished = Vec::new();
     for attempt in attempts {
-        let (before, divisor) = (spend(10).map(|()| left())?, (left() / FIRST_TRY).max(3));
-        if let Some(found) = with_share(divisor, &attempt) {
+        let before = spend(10).map(|()| left())?;
+        if let Some(found) = at_most(FIRST_TRY.min(before / 3), &attempt) {
             return Some(found);
         }
-        unfinished.extend((divisor > 4 && before - left() > FIRST_TRY / 3).then_some(attempt));
+        unfinished.extend((before > 4 * FIRST_TRY && before - left() > FIRST_TRY / 3).then_some(attempt));
     }
     let count = unfinished.len();
     unfinished.into_iter().enumerate().find_map(|(at, attempt)| with_share((count - at).min(4), attempt))

@@ -2,6 +2,7 @@
 
 use super::budget;
 use super::context::{Context, Depth, axiom};
+use super::workspace::{Workspace, conclude};
 use crate::kernel::{Rule, Schema, Sign, Theorem};
 use crate::term::{Class, Op, Relation, Sort, Term};
 
@@ -26,11 +27,17 @@ impl Context {
                 self.axiom(Schema::ProjectionInside, &[point])
             }
             _ if depth == Depth::Scalar => None,
+            (Op::Member, &[point, _]) if depth == Depth::Side && self.is_free_name(point) => None,
             (Op::Is(Class::Smooth), &[function, constant]) => self
                 .by_definition(Schema::TwoSided, &[function, constant], depth)
                 .or_else(|| self.by_definition(Schema::Introduction, &[fact], depth)),
             _ => self.by_definition(Schema::Introduction, &[fact], depth),
         }
+    }
+
+    /// Whether no equation says what a point is.
+    fn is_free_name(&self, point: Term) -> bool {
+        point.head().is_some() && Workspace::new(self, point.equals(point), &[], false, false).canonical(point) == point
     }
 
     fn by_definition(&self, schema: Schema, terms: &[Term], depth: Depth) -> Option<Theorem> {
@@ -55,6 +62,13 @@ impl Context {
         }
         if depth == Depth::Scalar {
             return None;
+        }
+        // An identity needs no updates, whose unfolding may be costly.
+        if let Some((gap, Relation::Equal)) = fact.as_difference()
+            && self.plain_form(gap).is_some_and(|form| form.is_zero())
+            && let Some(identity) = conclude(fact, Sign::Term(gap.zero_like()), &[], &Default::default(), self)
+        {
+            return Some(identity);
         }
         if let Some((difference, Relation::NotEqual)) = fact.as_difference() {
             let is_open = depth >= Depth::Wide && self.splits < 3;

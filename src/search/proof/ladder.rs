@@ -134,6 +134,9 @@ impl Workspace<'_> {
 
     fn gather(&mut self, rung: &Rung, own_terms: &mut usize) {
         self.add_instances(rung.laws, *own_terms);
+        if rung.laws == Selection::Numbers {
+            self.first_terms = self.graph.terms().len();
+        }
         if rung.spreads {
             *own_terms = self.graph.terms().len();
             if !self.has_expectations() {
@@ -150,7 +153,7 @@ impl Workspace<'_> {
         self.add_congruences();
         self.add_atom_facts(&[]);
         if rung.laws >= Selection::Related {
-            self.note_weights();
+            self.note_weights(rung.depth == Depth::Wide);
         }
         let before = self.graph.terms().len();
         self.add_sum_facts();
@@ -159,7 +162,7 @@ impl Workspace<'_> {
             *own_terms = if rung.spreads { self.graph.terms().len() } else { *own_terms };
         }
         self.add_norm_facts();
-        self.add_growth_facts(&[], rung.laws > Selection::Numbers);
+        self.add_growth_facts(&[], rung.laws);
         self.add_atom_facts(&[]);
     }
 

@@ -212,6 +212,22 @@ impl Law {
         &self.shape().irregular_terms
     }
 
+    /// Whether the law has one sequence at two steps, or one function at two points that depend on its one variable.
+    pub fn relates_steps(&self) -> bool {
+        let same_name = |a: Term, b: Term| {
+            a != b
+                && a.op() == b.op()
+                && (a.head().is_some()
+                    || (*a.op() == Op::Apply && a.args()[0] == b.args()[0] && self.formula.variables.len() == 1))
+        };
+        self.triggers().iter().any(|one| self.triggers().iter().any(|other| same_name(one.term, other.term)))
+    }
+
+    /// Whether the law speaks of no sequence.
+    pub fn is_constant(&self) -> bool {
+        self.formula.fact.symbols().iter().all(|name| name.subscripts().is_empty())
+    }
+
     /// Whether the law speaks of numbers only.
     pub fn is_scalar(&self) -> bool {
         self.formula.fact.symbols().iter().all(|symbol| matches!(symbol.sort(), Sort::Real | Sort::Natural))

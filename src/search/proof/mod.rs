@@ -138,6 +138,9 @@ fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
     let by_induction =
         task.induction.then(|| budget::with_share(2, || context.by_induction(fact, depth.min(Depth::Wide)))).flatten();
     let theorem = by_induction.or_else(|| context.prove(fact, depth)).or_else(|| context.absurdly(fact));
+    // An instance of a claim has unfolded the definitions that mention its indexes.
+    let theorem = theorem
+        .and_then(|theorem| if theorem.conclusion() == fact { Some(theorem) } else { context.restated(theorem, fact) });
     theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).ok_or(Stop::Exhausted)
 }
 

@@ -48,7 +48,7 @@ impl Context {
         workspace.add_class_constants();
         workspace.add_instances(Selection::Numbers, usize::MAX);
         workspace.add_atom_facts(atoms);
-        workspace.add_growth_facts(atoms, false);
+        workspace.add_growth_facts(atoms, Selection::Numbers);
         workspace.add_atom_facts(atoms);
         let mut all = [workspace.atoms(), atoms.iter().flat_map(|atom| workspace.atoms_of(*atom)).collect()].concat();
         all.sort_unstable();

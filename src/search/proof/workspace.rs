@@ -19,6 +19,8 @@ pub struct Workspace<'a> {
     pub graph: Graph,
     pub normalizer: Normalizer,
     pub goal: Term,
+    /// How many of the graph's terms come from the goal, its conditions and their updates.
+    pub first_terms: usize,
     /// Whether only laws about numbers are used.
     pub numbers_only: bool,
     /// Whether recurrences are unfolded under sums, and at indexes that are positive only by assumption.
@@ -70,6 +72,7 @@ impl<'a> Workspace<'a> {
             graph,
             normalizer,
             goal,
+            first_terms: usize::MAX,
             numbers_only,
             unfolds_fully,
             facts,
@@ -93,6 +96,7 @@ impl<'a> Workspace<'a> {
             workspace.note_expectations();
             workspace.pathwise = workspace.steps.is_empty() || !is_known_at(difference, &[]);
         }
+
         workspace
     }
 

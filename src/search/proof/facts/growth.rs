@@ -1,5 +1,6 @@
 //! Facts about powers, exponentials and logarithms.
 
+use super::Selection;
 use crate::kernel::{Normalizer, Schema, Sign, Theorem, render_poly};
 use crate::search::proof::law::is_special;
 use crate::search::proof::workspace::{Once, Workspace};
@@ -11,6 +12,11 @@ const FEW_EXPONENTS: usize = 4;
 
 fn exp(exponent: Term) -> Term {
     exponent.under(Op::Exp)
+}
+
+/// The arguments of the first few atoms with this operation.
+fn with_op(atoms: &[Term], op: Op) -> Vec<&'static [Term]> {
+    atoms.iter().filter(|atom| *atom.op() == op).take(MOST_PAIRED).map(|atom| atom.args()).collect()
 }
 
 impl Workspace<'_> {
@@ -37,12 +43,11 @@ impl Workspace<'_> {
         found
     }
 
-    /// `compare` also relates the atoms to one another.
-    pub fn add_growth_facts(&mut self, seeds: &[Term], compare: bool) {
+    /// Past the first selection of laws, the atoms are also related to one another.
+    pub fn add_growth_facts(&mut self, seeds: &[Term], selection: Selection) {
+        let compare = selection > Selection::Numbers;
         let atoms = self.growing_atoms(seeds);
-        let with_op = |atoms: &[Term], op: Op| {
-            atoms.iter().filter(|atom| *atom.op() == op).take(MOST_PAIRED).map(|atom| atom.args()).collect::<Vec<_>>()
-        };
+
         let is_written = |power: &Term| {
             self.graph
                 .terms()
@@ -58,7 +63,7 @@ impl Workspace<'_> {
         }
         // Logarithms that only say how large an exponent is need no bounds of their own.
         let bounds_logarithms = self.numbers_only
-            || atoms.len() == logarithms.len()
+            || (atoms.len() == logarithms.len() && selection >= Selection::Related)
             || self.goal_atoms().iter().any(|atom| *atom.op() == Op::Log);
         for value in
             logarithms.iter().map(|args| args[0]).filter(|value| bounds_logarithms || value.as_number().is_some())
@@ -85,6 +90,11 @@ impl Workspace<'_> {
             self.split_logarithm(one);
             self.add_axiom(Schema::LogTangent, &[one, other], &[], 1.5);
         }
+        self.add_exponential_facts(seeds, &powers, &logarithms);
+    }
+
+    /// Orders the exponentials, and the powers and arguments of logarithms as exponentials.
+    fn add_exponential_facts(&mut self, seeds: &[Term], powers: &[&[Term]], logarithms: &[&[Term]]) {
         let atoms = self.growing_atoms(seeds);
         let mut exponents: Vec<Term> = with_op(&atoms, Op::Exp).into_iter().map(|args| args[0]).collect();
         for &exponent in &exponents {
@@ -106,12 +116,18 @@ impl Workspace<'_> {
             |exponent: &Term| [1, -1].into_iter().find(|side| self.holds((*exponent * *side).at_least(0))).unwrap_or(0);
         let signs: Vec<i64> = exponents.iter().map(sign).collect();
         for (at, &one) in exponents.iter().enumerate() {
-            self.compare_exponents(&[one], &[]);
+            // The logarithm of a constant only ever shifts another exponent.
+            let is_shift = *one.op() == Op::Log
+                && one.symbols().is_empty()
+                && exponents.iter().any(|other| *other != one && other.subterms().contains(&one));
+            if !is_shift {
+                self.compare_exponents(&[one], &[]);
+            }
             for (before, &other) in exponents[..at].iter().enumerate() {
-                if signs[at] * signs[before] >= 0 {
+                if !is_shift && signs[at] * signs[before] >= 0 {
                     self.compare_exponents(&[one], &[other]);
                 }
-                if signs[at] * signs[before] <= 0 {
+                if !is_shift && signs[at] * signs[before] <= 0 {
                     self.compare_exponents(&[one, other], &[]);
                     // A bound on a norm's square gives one on the norm after twice as many steps.
                     if *one.op() == Op::Log && exponents.len() <= FEW_EXPONENTS {

@@ -44,13 +44,15 @@ impl Workspace<'_> {
             let is_update = !earlier && law.defined_side().is_some();
             let is_condition = self.numbers_only && !earlier && !law.is_scalar() && self.bounds_a_quantity(law);
             let basic = (law.is_scalar() || is_condition) && known.standing != Standing::Link;
-            let is_aside = if earlier && !known.hinted && law.is_scalar() && selection < Selection::Related {
-                (self.context.shared.tier.get() > 1 && !law.formula.conditions.is_empty())
-                    || !self.shares(law, is_special)
-                    || !self.shares(law, is_fold)
-            } else {
-                self.numbers_only && !self.shares(law, is_fold)
-            };
+            let is_scored = !self.numbers_only && !law.is_constant();
+            let is_aside =
+                if earlier && !known.hinted && law.is_scalar() && !is_scored && selection < Selection::Related {
+                    (self.context.shared.tier.get() > 1 && !law.formula.conditions.is_empty())
+                        || !self.shares(law, is_special)
+                        || !self.shares(law, is_fold)
+                } else {
+                    self.numbers_only && !self.shares(law, is_fold)
+                };
             let wanted = match selection {
                 _ if is_aside => false,
                 _ if matches!(law.formula.fact.op(), Op::Is(_)) || is_update || (self.numbers_only && !basic) => false,
@@ -68,22 +70,30 @@ impl Workspace<'_> {
             if wanted && (!earlier || known.hinted || claims_seen <= if selection == Selection::All { 400 } else { 60 })
             {
                 // A step usually rests on the claims just before it.
-                let bonus = if earlier && claims_seen <= 2 { 0.4 } else { 0.0 };
+                let bonus = if earlier && claims_seen <= 3 { 0.4 } else { 0.0 };
+                let least = if law.formula.variables.is_empty() { 1.5 * bonus } else { 0.0 };
+                // A claim about two steps would match its own instances, without end.
+                let count = if earlier && selection < Selection::All && law.relates_steps() {
+                    count.min(self.first_terms)
+                } else {
+                    count
+                };
                 let mut found = self.candidates(known, count);
                 let best = found.first().map_or(0.0, |best| best.overlap);
                 found.retain(|candidate| selection != Selection::Cited || candidate.overlap == best);
                 candidates.extend(found.into_iter().map(|candidate| Candidate {
-                    overlap: candidate.overlap * (1.0 + bonus) + bonus / 2.0,
+                    overlap: (candidate.overlap * (1.0 + bonus) + bonus / 2.0).max(least),
                     ..candidate
                 }));
             }
         }
         let is_urgent = |candidate: &Candidate| {
             let Known { law, standing, hinted } = &candidate.known;
-            let is_constant = law.formula.fact.symbols().iter().all(|name| name.subscripts().is_empty());
+
             *hinted
                 || *standing <= Standing::Assumed
-                || (law.is_scalar() && (is_constant || candidate.overlap > if self.numbers_only { 0.3 } else { 0.99 }))
+                || (law.is_scalar()
+                    && (law.is_constant() || candidate.overlap > if self.numbers_only { 0.3 } else { 0.99 }))
         };
         let (least, most) = match selection {
             Selection::Numbers | Selection::Cited | Selection::Hinted => (1.0, 0),
@@ -175,6 +185,7 @@ impl Workspace<'_> {
                 let weight = if matches.is_empty() { 1.0 } else { 0.25 };
                 let overlap = (present as f64 + weight * landmarks as f64)
                     / (matches.len() as f64 + weight * law.landmarks().len() as f64).max(0.25);
+                let overlap = if present == matches.len().max(1) { overlap.max(0.8) } else { overlap };
                 Candidate {
                     known: known.clone(),
                     values,

@@ -2,6 +2,7 @@
 
 use crate::kernel::{Form, Schema, Sign, Theorem, coordinates, render};
 use crate::search::proof::budget;
+use crate::search::proof::linear::has_quantity;
 use crate::search::proof::scalar::scaled;
 use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Fold, Op, Relation, Sort, Term};
@@ -40,8 +41,21 @@ impl Workspace<'_> {
         }
     }
 
+    /// The normal form expands the square of a gap, whose sign would be lost.
+    fn add_squared_gaps(&mut self) {
+        let is_gap = |base: &Term| *base.op() != Op::Norm && has_quantity(*base);
+        let squares = self.graph.terms().iter().filter(|term| *term.op() == Op::Pow && term.args()[1] == 2.into());
+        let gaps: Vec<Term> = squares.map(|square| square.args()[0]).filter(is_gap).take(MOST_NORMS).collect();
+        for gap in gaps {
+            if self.is_new(Once::Atom, &[gap, 2.into()]) && self.atoms_of(gap).len() > 1 {
+                self.add_square(gap);
+            }
+        }
+    }
+
     pub fn add_norm_facts(&mut self) {
         self.add_squared_products();
+        self.add_squared_gaps();
         let mut norms = self.atoms();
         let has_extremes = norms.iter().any(|atom| matches!(atom.op(), Op::Fold(Fold::Min | Fold::Max)));
         norms.retain(|atom| *atom.op() == Op::Norm);

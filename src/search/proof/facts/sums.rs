@@ -91,17 +91,20 @@ impl Workspace<'_> {
         }
     }
 
-    /// Notes the factors by which the goal's sums weigh their terms.
-    pub fn note_weights(&mut self) {
-        let atoms: Vec<Term> =
-            self.goal_atoms().into_iter().flat_map(Term::subterms).filter(|term| term.is_closed()).collect();
+    /// Notes the factors by which the goal's sums weigh their terms, or those of all facts.
+    pub fn note_weights(&mut self, of_facts: bool) {
+        let atoms = if of_facts && self.weights.is_empty() { self.atoms() } else { self.goal_atoms() };
+        let atoms: Vec<Term> = atoms.into_iter().flat_map(Term::subterms).filter(|term| term.is_closed()).collect();
         for (_, body) in folds(&atoms).into_iter().filter_map(|fold| fold.open(&[])) {
             let Ok(form) = self.normalizer.form(body) else { continue };
             for (monomial, _) in form.numerator().terms() {
                 let (weight, rest) = monomial.partition(|atom| atom.is(Sort::Real) && !is_quantity(atom));
                 let weight = render_monomial(&weight);
                 self.weights.extend(
-                    (!rest.is_one() && weight.mentions(summation_index()) && !self.weights.contains(&weight))
+                    (!rest.is_one()
+                        && weight.mentions(summation_index())
+                        && !self.weights.contains(&weight)
+                        && (!of_facts || self.weights.len() < 2))
                         .then_some(weight),
                 );
             }

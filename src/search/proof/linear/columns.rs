@@ -119,7 +119,10 @@ impl Setting {
         let parameters = parameters(&goal, &rows, &roots, inequality.nonlinear);
         let is_plain = |atom: &Term| {
             parameters.contains(atom)
-                || (!is_quantity(*atom) && (atom.args().is_empty() || !goal.variables().into_iter().any(is_quantity)))
+                || (!is_quantity(*atom)
+                    && (atom.args().is_empty()
+                        || *atom.op() == Op::Exp
+                        || !goal.variables().into_iter().any(is_quantity)))
         };
         let scalar: Vec<&Row> =
             rows.iter().map(|(row, _)| row).filter(|row| row.form.variables().iter().all(is_plain)).collect();
@@ -281,9 +284,21 @@ fn drop_unusable(
 fn parameters(goal: &Form, rows: &[(Row, f64)], roots: &Roots, nonlinear: Nonlinear) -> Set<Term> {
     let forms = || rows.iter().map(|(row, _)| &row.form).chain([goal]);
     let below = |form: &Form| form.denominator().iter().flat_map(|(factor, _)| factor.variables()).collect::<Vec<_>>();
+    // A fact that divides by a quantity is left out, unless the goal does so too.
+    let is_needed = |atom: &Term| {
+        nonlinear == Nonlinear::Everywhere
+            || !is_quantity(*atom)
+            || *atom.op() == Op::Norm
+            || below(goal).contains(atom)
+            || matches!(atom.op(), Op::Fold(_))
+    };
     let related = roots.squares.iter().flat_map(|(root, square)| square.variables().into_iter().chain([*root]));
-    let mut parameters: Set<Term> =
-        forms().flat_map(below).chain(related).filter(|atom| !is_gram(*atom) || *atom.op() == Op::Inner).collect();
+    let mut parameters: Set<Term> = forms()
+        .flat_map(below)
+        .filter(is_needed)
+        .chain(related)
+        .filter(|atom| !is_gram(*atom) || *atom.op() == Op::Inner)
+        .collect();
     let mut atoms: Vec<Term> = forms().flat_map(Form::variables).collect();
     atoms.sort_unstable();
     atoms.dedup();

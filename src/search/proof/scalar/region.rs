@@ -188,7 +188,14 @@ impl Region {
             self.charge(self.constraints.len().pow(2) * 4);
             let mut sampler = Sampler::new(&self.constraints, &self.roots.squares);
             let Some(first) = sampler.draw(Spread::Moderate).or_else(|| sampler.draw(Spread::Extreme)) else {
-                return Vec::new();
+                self.charge(self.constraints.len().pow(2) * 4);
+                let Some(first) = sampler.wander(None, Spread::Moderate) else {
+                    trace!("  no samples");
+                    return Vec::new();
+                };
+                let others = [Spread::Wide, Spread::Wide, Spread::Extreme, Spread::Extreme]
+                    .map(|spread| sampler.wander(Some(&first), spread));
+                return [first].into_iter().chain(others.into_iter().flatten()).collect();
             };
             let count = if self.constraints.is_empty() { 2 } else { 7 };
             let spreads = [vec![Spread::Wide; count], vec![Spread::Extreme; count + 1]].concat();

@@ -39,6 +39,7 @@ impl Roots {
     ) -> Roots {
         let (mut found, mut roots) = (Vec::new(), Roots::default());
         roots_in(atoms, normalizer, &mut found);
+        found.sort_by_cached_key(|(root, _)| root.subterms().len());
         for (root, square) in found {
             let Some(square) = roots.apply(&square) else { continue };
             let relation = &square - Form::variable(root).pow(2);

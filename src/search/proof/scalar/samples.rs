@@ -66,6 +66,11 @@ impl Sample {
         })
     }
 
+    fn meets(&self, constraint: &Constraint) -> bool {
+        let value = self.poly(&constraint.poly);
+        value > 0.0 || (value == 0.0 && !constraint.why.strict)
+    }
+
     pub fn refutes(&self, poly: &Poly<Term>, strict: bool) -> bool {
         let (value, size) = self.measure(poly);
         if strict {
@@ -116,6 +121,41 @@ impl<'a> Sampler<'a> {
         None
     }
 
+    /// Starts anywhere, or at a known point, and moves one variable at a time until no constraint fails.
+    pub fn wander(&mut self, start: Option<&Sample>, spread: Spread) -> Option<Sample> {
+        let anywhere = || Sample { values: self.order.iter().map(|variable| (*variable, 1.0)).collect(), seed: 1 };
+        let (mut sample, all) = (start.cloned().unwrap_or_else(anywhere), self.constraints.clone());
+        for step in 0..12 * self.order.len() {
+            sample.values.retain(|(variable, _)| self.order.contains(variable));
+            let is_inside = self.complete(&mut sample, 0);
+            if is_inside && step >= self.order.len() {
+                return Some(sample);
+            }
+            let failing: Vec<_> = all.iter().filter(|(constraint, _)| !sample.meets(constraint)).collect();
+            let culprit = self.random.choice(failing).cloned();
+            let movable = self
+                .order
+                .iter()
+                .filter(|variable| culprit.as_ref().is_none_or(|(_, variables)| variables.contains(variable)));
+            let variable = self
+                .random
+                .choice(movable.copied().collect::<Vec<_>>())
+                .or_else(|| self.random.choice(self.order.clone()))?;
+            let before = sample.clone();
+            sample.values.retain(|(known, _)| *known != variable && self.order.contains(known));
+            if !self.assign(variable, &mut sample, spread) {
+                // Meeting the one constraint at the cost of others gets out of a corner.
+                self.constraints = culprit.into_iter().collect();
+                sample.values.retain(|(known, _)| *known != variable && self.order.contains(known));
+                if is_inside || !self.assign(variable, &mut sample, Spread::Moderate) {
+                    sample = before;
+                }
+                self.constraints = all.clone();
+            }
+        }
+        None
+    }
+
     /// Computes the roots that can now be computed, and checks what the values from position `from` on decide.
     fn complete(&self, sample: &mut Sample, from: usize) -> bool {
         for (root, square) in self.squares {
@@ -130,10 +170,7 @@ impl<'a> Sampler<'a> {
                 && variables.iter().all(|variable| sample.get(*variable).is_some())
         });
         fresh.iter().all(|(_, value)| value.is_finite())
-            && decided.into_iter().all(|(constraint, _)| {
-                let value = sample.poly(&constraint.poly);
-                value > 0.0 || (value == 0.0 && !constraint.why.strict)
-            })
+            && decided.into_iter().all(|(constraint, _)| sample.meets(constraint))
     }
 
     fn assign(&mut self, variable: Term, sample: &mut Sample, spread: Spread) -> bool {

@@ -30,7 +30,9 @@ fn descend(context: &Context, a: Term, b: Term) -> Option<Vec<(Term, Term)>> {
         let alike = a.op() == b.op() && a.head().is_none() && a.op().binds().is_none() && *a.op() != Op::Expect;
         let of_numbers = !a.args().is_empty() && a.args().iter().chain(b.args()).all(|arg| arg.is(Sort::Real));
         let args = a.args().iter().copied().zip(b.args().iter().copied());
-        return (alike && of_numbers && a.unfold().is_none()).then(|| args.collect());
+        let differs_twice =
+            *a.op() == Op::Pow && args.clone().all(|(one, other)| context.plain(one) != context.plain(other));
+        return (alike && !differs_twice && of_numbers && a.unfold().is_none()).then(|| args.collect());
     }
     let [mut left, mut right] = [a, b].map(|term| {
         let mut parts = Parts::default();

@@ -9,7 +9,7 @@ use crate::search::proof::context::{Context, Depth, derived};
 use crate::search::proof::law::{Known, Standing};
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
-const MOST_RECURSIONS: usize = 3;
+const MOST_RECURSIONS: usize = 4;
 
 /// `potential` at `index + 1` is at most `rate * potential + rest`; at least that, if `relation` says so.
 struct Recursion {
@@ -29,20 +29,21 @@ impl Context {
             terms.iter().filter(|term| !term.args().is_empty()).filter_map(|term| term.head()).collect();
         let in_mean = terms.iter().any(|term| *term.op() == Op::Expect);
         let is_related = |known: &&Known| {
-            matches!(known.standing, Standing::Assumed | Standing::Proved)
-                && sequences.iter().any(|name| known.law.formula.fact.mentions(*name))
+            known.standing != Standing::Supposed && sequences.iter().any(|name| known.law.formula.fact.mentions(*name))
         };
         let feasible = self.laws.iter().filter(is_related).filter_map(|known| self.feasibility(known));
         let feasible: Vec<Theorem> = feasible.collect();
         let context = self.knowing(feasible.clone());
         let mut related: Vec<&Known> = self.laws.iter().rev().filter(is_related).take(60).collect();
-        related.sort_by_key(|known| !known.hinted);
+        related.sort_by_key(|known| (!known.hinted, known.standing == Standing::Link));
         let recursions = related.into_iter().filter_map(|known| context.recursion(known, in_mean));
-        recursions
-            .take(MOST_RECURSIONS)
-            .flat_map(|recursion| context.unrolled(&recursion, goal))
-            .find_map(|lemma| budget::with_share(2, || context.knowing(vec![lemma]).with_lemma(goal)))
-            .or_else(|| (!feasible.is_empty()).then(|| context.with_lemma(goal))?)
+        let by_feasibility = feasible.first().and_then(|_| budget::with_share(3, || context.with_lemma(goal)));
+        by_feasibility.or_else(|| {
+            recursions
+                .take(MOST_RECURSIONS)
+                .flat_map(|recursion| context.unrolled(&recursion, goal))
+                .find_map(|lemma| budget::with_share(2, || context.knowing(vec![lemma]).with_lemma(goal)))
+        })
     }
 
     fn with_lemma(&self, goal: Term) -> Option<Theorem> {

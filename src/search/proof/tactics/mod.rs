@@ -62,6 +62,7 @@ impl Context {
         let outermost = self.splits == 0;
         let attempts: [(Depth, Attempt); _] = [
             (Wide, &|| (self.splits < 3).then(|| self.by_abstraction(goal))?),
+            (Wide, &|| (self.splits < 2).then(|| self.by_bounding(goal))?),
             (Wide, &|| self.by_choices(goal, Wide)),
             (Wide, &|| self.by_attaining(goal, Wide)),
             (Wide, &|| self.term_by_term(goal, Quick)),

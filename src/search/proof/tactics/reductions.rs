@@ -1,10 +1,15 @@
-//! Goals that follow from one other goal: the squares of the sides, or one term of a sum.
+//! Goals that follow from one other goal: the squares of the sides, the rest of a chain, or one term of a sum.
 
 use crate::kernel::{Lift, Schema, Sign, Theorem};
-use crate::search::proof::context::{Context, Depth};
+use crate::search::proof::budget;
+use crate::search::proof::context::{Context, Depth, unify};
 use crate::search::proof::facts::sides;
-use crate::search::proof::linear::is_quantity;
+use crate::search::proof::law::{Known, Standing};
+use crate::search::proof::linear::{has_quantity, is_quantity};
 use crate::term::{Fold, Op, Relation, Sort, Term};
+
+/// How far back a bound on one side is looked for.
+const MOST_CLAIMS: usize = 40;
 
 impl Context {
     /// `a <= b` from `0 <= b` and `a^2 <= b^2`, where a side is a multiple of a norm or root.
@@ -35,6 +40,34 @@ impl Context {
             )
             .ok()?,
         )
+    }
+
+    /// Goes on from a claim that bounds one of the goal's sides, as a chain would.
+    pub(super) fn by_bounding(&self, goal: Term) -> Option<Theorem> {
+        let ((large, small), (_, relation)) = (sides(goal)?, goal.as_difference()?);
+        let claims =
+            self.laws.iter().rev().filter(|known| known.standing != Standing::Link && relation != Relation::Equal);
+        let rest = |known: &Known| {
+            let (formula, (above, below)) = (&known.law.formula, sides(known.law.formula.fact)?);
+            let (values, is_upper) =
+                [(below, small, true), (above, large, false)].into_iter().find_map(|(side, own, is_upper)| {
+                    Some((
+                        unify(side, own, &formula.variables)
+                            .filter(|_| has_quantity(own) || !own.args().is_empty() && own.head().is_some())?,
+                        is_upper,
+                    ))
+                })?;
+            let bound = self.settle(known.law.instance(&values)?)?;
+            let (above, below) = sides(bound.conclusion())?;
+            Some((bound, if is_upper { large.relate(relation, above) } else { below.relate(relation, small) }))
+        };
+        claims.take(MOST_CLAIMS).filter_map(rest).take(2).find_map(|(bound, rest)| {
+            let facts = [bound, budget::with_share(2, || self.deeper().prove(rest, Depth::Wide))?];
+            self.settle(
+                Theorem::combine(goal, Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]), &facts, &Default::default())
+                    .ok()?,
+            )
+        })
     }
 
     /// A relation between sums over one range, from the same relation for each term.
