@@ -1,7 +1,7 @@
 //! Searches all claims in parallel, with results that do not depend on the number of threads.
 //!
 //! In each round a claim is offered every earlier step that had not failed when the round began. A round repeats
-//! the searches whose offer lost or gained a step, until no offer changes. Nothing here is a verdict yet.
+//! the searches whose proof lost a step, until no offer changes. Nothing here is a verdict yet.
 
 use std::sync::Arc;
 
@@ -35,6 +35,16 @@ pub(super) struct Found {
 
 pub(super) type States = Map<EntryId, State>;
 
+/// Once the full search has failed on this many steps, the rest get the quick one only, so that a draft is checked soon.
+const MOST_FULL_FAILURES: usize = 16;
+
+struct Round<'a> {
+    suspects: &'a Set<EntryId>,
+    effort: Effort,
+    /// Whether too many full searches have failed to start another.
+    is_spent: bool,
+}
+
 impl Context<'_> {
     pub(super) fn search_all(&self) -> States {
         let ids: Vec<EntryId> = self.theory.steps().map(|(id, _)| id).collect();
@@ -45,13 +55,21 @@ impl Context<'_> {
             let mut changed = true;
             while changed && !self.cancelled() {
                 let suspects = suspects(&ids, &states);
-                let round = units.par_iter().with_max_len(1);
-                let round: Vec<_> = round.map(|unit| self.search_unit(unit, &states, &suspects, effort)).collect();
                 changed = false;
-                for (id, state) in round.into_iter().flatten() {
-                    let closed = |state| self.believed(id, state).map(|fact| fact.closed);
-                    changed |= closed(&state) != closed(&states[&id]);
-                    states.insert(id, state);
+                for batch in batches(&units, &states, effort) {
+                    let stopped = states.values().filter(|state| matches!(state, State::Stopped(_))).count();
+                    let round = Round {
+                        suspects: &suspects,
+                        effort,
+                        is_spent: effort == Effort::Full && stopped >= MOST_FULL_FAILURES,
+                    };
+                    let found: Vec<_> =
+                        batch.par_iter().with_max_len(1).map(|unit| self.search_unit(unit, &states, &round)).collect();
+                    for (id, state) in found.into_iter().flatten() {
+                        let closed = |state| self.believed(id, state).map(|fact| fact.closed);
+                        changed |= closed(&state) != closed(&states[&id]);
+                        states.insert(id, state);
+                    }
                 }
             }
         }
@@ -67,26 +85,34 @@ impl Context<'_> {
         }
     }
 
-    fn search_unit(&self, unit: &[EntryId], before: &States, suspects: &Set<EntryId>, effort: Effort) -> States {
+    fn search_unit(&self, unit: &[EntryId], before: &States, round: &Round) -> States {
         let mut fresh = States::default();
         for &id in unit.iter().take_while(|_| !self.cancelled()) {
             let offer = self.offer(id, |other| self.believed(other, fresh.get(&other).unwrap_or(&before[&other])));
             let state = match &before[&id] {
                 State::Refuted(_) => continue,
+                // Fewer facts would not help.
+                State::Stopped(_)
+                    if offer.iter().all(|(other, _)| {
+                        fresh.get(other).or(before.get(other)).is_none_or(|state| !is_filled(state))
+                    }) =>
+                {
+                    continue;
+                }
                 State::Found(found) if found.filled.is_some() && used(&found.proof, &offer).is_some() => continue,
                 State::Found(found) if used(&found.proof, &offer).is_some() => {
                     // Trying now spares one round for each link in a run of steps that inherit a mistake.
-                    let witness = suspects.contains(&id).then(|| self.refute(id, Effort::Quick)).flatten();
+                    let witness = round.suspects.contains(&id).then(|| self.refute(id, Effort::Quick)).flatten();
                     witness.map_or_else(|| self.found(id, found.proof.clone(), &offer), State::Refuted)
                 }
-                _ => self.search_step(id, &offer, effort),
+                _ => self.search_step(id, &offer, round),
             };
             fresh.insert(id, state);
         }
         fresh
     }
 
-    fn search_step(&self, id: EntryId, offer: &Offer, up_to: Effort) -> State {
+    fn search_step(&self, id: EntryId, offer: &Offer, round: &Round) -> State {
         let goal = &self.step(id).formula;
         if has_holes(goal) {
             return self.fill(id, offer);
@@ -98,7 +124,10 @@ impl Context<'_> {
             Ok(proof) => self.found(id, proof, offer),
             Err(reason) => self.refute(id, effort).map_or(State::Stopped(reason), State::Refuted),
         };
-        match (attempt(Effort::Quick), up_to) {
+        match (attempt(Effort::Quick), round.effort) {
+            (State::Stopped(_), Effort::Full) if round.is_spent => State::Stopped(format!(
+                "only the quick search was made, as {MOST_FULL_FAILURES} other steps are unknown already"
+            )),
             (State::Stopped(_), Effort::Full) if !self.postpones(id, offer) => attempt(Effort::Full),
             (State::Stopped(_), _) => State::Open,
             (state, _) => state,
@@ -126,4 +155,22 @@ fn suspects(ids: &[EntryId], states: &States) -> Set<EntryId> {
         suspects.extend(suspect.then_some(*id));
     }
     suspects
+}
+
+/// The units in source order, in groups that each start a bounded number of full searches.
+fn batches<'a, 'b>(mut units: &'a [&'b [EntryId]], states: &States, effort: Effort) -> Vec<&'a [&'b [EntryId]]> {
+    let mut batches = Vec::new();
+    while !units.is_empty() {
+        let is_open =
+            |at: &usize| effort == Effort::Full && units[*at].iter().any(|id| matches!(states[id], State::Open));
+        let batch;
+        (batch, units) =
+            units.split_at((0..units.len()).filter(is_open).nth(MOST_FULL_FAILURES).unwrap_or(units.len()));
+        batches.push(batch);
+    }
+    batches
+}
+
+fn is_filled(state: &State) -> bool {
+    matches!(state, State::Found(found) if found.filled.is_some())
 }
