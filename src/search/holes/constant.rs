@@ -8,7 +8,7 @@ use super::sample::{Sample, Setting};
 use super::shape::{Shape, identity};
 use super::tightness::{Bound, Tightness};
 use super::worst::{self, Worst};
-use super::{Answer, Question, Unfilled, filled, formula, general_proof, several, show, sides, tightness};
+use super::{Answer, Question, Unfilled, contraction, filled, formula, general_proof, several, show, sides, tightness};
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection, render};
 use crate::search::solver::{Failure, Real, simplest_between};
@@ -42,7 +42,7 @@ pub fn fill(question: &Question, hole: Symbol) -> Result<Answer, Unfilled> {
     };
     let units = Units::of(&model, &[]);
     if units.scales.len() < model.parameters.len() || !shape.norms.is_empty() {
-        return by_formula(&model, true);
+        return contraction::fill(question, &shape, &model).map_or_else(|| by_formula(&model, true), Ok);
     }
     let closed_form = |model: &Model| (model.atoms.len() <= FEW_ATOMS).then(|| by_formula(model, false).ok())?;
     let units = if model.has_short_step() && model.prefer_gradients() { Units::of(&model, &[]) } else { units };
@@ -80,13 +80,18 @@ fn by_formula(question: &Question, shape: &Shape, model: &Model, thorough: bool)
             ))
         }),
     }?;
+    Ok(Answer::single(hole, value, proof, judge_at(question, shape, model, value, setting)))
+}
+
+/// Whether a formula is tight at one setting.
+pub fn judge_at(question: &Question, shape: &Shape, model: &Model, value: Term, setting: &Setting) -> Tightness {
     let judged = || {
         let mut sample = Sample::new(model, setting).filter(|_| question.wants_instance)?;
-        let (maximize, worst) = optimize(solver, &mut sample, hole, true).ok()?;
+        let (maximize, worst) = optimize(Solver { tick: question.progress }, &mut sample, shape.hole, true).ok()?;
         let bound = Bound { shape, value, rises: maximize == shape.keeps_order(setting), null: None };
         Some(tightness::judge(question, bound, &mut sample, &worst))
     };
-    Ok(Answer::single(hole, value, proof, judged().unwrap_or_else(Tightness::not_shown)))
+    judged().unwrap_or_else(Tightness::not_shown)
 }
 
 /// A minimum of positive pieces, of which one is infinite somewhere, as the reciprocal of a maximum.

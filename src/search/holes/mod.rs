@@ -3,6 +3,7 @@
 mod certificate;
 mod conjecture;
 mod constant;
+mod contraction;
 mod curve;
 mod fit;
 mod formula;

@@ -18,7 +18,7 @@ use std::rc::Rc;
 pub use atoms::is_parameter;
 pub use classes::curvatures;
 pub use family::{Family, roots};
-pub use known::{Known, apply, axiom, powers};
+pub use known::{Known, apply, axiom, instance, powers};
 pub use units::{Quantity, Units};
 pub use unroll::MOST_STEPS;
 
