@@ -105,8 +105,9 @@ fn violated(sample: &Sample, estimate: &Estimate, open: impl Iterator<Item = Pic
         (breach > 1e-9 * size && breach > 0.3 * early(pick).0.abs()).then_some((breach / size, pick))
     };
     let mut broken: Vec<(f64, Pick)> = open.clone().filter_map(breach).collect();
+    // Such an instance may hide a breach, so only a solve with the facts tells.
     if broken.is_empty() && estimate.narrowed {
-        return open.take(most).collect();
+        return open.take(most.max(CHEAP)).collect();
     }
     broken.sort_by(|a, b| b.0.total_cmp(&a.0));
     broken.into_iter().take(most).map(|(_, pick)| pick).collect()
