@@ -116,6 +116,13 @@ impl<'a> Context<'a> {
         self.cancelled() || self.hasty && !is_known()
     }
 
+    /// The full search for a counterexample, if a glance promises that it is short.
+    pub fn refute_if_easy(&self, id: EntryId) -> Option<Arc<Counterexample>> {
+        let step = self.step(id);
+        let looks_false = step.refutable && self.cache.looks_false(&self.assumptions(id), &step.formula, self.hasty);
+        looks_false.then(|| self.refute(id, Effort::Full))?
+    }
+
     pub fn refute(&self, id: EntryId, effort: Effort) -> Option<Arc<Counterexample>> {
         let step = self.step(id);
         step.refutable.then(|| self.cache.refute(&self.assumptions(id), &step.formula, effort))?

@@ -125,6 +125,7 @@ impl Context<'_> {
             Err(reason) => self.refute(id, effort).map_or(State::Stopped(reason), State::Refuted),
         };
         match (attempt(Effort::Quick), round.effort) {
+            (State::Stopped(_), Effort::Full) if let Some(example) = self.refute_if_easy(id) => State::Refuted(example),
             (State::Stopped(_), Effort::Full) if round.is_spent => State::Stopped(format!(
                 "only the quick search was made, as {MOST_FULL_FAILURES} other steps are unknown already"
             )),

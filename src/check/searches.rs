@@ -50,6 +50,7 @@ pub(super) enum Consistency {
 pub struct Cache {
     proofs: Memo<(TaskKey, bool), Result<Proof, String>>,
     witnesses: Memo<(Vec<Term>, Term, bool), Option<Arc<Counterexample>>>,
+    glances: Memo<(Vec<Term>, Term), bool>,
     consistency: Memo<(Vec<Term>, Vec<Term>), Consistency>,
     /// By assumptions, goal and companions.
     pub(super) fillings: Memo<(Vec<Term>, Term, Vec<Term>), Filling>,
@@ -86,6 +87,13 @@ impl Cache {
         })
     }
 
+    /// Whether a glance finds a counterexample. In haste, only an earlier glance counts.
+    pub(super) fn looks_false(&self, assumptions: &[&Formula], goal: &Formula, hasty: bool) -> bool {
+        let key = (contents(assumptions), content(goal));
+        let glance = || guarded(|| witness::glance(assumptions, goal).is_some()) == Ok(true);
+        if hasty { self.glances.get(&key) == Some(true) } else { self.glances.get_or(key, glance) }
+    }
+
     pub(super) fn consistency(&self, assumptions: &[&Formula], conditions: &[Term]) -> Consistency {
         self.consistency.get_or((contents(assumptions), conditions.to_vec()), || {
             if guarded(|| witness::model(assumptions, conditions).is_some()) == Ok(true) {
@@ -112,6 +120,7 @@ impl Cache {
         settled.for_each(|(goal, proof)| self.settled.insert(content(goal), proof.clone()));
         self.proofs.age();
         self.witnesses.age();
+        self.glances.age();
         self.consistency.age();
         self.fillings.age();
         self.settled.age();

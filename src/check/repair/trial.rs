@@ -124,7 +124,9 @@ impl<'a> Trial<'a> {
 
     pub(super) fn thoroughly(&self, change: &Change) -> Tried {
         let (goal, added) = (change.goal(self.stated()), assumption(change));
-        let proved = (!self.context.cancelled()).then(|| self.prove(&goal, added.as_ref(), Effort::Full));
+        let is_open = !self.context.cancelled()
+            && !self.context.cache.looks_false(&self.assumptions(added.as_ref()), &goal, false);
+        let proved = is_open.then(|| self.prove(&goal, added.as_ref(), Effort::Full));
         self.vetted(change, proved.flatten())
     }
 

@@ -46,6 +46,7 @@ use crate::term::{Formula, Symbol, Term};
 
 /// Work in the kernel's units.
 const QUICK_WORK: u64 = 40_000;
+const GLANCE_WORK: u64 = 300_000;
 const FULL_WORK: u64 = 7_000_000;
 const MODEL_WORK: u64 = 1_000_000;
 
@@ -59,6 +60,11 @@ pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Optio
     };
     let by_gradients = || (effort == Effort::Full).then(|| gradients::refute(assumptions, goal, FULL_WORK / 8))?;
     refute_as_stated(assumptions, goal, effort).or_else(by_points).or_else(by_gradients)
+}
+
+/// The start of the full search. It is worth making before a long search for a proof, which a false step uses up.
+pub fn glance(assumptions: &[&Formula], goal: &Formula) -> Option<Refuted> {
+    search(&Problem::new(assumptions, goal), &Approach::GENERAL, 2, GLANCE_WORK)
 }
 
 fn refute_as_stated(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {
