@@ -59,10 +59,6 @@ fn accepted(writer: &Writer) -> (String, Status) {
             start = own.end;
             !failures.iter().any(|at| own.contains(at))
         });
-        // An identity is true, but as one more equation it can lead the search for the step itself astray.
-        if finer.len() == haves.len() && again.status() != Status::Passed {
-            finer.retain(|have| have.line.is_some());
-        }
         if finer.len() == haves.len() {
             return (text, again.status());
         }
