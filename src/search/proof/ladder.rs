@@ -19,9 +19,10 @@ struct Rung {
     spreads: bool,
 }
 
-const RUNGS: [Rung; 8] = [
+const RUNGS: [Rung; 9] = [
     Rung { depth: Depth::Side, laws: Selection::Numbers, classes: None, spreads: false },
     Rung { depth: Depth::Quick, laws: Selection::Cited, classes: None, spreads: false },
+    Rung { depth: Depth::Quick, laws: Selection::Assumed, classes: Some(Sharpness::Textbook), spreads: false },
     Rung { depth: Depth::Quick, laws: Selection::Hinted, classes: None, spreads: true },
     Rung { depth: Depth::Side, laws: Selection::Near, classes: Some(Sharpness::Textbook), spreads: false },
     Rung { depth: Depth::Quick, laws: Selection::Near, classes: Some(Sharpness::Interpolation), spreads: false },
@@ -60,7 +61,7 @@ impl Context {
     pub fn nearby_facts(&self, goal: Term) -> Vec<Fact> {
         let mut workspace = Workspace::new(self, goal, &[], false, false);
         let mut own_terms = workspace.graph.terms().len();
-        RUNGS[..4].iter().for_each(|rung| workspace.gather(rung, &mut own_terms));
+        RUNGS[..5].iter().for_each(|rung| workspace.gather(rung, &mut own_terms));
         workspace.facts
     }
 
@@ -89,7 +90,7 @@ impl Workspace<'_> {
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
         for (_at, rung) in RUNGS.iter().enumerate().filter(|(_, rung)| rung.depth <= depth) {
-            if rung.laws == Selection::Cited && !has_hints {
+            if matches!(rung.laws, Selection::Cited | Selection::Assumed) && !has_hints {
                 continue;
             }
             budget::spend(100).ok_or_else(Obstacle::default)?;
@@ -151,6 +152,7 @@ impl Workspace<'_> {
             }
         }
         self.add_congruences();
+        self.add_root_equations();
         self.add_atom_facts(&[]);
         if rung.laws >= Selection::Related {
             self.note_weights(rung.depth == Depth::Wide);

@@ -5,6 +5,7 @@ use crate::kernel::{Form, Schema, Sign, Theorem, choices, is_natural, render};
 use crate::search::proof::budget;
 use crate::search::proof::law::{Known, Standing};
 use crate::search::proof::linear::is_quantity;
+use crate::search::proof::scalar::Roots;
 use crate::search::proof::workspace::{Fact, Once, Workspace, summation_index};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
@@ -191,6 +192,29 @@ impl Workspace<'_> {
         })
     }
 
+    /// Writes a root through the others where it can be, as sqrt(s/mu) is sqrt(mu s)/mu.
+    pub fn add_root_equations(&mut self) {
+        if self.graph.terms().iter().filter(|term| *term.op() == Op::Sqrt).count() < 2 {
+            return;
+        }
+        let mut atoms = self.atoms();
+        atoms.retain(|atom| *atom.op() == Op::Sqrt);
+        for (root, square) in Roots::new(&atoms, &mut self.normalizer, |atom| !is_quantity(atom), |_| false).squares {
+            let Some(size) = square_root(&square).filter(|_| self.is_new(Once::Equation, &[root])) else { continue };
+            let size = render(&size, Sort::Real);
+            let equation = [size, -size].into_iter().find_map(|value| {
+                let squares = |large: Term, small: Term| {
+                    let facts = [self.context.check(large.at_least(0))?];
+                    let sign = Sign::Dominates(Box::new([Sign::Fact(0), Sign::Term(0.into())]), small);
+                    Theorem::combine(large.at_least(small), sign, &facts, &self.normalizer).ok()
+                };
+                let at_most = self.context.restated(squares(value, root)?, root.at_most(value))?;
+                self.context.axiom_from(Schema::Antisymmetry, &[root, value], &[at_most, squares(root, value)?])
+            });
+            equation.into_iter().for_each(|equation| _ = self.normalizer.add_equation(&equation));
+        }
+    }
+
     /// Equations between atoms that the graph has merged by congruence and the normal form has not.
     pub fn add_congruences(&mut self) {
         let opaque = |term: Term| {
@@ -259,4 +283,9 @@ impl Workspace<'_> {
 
 fn occurs(atom: Term, within: Term) -> bool {
     atom.symbols().iter().all(|symbol| within.mentions(*symbol)) && within.subterms().contains(&atom)
+}
+
+fn square_root(form: &Form) -> Option<Form> {
+    let below = Form::over(Poly::one(), form.denominator());
+    Some(Form::from((form * below.recip()?.pow(2)).as_poly()?.square_root()?) * below)
 }

@@ -15,6 +15,8 @@ pub enum Selection {
     Numbers,
     /// The hinted laws, each where it fits the goal best.
     Cited,
+    /// Those and the assumptions.
+    Assumed,
     Hinted,
     /// The assumptions, and the claims most of whose terms the goal has.
     Near,
@@ -51,7 +53,8 @@ impl Workspace<'_> {
                         || !self.shares(law, is_special)
                         || !self.shares(law, is_fold)
                 } else {
-                    self.numbers_only && !self.shares(law, is_fold)
+                    let is_deep = self.context.shared.tier.get() > 1 && !law.formula.variables.is_empty();
+                    self.numbers_only && (!self.shares(law, is_fold) || (is_deep && !self.shares(law, is_special)))
                 };
             let wanted = match selection {
                 _ if is_aside => false,
@@ -61,6 +64,7 @@ impl Workspace<'_> {
                         || known.standing == Standing::Supposed
                 }
                 Selection::Cited => known.hinted && known.standing != Standing::Link,
+                Selection::Assumed => !earlier,
                 Selection::Hinted => basic || (known.hinted && known.standing != Standing::Link),
                 Selection::Near | Selection::Related => known.hinted || known.standing != Standing::Link,
                 Selection::All => true,
@@ -96,7 +100,7 @@ impl Workspace<'_> {
                     && (law.is_constant() || candidate.overlap > if self.numbers_only { 0.3 } else { 0.99 }))
         };
         let (least, most) = match selection {
-            Selection::Numbers | Selection::Cited | Selection::Hinted => (1.0, 0),
+            Selection::Numbers | Selection::Cited | Selection::Assumed | Selection::Hinted => (1.0, 0),
             Selection::Near => (0.6, 8),
             Selection::Related => (0.25, 24),
             Selection::All => (0.01, 48),
@@ -186,11 +190,7 @@ impl Workspace<'_> {
                 let overlap = (present as f64 + weight * landmarks as f64)
                     / (matches.len() as f64 + weight * law.landmarks().len() as f64).max(0.25);
                 let overlap = if present == matches.len().max(1) { overlap.max(0.8) } else { overlap };
-                Candidate {
-                    known: known.clone(),
-                    values,
-                    overlap: if self.goal == Term::falsehood() { 1.0 } else { overlap },
-                }
+                Candidate { known: known.clone(), values, overlap: if self.is_aimless() { 1.0 } else { overlap } }
             })
             .collect();
         candidates.sort_by(|a, b| b.overlap.total_cmp(&a.overlap));
@@ -220,6 +220,11 @@ impl Workspace<'_> {
         )
     }
 
+    /// Whether any contradiction is sought, with no goal to say where it may lie.
+    fn is_aimless(&self) -> bool {
+        self.goal == Term::falsehood() && self.context.splits == 0
+    }
+
     /// Subscripts are normalized; points stay as they were written, which keeps their facts small.
     fn canonical_value(&mut self, value: Term) -> Term {
         if value.is(Sort::Real) { self.canonical(value) } else { value }
@@ -245,7 +250,7 @@ impl Workspace<'_> {
         let terms = &self.graph.terms()[..count.min(self.graph.terms().len())];
         let names =
             |sort: Sort| terms.iter().copied().filter(move |term| term.head().is_some_and(|name| name.sort() == sort));
-        let absurd = self.goal == Term::falsehood();
+        let absurd = self.is_aimless();
         let has_nested_folds = self.goal.subterms().into_iter().any(|term| is_fold(term) && !term.is_closed());
         match variable.sort() {
             Sort::Natural => {

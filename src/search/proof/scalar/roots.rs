@@ -47,10 +47,11 @@ impl Roots {
                 let coefficients = relation.numerator().coefficients_in(variable);
                 let power = coefficients.len() as u32 - 1;
                 let (lead, is_root) = (coefficients.last()?, matches!(variable.op(), Op::Sqrt | Op::Abs));
-                // Only factors of the denominator are known to be nonzero; a monomial in them is usual.
+                // Only factors of the denominator are known to be nonzero; a monomial in names is usual, but a root is often zero.
                 let fits = !is_root
                     && eliminable(variable)
                     && lead.terms().len() == 1
+                    && lead.variables().iter().all(|factor| *factor == root || *factor.op() != Op::Sqrt)
                     && (power == 1 || (power == 2 && coefficients[1].is_zero() && only_squared(variable)));
                 let value = -&Form::from(coefficients[0].clone()) * Form::from(lead.clone()).recip()?;
                 fits.then_some(((power, lead.degree(), lead.degree_in(root)), (variable, power, value)))
