@@ -120,6 +120,20 @@ impl Context {
             .then(|| Context::from_parts(laws, self.supposed.clone(), self.splits, self.shared.clone()))
     }
 
+    /// The context in which this law is the only hint.
+    pub fn citing(&self, cited: &Known) -> Context {
+        let mark = |known: &Known| Known {
+            hinted: known.standing == Standing::Supposed || Rc::ptr_eq(&known.law, &cited.law),
+            ..known.clone()
+        };
+        Context::from_parts(
+            self.laws.iter().map(mark).collect(),
+            self.supposed.clone(),
+            self.splits,
+            self.shared.clone(),
+        )
+    }
+
     /// The context of the assumptions and claims about numbers, with nothing supposed.
     pub fn of_numbers(&self) -> Context {
         let laws = self.laws.iter().filter(|known| {

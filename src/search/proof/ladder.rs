@@ -70,6 +70,15 @@ impl Context {
         Workspace::new(self, goal, &[], false, true).climb(Depth::Quick).ok()
     }
 
+    /// Sums the one hinted law over the goal's ranges, and uses all else only at the ends.
+    pub fn by_telescoping(&self, goal: Term, seeds: &[Term]) -> Option<Theorem> {
+        let mut workspace = Workspace::new(self, goal, seeds, false, !seeds.is_empty());
+        let mut own_terms = workspace.graph.terms().len();
+        RUNGS[..2].iter().for_each(|rung| workspace.gather(rung, &mut own_terms));
+        workspace.has_all_summands = true;
+        workspace.climb(Depth::Quick).ok()
+    }
+
     /// Sums the one-step facts over the first `count` steps, plainly and weighted by the step.
     pub fn by_summing(&self, goal: Term, count: Term, seeds: &[Term], unfolds: bool) -> Option<Theorem> {
         let mut workspace = Workspace::new(self, goal, seeds, false, unfolds);

@@ -4,7 +4,7 @@ use super::budget;
 use super::context::{Context, axiom, cut};
 use super::linear::{self, Inequality, Nonlinear, Obstacle};
 use super::scalar::{Row, reduce_by_squares};
-use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_known_at, promises};
+use crate::kernel::{Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, is_known_at, is_natural, promises};
 use crate::rewrite::Graph;
 use crate::term::{Fold, Op, Relation, Set, Sort, Symbol, Term};
 
@@ -25,6 +25,8 @@ pub struct Workspace<'a> {
     pub numbers_only: bool,
     /// Whether recurrences are unfolded under sums, and at indexes that are positive only by assumption.
     pub unfolds_fully: bool,
+    /// Whether no more laws or classes are used under sums.
+    pub has_all_summands: bool,
     pub facts: Vec<Fact>,
     /// Subgradient, membership and minimizer facts, not yet settled.
     pub geometry: Vec<Theorem>,
@@ -75,6 +77,7 @@ impl<'a> Workspace<'a> {
             first_terms: usize::MAX,
             numbers_only,
             unfolds_fully,
+            has_all_summands: false,
             facts,
             geometry,
             summands,
@@ -249,6 +252,10 @@ impl<'a> Workspace<'a> {
                     || budget::spend(20).is_none()
                 {
                     continue;
+                }
+                // The normal form splits off the last term of such a range, and that term needs its facts too.
+                if cost < 0.5 && self.normalizer.form(last).is_ok_and(|last| is_natural(&last)) {
+                    self.add_term(summand.conclusion().substitute(&[(index, last)]));
                 }
                 let weighted = weight.map_or(Some(summand.clone()), |weight| {
                     let (difference, relation) = summand.conclusion().as_difference()?;

@@ -5,7 +5,7 @@ use crate::kernel::{Form, Schema, Theorem, coordinates, lower_curvature, render,
 use crate::rewrite::reachable;
 use crate::search::proof::context::unify;
 use crate::search::proof::law::Standing;
-use crate::search::proof::workspace::{Once, Workspace};
+use crate::search::proof::workspace::{Once, Workspace, summation_index};
 use crate::term::{Class, Fold, Op, Sort, Symbol, Term};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -144,7 +144,8 @@ impl Workspace<'_> {
 
     /// Adds the class facts at the points among the graph's first `count` terms.
     pub fn add_class_facts(&mut self, sharpness: Sharpness, count: usize) {
-        let terms: Vec<Term> = self.graph.terms().iter().take(count).copied().collect();
+        let mut terms: Vec<Term> = self.graph.terms().iter().take(count).copied().collect();
+        terms.retain(|term| !self.has_all_summands || !term.mentions(summation_index()));
         let mut uses: Vec<(Term, Term)> = terms.iter().copied().filter_map(application).collect();
         let gradient_points =
             terms.iter().filter(|term| *term.op() == Op::Apply && term.is(Sort::Vector)).map(|term| term.args()[1]);

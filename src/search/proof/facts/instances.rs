@@ -54,7 +54,9 @@ impl Workspace<'_> {
                         || !self.shares(law, is_fold)
                 } else {
                     let is_deep = self.context.shared.tier.get() > 1 && !law.formula.variables.is_empty();
-                    self.numbers_only && (!self.shares(law, is_fold) || (is_deep && !self.shares(law, is_special)))
+                    let is_costly = is_deep
+                        || (!known.hinted && selection < Selection::Related && law.is_scalar() && law.relates_steps());
+                    (self.numbers_only && !self.shares(law, is_fold)) || (is_costly && !self.shares(law, is_special))
                 };
             let wanted = match selection {
                 _ if is_aside => false,
@@ -105,6 +107,9 @@ impl Workspace<'_> {
             Selection::Related => (0.25, 24),
             Selection::All => (0.01, 48),
         };
+        candidates.retain(|candidate| {
+            !self.has_all_summands || !candidate.values.iter().any(|value| value.mentions(summation_index()))
+        });
         let (urgent, mut optional): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_urgent);
         optional.retain(|candidate| candidate.overlap >= least);
         optional.sort_by(|a, b| b.overlap.total_cmp(&a.overlap));

@@ -4,7 +4,7 @@ use crate::kernel::{Rule, Schema, Theorem};
 use crate::rewrite::reachable;
 use crate::search::proof::budget;
 use crate::search::proof::context::{Context, Depth, derived};
-use crate::search::proof::law::{Known, Standing};
+use crate::search::proof::law::{Known, Standing, is_fold};
 use crate::search::proof::workspace::summation_index;
 use crate::term::{Op, Relation, Role, Set, Sort, Symbol, Term};
 
@@ -148,6 +148,27 @@ impl Context {
             |context| context.after_conditions(rest, goal, depth),
             |context| context.pinched(gap, edge).prove(goal, depth.max(Depth::Wide)),
         )
+    }
+
+    /// Adds up one claim about two steps over the goal's ranges.
+    pub(super) fn by_one_telescope(&self, goal: Term) -> Option<Theorem> {
+        let terms = reachable(&[goal]);
+        terms.iter().copied().find(|term| is_fold(*term))?;
+        let is_step = |known: &&Known| {
+            known.standing == Standing::Proved && known.law.relates_steps() && known.law.folds().is_empty()
+        };
+        let mut claims: Vec<&Known> = self.laws.iter().rev().filter(is_step).take(20).collect();
+        claims.sort_by_key(|known| (!known.hinted, known.law.formula.variables.len()));
+        // A claim about any point reaches the next step through the update.
+        let index = summation_index();
+        let next = terms.iter().filter(|term| term.is(Sort::Vector) && term.head().is_some() && term.mentions(index));
+        let next: Vec<Term> = next.map(|term| term.substitute(&[(index, Term::from(index) + 1)])).collect();
+        claims.into_iter().take(3).find_map(|known| {
+            let is_general = known.law.formula.variables.iter().any(|variable| variable.sort() == Sort::Vector);
+            let cited = self.citing(known);
+            let context = cited.without_updates().filter(|_| !is_general).unwrap_or(cited);
+            budget::with_share(3, || context.by_telescoping(goal, if is_general { &next } else { &[] }))
+        })
     }
 
     /// Adds up the facts about one step over all the steps that the goal spans.

@@ -61,6 +61,7 @@ impl Context {
         };
         let outermost = self.splits == 0;
         let attempts: [(Depth, Attempt); _] = [
+            (Full, &|| self.by_one_telescope(goal)),
             (Wide, &|| (self.splits < 3).then(|| self.by_abstraction(goal))?),
             (Wide, &|| (self.splits < 2).then(|| self.by_bounding(goal))?),
             (Wide, &|| self.by_choices(goal, Wide)),
