@@ -4,8 +4,9 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::budget;
-use super::context::derived;
-use crate::kernel::{Normalizer, Rule, Sign, Theorem};
+use super::context::{axiom, derived};
+use super::facts::sides;
+use crate::kernel::{Normalizer, Rule, Schema, Sign, Theorem, promises};
 use crate::rewrite::{Trigger, reachable};
 use crate::term::{Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
 
@@ -16,6 +17,7 @@ pub struct Law {
     links: Vec<Rc<Law>>,
     theorem: OnceCell<Option<Theorem>>,
     shape: OnceCell<Shape>,
+    signs: OnceCell<Vec<Theorem>>,
 }
 
 struct Shape {
@@ -65,7 +67,15 @@ impl Law {
         let key = links.iter().map(|link| link.formula.clone()).chain([formula.clone()]).collect();
         LAWS.with_borrow_mut(|laws| {
             laws.entry(key)
-                .or_insert_with(|| Rc::new(Law { formula, links, theorem: OnceCell::new(), shape: OnceCell::new() }))
+                .or_insert_with(|| {
+                    Rc::new(Law {
+                        formula,
+                        links,
+                        theorem: OnceCell::new(),
+                        shape: OnceCell::new(),
+                        signs: OnceCell::new(),
+                    })
+                })
                 .clone()
         })
     }
@@ -86,7 +96,13 @@ impl Law {
             formula.conditions.push(condition);
             formula.fact = rest;
         }
-        Rc::new(Law { formula, links: Vec::new(), theorem: Some(theorem).into(), shape: OnceCell::new() })
+        Rc::new(Law {
+            formula,
+            links: Vec::new(),
+            theorem: Some(theorem).into(),
+            shape: OnceCell::new(),
+            signs: OnceCell::new(),
+        })
     }
 
     /// The relation between the ends of a chain whose links all point one way.
@@ -146,50 +162,79 @@ impl Law {
         derived(self.theorem()?.clone(), rules)
     }
 
-    fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| {
-            let variables = &self.formula.variables;
-            let terms = reachable(&[&[self.formula.fact], &self.formula.conditions[..]].concat());
-            let varies = |term: &Term| variables.iter().any(|variable| term.mentions(*variable));
-            let named = |term: &Term| match term.op() {
-                Op::Symbol(_) | Op::Call(_) => {
-                    !term.args().is_empty() && (term.is(Sort::Real) || term.is(Sort::Vector))
-                }
-                op => matches!(op, Op::Apply | Op::Prox | Op::Project),
+    /// What a law about vectors says of constants: one that bounds a norm is nonnegative, and its terms are defined.
+    pub fn signs_of_constants(&self) -> &[Theorem] {
+        let derive = || {
+            let origin = self.formula.variables.iter().map(|name| match name.sort() {
+                Sort::Natural => Some(0.into()),
+                sort => (sort == Sort::Vector).then(|| Term::zero(sort)),
+            });
+            let first = self
+                .instance(&origin.collect::<Option<Vec<Term>>>()?)
+                .filter(|first| first.hypotheses().is_empty() && !self.is_scalar())?;
+            let is_constant = |term: &Term| {
+                !term.symbols().is_empty()
+                    && term
+                        .symbols()
+                        .iter()
+                        .all(|name| name.subscripts().is_empty() && matches!(name.sort(), Sort::Real | Sort::Natural))
             };
-            let (moving, fixed): (Vec<Term>, Vec<Term>) = terms.iter().partition(|term| varies(term));
-            let mut chosen: Vec<Term> = moving.iter().copied().filter(named).collect();
-            // A variable that no name takes as an argument is looked for under other operations.
-            for variable in variables {
-                if !chosen.iter().any(|term| term.args().iter().any(|arg| arg.mentions(*variable)))
-                    || variable.sort() == Sort::Real
-                {
-                    let is_operation = |term: &&Term| {
-                        matches!(
-                            term.op(),
-                            Op::Norm
-                                | Op::Inner
-                                | Op::Sqrt
-                                | Op::Exp
-                                | Op::Log
-                                | Op::Pow
-                                | Op::Abs
-                                | Op::Div
-                                | Op::Call(_)
-                        )
-                    };
-                    chosen.extend(moving.iter().filter(is_operation).filter(|term| term.mentions(*variable)));
-                }
+            let promised = promises(first.conclusion()).into_iter().filter(is_constant);
+            let promised =
+                promised.filter_map(|promise| Theorem::new(Rule::Promised(promise), std::slice::from_ref(&first)).ok());
+            let bound = sides(first.conclusion())
+                .filter(|(bound, norm)| is_constant(bound) && *norm.op() == Op::Norm)
+                .and_then(|(bound, norm)| {
+                    let facts = [first.clone(), axiom(Schema::Nonnegative.at(&[norm]))?];
+                    Theorem::combine(
+                        bound.at_least(0),
+                        Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]),
+                        &facts,
+                        &Normalizer::default(),
+                    )
+                    .ok()
+                });
+            Some(promised.chain(bound).collect())
+        };
+        self.signs.get_or_init(|| budget::within(budget::QUICK, derive).unwrap_or_default())
+    }
+
+    fn shape(&self) -> &Shape {
+        self.shape.get_or_init(|| budget::within(budget::FULL, || self.find_shape()))
+    }
+
+    fn find_shape(&self) -> Shape {
+        let variables = &self.formula.variables;
+        let terms = reachable(&[&[self.formula.fact], &self.formula.conditions[..]].concat());
+        let varies = |term: &Term| variables.iter().any(|variable| term.mentions(*variable));
+        let named = |term: &Term| match term.op() {
+            Op::Symbol(_) | Op::Call(_) => !term.args().is_empty() && (term.is(Sort::Real) || term.is(Sort::Vector)),
+            op => matches!(op, Op::Apply | Op::Prox | Op::Project),
+        };
+        let (moving, fixed): (Vec<Term>, Vec<Term>) = terms.iter().partition(|term| varies(term));
+        let mut chosen: Vec<Term> = moving.iter().copied().filter(named).collect();
+        // A variable that no name takes as an argument is looked for under other operations.
+        for variable in variables {
+            if !chosen.iter().any(|term| term.args().iter().any(|arg| arg.mentions(*variable)))
+                || variable.sort() == Sort::Real
+            {
+                let is_operation = |term: &&Term| {
+                    matches!(
+                        term.op(),
+                        Op::Norm | Op::Inner | Op::Sqrt | Op::Exp | Op::Log | Op::Pow | Op::Abs | Op::Div | Op::Call(_)
+                    )
+                };
+                chosen.extend(moving.iter().filter(is_operation).filter(|term| term.mentions(*variable)));
             }
-            let is_name = |term: &Term| term.head().is_some_and(|name| name.sort() == Sort::Vector && !name.is_local());
-            Shape {
-                triggers: chosen.into_iter().take(40).map(|term| Trigger::new(term, variables)).collect(),
-                folds: moving.into_iter().filter(|term| is_fold(*term)).collect(),
-                irregular_terms: terms.iter().copied().filter(|term| is_special(*term) || is_fold(*term)).collect(),
-                landmarks: fixed.into_iter().filter(|term| named(term) || is_name(term)).collect(),
-                is_scalar: terms.iter().all(|term| term.is(Sort::Real) || term.is(Sort::Fact)),
-            }
-        })
+        }
+        let is_name = |term: &Term| term.head().is_some_and(|name| name.sort() == Sort::Vector && !name.is_local());
+        Shape {
+            triggers: chosen.into_iter().take(40).map(|term| Trigger::new(term, variables)).collect(),
+            folds: moving.into_iter().filter(|term| is_fold(*term)).collect(),
+            irregular_terms: terms.iter().copied().filter(|term| is_special(*term) || is_fold(*term)).collect(),
+            landmarks: fixed.into_iter().filter(|term| named(term) || is_name(term)).collect(),
+            is_scalar: terms.iter().all(|term| term.is(Sort::Real) || term.is(Sort::Fact)),
+        }
     }
 
     /// The law's terms that have its variables in them.

@@ -33,6 +33,9 @@ use super::Effort;
 use crate::kernel::{Proof, obligations};
 use crate::term::{Class, Formula, Op, Sort, Symbol, Term};
 
+/// With more assumptions than this, the goal is not tried as a worst case over unrolled steps.
+const MOST_UNROLLED: usize = 500;
+
 /// A fact that a proof may use.
 #[derive(Clone, Debug)]
 pub struct Premise {
@@ -121,7 +124,10 @@ pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
         let assumptions: Vec<&Formula> =
             task.premises.iter().filter(|premise| premise.assumed).map(|premise| &premise.formula).collect();
         let unrolled = || budget::within(work, || super::holes::prove(&assumptions, task.goal));
-        (effort == Effort::Full && !matches!(stop, Stop::Undefined(_))).then(unrolled).flatten().ok_or(stop)
+        (effort == Effort::Full && assumptions.len() <= MOST_UNROLLED && !matches!(stop, Stop::Undefined(_)))
+            .then(unrolled)
+            .flatten()
+            .ok_or(stop)
     })
 }
 

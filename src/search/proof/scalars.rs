@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::budget;
-use super::context::{Context, Depth, axiom};
-use super::facts::{Selection, sides};
-use super::law::{Law, Standing};
+use super::context::{Context, Depth};
+use super::facts::Selection;
+use super::law::Standing;
 use super::scalar::{Region, Roots, Row};
 use super::workspace::{Workspace, conclude};
 use crate::kernel::{Form, Normalizer, Schema, Sign, Theorem};
@@ -116,34 +116,6 @@ impl Context {
         };
         let positive = self.by_signs((gap + 1).exceeds(0))?;
         self.restated(self.axiom_from(Schema::AtLeastOne, &[gap + 1], &[positive])?, fact)
-    }
-
-    /// That a constant is nonnegative because it is assumed to bound a norm.
-    pub fn norm_bounds(&self) -> Vec<Theorem> {
-        let assumed = self
-            .laws
-            .iter()
-            .filter(|known| known.standing == Standing::Assumed && known.law.formula.conditions.is_empty());
-        let sign = |law: &Law| {
-            let (bound, norm) = sides(law.formula.fact)
-                .filter(|(bound, norm)| bound.head().is_some() && bound.args().is_empty() && *norm.op() == Op::Norm)?;
-            let origin = law.formula.variables.iter().map(|name| match name.sort() {
-                Sort::Natural => Some(0.into()),
-                sort => (sort == Sort::Vector).then(|| Term::zero(sort)),
-            });
-            let origin: Vec<Term> = origin.collect::<Option<_>>()?;
-            let norm =
-                norm.substitute(&law.formula.variables.iter().copied().zip(origin.iter().copied()).collect::<Vec<_>>());
-            let facts = [law.instance(&origin)?, axiom(Schema::Nonnegative.at(&[norm]))?];
-            Theorem::combine(
-                bound.at_least(0),
-                Sign::Sum(vec![Sign::Fact(0), Sign::Fact(1)]),
-                &facts,
-                &Normalizer::default(),
-            )
-            .ok()
-        };
-        assumed.filter_map(|known| sign(&known.law)).collect()
     }
 
     /// That no lower bound on a function's curvature exceeds an upper one, as in μ ≤ L.

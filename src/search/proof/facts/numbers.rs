@@ -3,6 +3,7 @@
 use crate::kernel::{Schema, Sign, Theorem, choices, consequences, is_natural};
 use crate::rewrite::reachable;
 use crate::search::proof::context::axiom;
+use crate::search::proof::law::Standing;
 use crate::search::proof::workspace::{Once, Workspace, summation_index};
 use crate::term::{Fold, Op, Sort, Term};
 
@@ -30,7 +31,8 @@ impl Workspace<'_> {
                 self.add_axiom(Schema::Consequence, &[class.conclusion(), sign], &[class], 1.0);
             }
         }
-        self.context.norm_bounds().into_iter().for_each(|sign| self.add(sign, 1.0));
+        let assumed = self.context.laws.iter().filter(|known| known.standing == Standing::Assumed);
+        assumed.flat_map(|known| known.law.signs_of_constants()).for_each(|sign| self.add(sign.clone(), 1.0));
         self.context.ordered_curvatures().iter().for_each(|order| self.add(order.clone(), 1.0));
     }
 

@@ -10,6 +10,8 @@ use crate::kernel::{Form, Sign};
 use crate::term::{Relation, Term};
 
 const MOST_WORK: usize = 40_000;
+/// Only this many facts, the simplest, shape a region.
+const MOST_ROWS: usize = 150;
 const MOST_DERIVED: usize = 40;
 /// Constraints with more terms than this are not combined with others.
 const LONGEST_COMBINED: usize = 8;
@@ -65,6 +67,7 @@ impl Region {
                 row.form.numerator().degree(),
             )
         });
+        pending.truncate(MOST_ROWS);
         loop {
             let before = pending.len();
             pending.retain(|row| !region.admit(row, false));

@@ -7,6 +7,8 @@ use crate::algebra::Rat;
 use crate::kernel::{Form, Sign, render_poly};
 use crate::term::{Map, Op, Term};
 
+const HIGHEST_POLYA: u32 = 40;
+
 type Poly = crate::algebra::Poly<Term>;
 
 /// For a polynomial and a wanted strictness: its sign, or the strongest search that failed on it.
@@ -139,7 +141,8 @@ impl<'a> Search<'a> {
         let found = (self.by_division(poly, strict))
             .or_else(|| self.by_squaring(poly, strict))
             .or_else(|| self.by_completing_a_square(poly, strict))
-            .or_else(|| self.between_bounds(poly, strict));
+            .or_else(|| self.between_bounds(poly, strict))
+            .or_else(|| self.by_polya(poly, strict));
         self.depth += 1;
         found
     }
@@ -309,6 +312,23 @@ impl<'a> Search<'a> {
             let scale = self.poly(&four_a, true)?;
             let rest = self.poly(&rest, strict)?;
             Some(Signed::product(vec![Signed::sum(vec![Signed::square(&root), rest]), scale.inverse()]))
+        })
+    }
+
+    /// A polynomial that is positive for all x ≥ 0 has no negative term once it is multiplied by a high power of 1 + x.
+    fn by_polya(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
+        let (&[variable], true) = (&poly.variables()[..], self.strength > 2) else { return None };
+        let is_even = poly.terms().iter().all(|(monomial, _)| monomial.degree().is_multiple_of(2));
+        let factor = Poly::one() + Poly::variable(variable).pow(1 + u32::from(is_even));
+        let (scale, mut product) = (self.term_by_term(&factor)?, poly.clone());
+        (1..=HIGHEST_POLYA).find_map(|power| {
+            product = &product * &factor;
+            let why = self
+                .region
+                .charge(product.terms().len())
+                .then(|| self.term_by_term(&product))?
+                .filter(|why| why.strict || !strict)?;
+            Some(Signed::product(vec![why, scale.pow(power).inverse()]))
         })
     }
 
