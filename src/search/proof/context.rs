@@ -228,16 +228,7 @@ impl Context {
 
     pub fn settle_by(&self, theorem: Theorem, mut show: impl FnMut(Term) -> Option<Theorem>) -> Option<Theorem> {
         let open = theorem.hypotheses().iter().filter(|hypothesis| !self.supposed.contains(hypothesis));
-        let shown: Vec<Theorem> = open
-            .map(|hypothesis| {
-                show(*hypothesis).or_else(|| {
-                    if std::env::var_os("ROWS").is_some() {
-                        trace!("   unsettled {hypothesis} for {}", theorem.conclusion());
-                    }
-                    None
-                })
-            })
-            .collect::<Option<_>>()?;
+        let shown: Vec<Theorem> = open.map(|hypothesis| show(*hypothesis)).collect::<Option<_>>()?;
         if shown.is_empty() { Some(theorem) } else { Theorem::new(Rule::Cut, &[vec![theorem], shown].concat()).ok() }
     }
 

@@ -1,8 +1,9 @@
 //! Chooses how to prove a fact by its shape.
 
 use super::budget;
+use super::combine::conclude;
 use super::context::{Context, Depth, axiom};
-use super::workspace::{Workspace, conclude};
+use super::workspace::Workspace;
 use crate::kernel::{Rule, Schema, Sign, Theorem};
 use crate::term::{Class, Op, Relation, Sort, Term};
 

@@ -1,11 +1,12 @@
 //! Proves one relation from ever more facts, the cheapest and likeliest first.
 
 use super::budget;
+use super::combine::conclude;
 use super::context::{Context, Depth};
 use super::facts::{Selection, Sharpness};
 use super::law::Standing;
 use super::linear::{Nonlinear, Obstacle};
-use super::workspace::{Fact, Workspace, conclude, summation_index};
+use super::workspace::{Fact, Workspace, summation_index};
 use crate::kernel::{Schema, Sign, Theorem};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
@@ -98,7 +99,7 @@ impl Workspace<'_> {
         let (mut own_terms, mut tried, mut obstacle) = (self.graph.terms().len(), None, Obstacle::default());
         let has_hints = self.context.laws.iter().any(|known| known.hinted && known.standing != Standing::Supposed);
         self.add_class_constants();
-        for (_at, rung) in RUNGS.iter().enumerate().filter(|(_, rung)| rung.depth <= depth) {
+        for rung in RUNGS.iter().filter(|rung| rung.depth <= depth) {
             if matches!(rung.laws, Selection::Cited | Selection::Assumed) && !has_hints {
                 continue;
             }
@@ -121,7 +122,6 @@ impl Workspace<'_> {
             ];
             for mode in modes.into_iter().flatten() {
                 while let Some(&target) = targets.pending.last() {
-                    trace!("rung {} with {} facts: {target}", _at, self.facts.len());
                     match self.solve(target, mode, if depth >= Depth::Wide { 4 } else { 2 }) {
                         Ok(theorem) => targets.proved.push(theorem),
                         Err(found) => {

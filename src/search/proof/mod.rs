@@ -1,17 +1,7 @@
 //! The search for proofs. It can only ask the kernel for theorems, so a fault here loses a proof and no more.
 
-macro_rules! trace {
-    ($($arguments:tt)*) => {
-        if let Some(start) = *$crate::search::proof::TRACE {
-            eprintln!("{:8.2} {}", start.elapsed().as_secs_f64() * 1e3, format!($($arguments)*));
-        }
-    };
-}
-
-static TRACE: std::sync::LazyLock<Option<std::time::Instant>> =
-    std::sync::LazyLock::new(|| std::env::var_os("VERIFY_TRACE").map(|_| std::time::Instant::now()));
-
 mod budget;
+mod combine;
 mod context;
 mod facts;
 mod goals;
@@ -134,7 +124,6 @@ pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
 fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
     let context = Context::new(laws(task.premises), task.class_hints).supposing(&task.goal.conditions);
     let fact = task.goal.fact;
-    trace!("=== {depth:?}: {fact}");
     // The conditions for being defined are shown first, and as hard as the goal, since no proof can do without them.
     let mut defined = Vec::new();
     for condition in obligations(fact).into_iter().filter(|condition| context.show(*condition).is_none()) {

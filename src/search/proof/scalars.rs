@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::budget;
+use super::combine::conclude;
 use super::context::{Context, Depth};
 use super::facts::Selection;
 use super::law::Standing;
 use super::scalar::{Region, Roots, Row};
-use super::workspace::{Workspace, conclude};
+use super::workspace::Workspace;
 use crate::kernel::{Form, Normalizer, Schema, Sign, Theorem};
 use crate::term::{Class, Formula, Map, Op, Relation, Sort, Term};
 
@@ -59,11 +60,7 @@ impl Context {
             .into_iter()
             .filter_map(|row| Some(Row { form: roots.apply(&row.form)?, ..row }))
             .collect();
-        if std::env::var_os("ROWS").is_some() {
-            for row in &rows {
-                trace!("   num {} {:?}", crate::kernel::render(&row.form, Sort::Real), row.relation);
-            }
-        }
+
         let region = Region::new(&rows.iter().collect::<Vec<_>>(), roots);
         let theorems = workspace.facts.into_iter().map(|fact| fact.theorem).collect();
         Numbers { theorems, normalizer: workspace.normalizer.into(), region }

@@ -240,7 +240,6 @@ impl Workspace<'_> {
             self.context.plain(Term::product(&exponents.iter().copied().map(exp).collect::<Vec<_>>()))
         };
         let ordered = |high: Term, low: Term, gap: &dyn Fn() -> Term| {
-            trace!("compare {high} >= {low}");
             let weak = self.context.check(high.at_least(low))?;
             let order = self.context.check(high.exceeds(low)).unwrap_or(weak);
             let mut products = Normalizer::default();
@@ -256,7 +255,6 @@ impl Workspace<'_> {
                 order,
             ];
             let sign = Sign::Sum(vec![Sign::Fact(0), Sign::Product(vec![Sign::Fact(1), Sign::Fact(2)])]);
-            trace!("compared {goal}");
             Theorem::combine(goal, sign, &facts, &products).ok()
         };
         let orders = [ordered(a, b, &|| value(left) - value(right)), ordered(b, a, &|| value(right) - value(left))];

@@ -4,8 +4,10 @@ mod classes;
 mod equations;
 mod growth;
 mod instances;
+mod matching;
 mod norms;
 mod numbers;
+mod optimality;
 mod sums;
 
 pub use classes::Sharpness;

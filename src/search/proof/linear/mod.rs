@@ -106,12 +106,6 @@ fn certify_problem(
     let samples = setting.region.samples();
     let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
     let mut obstacle = Obstacle::default();
-    trace!(
-        "  problem: {} facts, blocks {:?}, {} samples",
-        problem.facts.len(),
-        problem.blocks.iter().map(|b| b.vectors.len()).collect::<Vec<_>>(),
-        samples.len()
-    );
     for _ in 0..=inequality.retries {
         let multipliers = match pin::multipliers(&problem, &active, &setting.region) {
             Ok(multipliers) => multipliers,
@@ -128,7 +122,6 @@ fn certify_problem(
             Ok(certificate) => return Ok(certificate),
             Err(unsigned) => unsigned,
         };
-        trace!("  unsigned {}", crate::kernel::render(&unsigned.0, crate::term::Sort::Real));
         obstacle.join(unsigned.obstacle(&setting.region));
         let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
         let failing =

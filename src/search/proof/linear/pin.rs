@@ -34,7 +34,6 @@ pub(super) fn multipliers(
     };
     system.eliminate(&region.roots).ok_or(Failure::Infeasible)?;
     let mut checked = false;
-    trace!("  support {:?}, free {:?}", system.multipliers.keys().collect::<Vec<_>>(), system.unknowns());
     while !system.unknowns().is_empty() {
         let sampled: Vec<Sampled> = samples.iter().map(|sample| system.at(sample)).collect();
         let inside = sampled[0].feasible(None).ok_or(if checked {

@@ -193,7 +193,6 @@ impl Region {
             let Some(first) = sampler.draw(Spread::Moderate).or_else(|| sampler.draw(Spread::Extreme)) else {
                 self.charge(self.constraints.len().pow(2) * 4);
                 let Some(first) = sampler.wander(None, Spread::Moderate) else {
-                    trace!("  no samples");
                     return Vec::new();
                 };
                 let others = [Spread::Wide, Spread::Wide, Spread::Extreme, Spread::Extreme]

@@ -5,9 +5,10 @@ use crate::algebra::Poly;
 use crate::kernel::{Form, Rule, Schema, Sign, Theorem, obligations, render};
 use crate::rewrite::reachable;
 use crate::search::proof::budget;
+use crate::search::proof::combine::conclude;
 use crate::search::proof::context::{Context, Depth, cut, derived};
 use crate::search::proof::linear::{has_quantity, is_quantity};
-use crate::search::proof::workspace::{Workspace, conclude};
+use crate::search::proof::workspace::Workspace;
 use crate::term::{Op, Sort, Symbol, Term};
 
 const MOST_NAMES: usize = 10;

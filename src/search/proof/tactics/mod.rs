@@ -89,12 +89,6 @@ impl Context {
             (Full, &|| outermost.then(|| self.by_attaining(goal, Full))?),
             (Full, &|| outermost.then(|| self.by_induction(goal, Full))?),
         ];
-        let allowed = attempts.into_iter().enumerate().filter(|(_, (needs, _))| *needs <= depth); // TRACE
-        budget::first_success(allowed.map(|(_at, (_, attempt))| {
-            move || {
-                trace!("tactic {_at} at {} splits: {goal}", self.splits);
-                attempt()
-            }
-        }))
+        budget::first_success(attempts.into_iter().filter(|(needs, _)| *needs <= depth).map(|(_, attempt)| attempt))
     }
 }
