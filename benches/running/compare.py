@@ -14,8 +14,8 @@ from collections.abc import Callable
 
 import numpy as np
 from methods import Logistic, gradient_descent, svrg_epoch
-from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 RIDGE = 1e-4
 

@@ -99,13 +99,7 @@ impl Cache {
             if guarded(|| witness::model(assumptions, conditions).is_some()) == Ok(true) {
                 return Consistency::Satisfiable;
             }
-            let premise = |formula: &&Formula| Premise {
-                formula: (*formula).clone(),
-                assumed: true,
-                hinted: false,
-                continues_chain: false,
-            };
-            let premises: Vec<Premise> = assumptions.iter().map(premise).collect();
+            let premises: Vec<Premise> = assumptions.iter().copied().map(Premise::assumption).collect();
             let proof = guarded(|| search::contradiction(&premises, conditions)).ok().flatten();
             proof.map_or(Consistency::Undecided, Consistency::Contradictory)
         })

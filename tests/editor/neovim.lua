@@ -65,7 +65,8 @@ assert(vim.list_contains(column(ask('textDocument/documentSymbol', {}), 'name'),
 
 retype(5, 'lemma descent: f(x - η ∇f(x)) ≤ f(x) - (η')
 expect({ '5:error' })
-assert(vim.list_contains(column(ask('textDocument/completion', { position = { line = 4, character = 41 } }), 'label'), 'eta'))
+local completions = ask('textDocument/completion', { position = { line = 4, character = 41 } })
+assert(vim.list_contains(column(completions, 'label'), 'eta'))
 
 retype(5, 'lemma descent: f(x - η ∇f(x)) ≤ f(x) - η/2 ‖∇f(x)‖² by short')
 expect({})
@@ -87,7 +88,8 @@ local repair = ask('textDocument/codeAction', { range = slip, context = { diagno
 assert(repair.title:find('eta = 1/L', 1, true), repair.title)
 vim.lsp.util.apply_workspace_edit(repair.edit, 'utf-16')
 expect({})
-assert(ask('textDocument/hover', { position = { line = 4, character = 48 } }).contents.value:find('by the smoothness of f'))
+local explained = ask('textDocument/hover', { position = { line = 4, character = 48 } })
+assert(explained.contents.value:find('by the smoothness of f'))
 
 open('notes.md', { '<!-- verify: real a, b -->', 'Recall that', '$$ (a + b)^2 \\le a^2 + b^2 $$' })
 expect({ '3:refuted' })

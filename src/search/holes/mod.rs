@@ -139,13 +139,7 @@ fn filled(goal: &Formula, values: &[(Symbol, Term)]) -> Formula {
 
 /// The search that any claim gets.
 fn general_proof(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> Result<Proof, String> {
-    let premise = |formula: &&Formula| Premise {
-        formula: (*formula).clone(),
-        assumed: true,
-        hinted: false,
-        continues_chain: false,
-    };
-    let premises: Vec<Premise> = assumptions.iter().map(premise).collect();
+    let premises: Vec<Premise> = assumptions.iter().copied().map(Premise::assumption).collect();
     let task = Task { premises: &premises, goal, class_hints: &[], induction: false };
     let found = super::prove(&task, Effort::Quick);
     found

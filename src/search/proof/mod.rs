@@ -37,6 +37,12 @@ pub struct Premise {
     pub continues_chain: bool,
 }
 
+impl Premise {
+    pub fn assumption(formula: &Formula) -> Premise {
+        Premise { formula: formula.clone(), assumed: true, hinted: false, continues_chain: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Task<'a> {
     pub premises: &'a [Premise],
