@@ -237,10 +237,12 @@ impl<'p> Search<'p> {
         self.postponed
             .iter_mut()
             .find_map(|(_, candidate)| {
-                let fails = budget.left > 0 && matches!(candidate.standing(&mut budget), Standing::Fails);
+                let fails = budget.left > 0
+                    && candidate.shorten(&mut budget).is_some()
+                    && matches!(candidate.standing(&mut budget), Standing::Fails);
                 fails.then_some(&*candidate)
             })?
-            .submit(&mut Budget { left: 2 * work })
+            .submit(&mut Budget { left: 5 * work })
     }
 
     /// Puts a candidate to the kernel, and says whether the search can end.

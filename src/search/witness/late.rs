@@ -59,6 +59,25 @@ impl Candidate<'_> {
         None
     }
 
+    /// Lowers the longest count as far as changes of single parameters allow.
+    pub fn shorten(&mut self, budget: &mut Budget) -> Option<()> {
+        let counts = self.knobs.iter().copied().filter(|knob| knob.name.sort() == Sort::Natural);
+        let count = counts.max_by_key(|knob| self.get(*knob))?;
+        self.stances.iter_mut().for_each(|stance| (stance.tight, stance.owner, stance.inset) = (false, 0, Rat::ZERO));
+        let parameters: Vec<Knob> = self.knobs.iter().copied().filter(|knob| knob.name.sort() == Sort::Real).collect();
+        for knob in parameters.repeat(3) {
+            for factor in [0, 1, 8].map(Rat::from) {
+                let mut trial = self.clone();
+                let is_changed =
+                    trial.set(knob, &(self.get(knob)? * factor)).and(trial.set(count, &Rat::ONE)).is_some();
+                if is_changed && trial.repair(budget) && trial.get(count) < self.get(count) {
+                    *self = trial;
+                }
+            }
+        }
+        Some(())
+    }
+
     /// The candidate with one number multiplied, and its relative slack, which is least if the step fails.
     fn scaled(&self, knob: Knob, (top, bottom): (i64, i64), budget: &mut Budget) -> Option<(Self, f64)> {
         let (value, mut trial) = (self.get(knob).filter(|value| !value.is_zero() && budget.left > 0)?, self.clone());
