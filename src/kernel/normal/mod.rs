@@ -96,6 +96,8 @@ impl Normalizer {
         if !term.is_closed() || !(term.is(Sort::Real) || term.is(Sort::Vector)) {
             return Err(Rejection("only closed numbers and vectors have a normal form"));
         }
+        // Work is paid for first, since equations that loop never get as far as a result.
+        self.spend(if self.depth > DEEPEST { 100 * DEEPEST } else { 8 })?;
         if self.depth > DEEPEST {
             return Err(Rejection("a term or its equations are nested too deeply"));
         }
@@ -103,7 +105,7 @@ impl Normalizer {
         let form = self.compute(term);
         self.depth -= 1;
         let form = form?;
-        self.spend(8 + form.size())?;
+        self.spend(form.size())?;
         self.forms.insert(term, form.clone());
         Ok(form)
     }

@@ -29,8 +29,11 @@ impl Workspace<'_> {
     pub fn add_fixed_equations(&mut self) {
         let mut fixed = self.defining_laws();
         fixed.retain(|(known, _)| known.law.formula.variables.is_empty());
-        // Subscripts have to be settled before the names that they are on.
-        fixed.sort_by_key(|(known, side)| !known.law.formula.fact.args()[*side].is_natural());
+        // Subscripts have to be settled before the names that they are on, and a name before a fixed point has it.
+        fixed.sort_by_key(|(known, side)| {
+            let sides = known.law.formula.fact.args();
+            (!sides[*side].is_natural(), occurs(sides[*side], sides[1 - side]))
+        });
         for (known, side) in fixed {
             known.law.instance(&[]).into_iter().for_each(|theorem| self.define(theorem, side));
         }

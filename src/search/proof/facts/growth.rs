@@ -129,9 +129,12 @@ impl Workspace<'_> {
                 }
                 if !is_shift && signs[at] * signs[before] <= 0 {
                     self.compare_exponents(&[one, other], &[]);
-                    // A bound on a norm's square gives one on the norm after twice as many steps.
-                    if *one.op() == Op::Log && exponents.len() <= FEW_EXPONENTS {
-                        self.compare_exponents(&[other, one, one], &[]);
+                }
+                // A count of steps such as 2 log(R/eps) reaches a power of the accuracy.
+                if !is_shift && *one.op() == Op::Log && *other.op() != Op::Log && before < 2 {
+                    for times in [2, 3] {
+                        self.compare_exponents(&[vec![other], vec![one; times]].concat(), &[]);
+                        self.compare_exponents(&vec![one; times], &[other]);
                     }
                 }
                 for &third in

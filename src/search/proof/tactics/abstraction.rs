@@ -84,13 +84,22 @@ impl Names<'_> {
         (self.values.len() <= MOST_NAMES).then_some(variable.into())
     }
 
+    /// Norms have to come first, so that their squares are written through them.
+    fn name_norms(&mut self, fact: Term) -> Option<()> {
+        let forms = fact.args().iter().filter_map(|side| self.context.plain_form(*side));
+        let parts = reachable(&forms.flat_map(|form| form.variables()).collect::<Vec<_>>());
+        let is_unsquared = |part: &Term| *part.op() == Op::Norm && !part.symbols().iter().any(|name| name.is_local());
+        parts.into_iter().filter(is_unsquared).try_for_each(|norm| self.name(norm).map(drop))
+    }
+
+    fn is_extended_by_norms(mut self, fact: Term) -> bool {
+        let before = self.values.len();
+        self.name_norms(fact).is_some() && self.values.len() > before
+    }
+
     fn rename_fact(&mut self, fact: Term) -> Option<Term> {
         let &[left, right] = fact.args() else { return None };
-        // Norms come first, so that their squares are written through them.
-        let atoms = [left, right].map(|side| self.context.plain_form(side).map(|form| form.variables()));
-        let parts = reachable(&atoms.into_iter().flatten().flatten().collect::<Vec<_>>());
-        let is_unsquared = |part: &Term| *part.op() == Op::Norm && !part.symbols().iter().any(|name| name.is_local());
-        parts.into_iter().filter(is_unsquared).try_for_each(|norm| self.name(norm).map(drop))?;
+        self.name_norms(fact)?;
         left.is(Sort::Real).then_some(())?;
         Some(fact.with_args(&[self.rename(left, true)?, self.rename(right, true)?]))
     }
@@ -161,7 +170,8 @@ impl Context {
         }
         theorems.extend(self.projections(difference).into_iter().map(|square| (square, true)));
         theorems.extend(self.nearby_facts(goal).into_iter().map(|fact| (fact.theorem, fact.cost < 0.5)));
-        theorems.sort_by_key(|(_, may_name)| !may_name);
+        let has_norm = |theorem: &Theorem| names.clone().is_extended_by_norms(theorem.conclusion());
+        theorems.sort_by_cached_key(|(theorem, may_name)| (!may_name, !has_norm(theorem)));
         let mut facts: Vec<(Term, Theorem)> = Vec::new();
         for (theorem, may_name) in theorems {
             let mut more = names.clone();
