@@ -7,6 +7,7 @@ use crate::search::proof::workspace::{Once, Workspace};
 use crate::term::{Op, Set, Sort, Term};
 
 const MOST_PAIRED: usize = 7;
+const SHORT_BASE: usize = 6;
 /// Up to this many exponents are also compared in threes.
 const FEW_EXPONENTS: usize = 4;
 
@@ -56,10 +57,15 @@ impl Workspace<'_> {
         };
         let is_piece = |atom: &Term| *atom.op() == Op::Pow && atom.args()[0].as_number().is_some() && !is_written(atom);
         let (pieces, atoms): (Vec<Term>, Vec<Term>) = atoms.into_iter().partition(is_piece);
-        pieces.into_iter().for_each(|piece| self.add_power_facts(piece.args()[0], piece.args()[1], false, false));
+        pieces.into_iter().for_each(|piece| self.add_power_facts(piece.args()[0], piece.args()[1]));
         let (powers, logarithms) = (with_op(&atoms, Op::Pow), with_op(&atoms, Op::Log));
         for &[base, exponent] in powers.iter().filter_map(|args| <&[Term; 2]>::try_from(*args).ok()) {
-            self.add_power_facts(base, exponent, compare && atoms.len() > powers.len(), !logarithms.is_empty());
+            // Comparing a long base with 1 is costly, and an inductive step does without.
+            let is_worthwhile = selection >= Selection::Near
+                || self.context.plain_form(base).is_some_and(|base| base.size() <= SHORT_BASE);
+            if self.add_power_sign(base, exponent).is_some() && is_worthwhile {
+                self.add_power_bounds(base, exponent, compare && atoms.len() > powers.len(), !logarithms.is_empty());
+            }
         }
         // Logarithms that only say how large an exponent is need no bounds of their own.
         let bounds_logarithms = self.numbers_only
@@ -157,10 +163,11 @@ impl Workspace<'_> {
         self.context.check(fact).is_some()
     }
 
-    fn add_power_facts(&mut self, base: Term, exponent: Term, with_exponentials: bool, with_logarithms: bool) {
+    /// Adds the sign of a power; `None` if that of its base is not known.
+    fn add_power_sign(&mut self, base: Term, exponent: Term) -> Option<()> {
         let positive = self.holds(base.exceeds(0));
-        if !positive && self.context.show(base.at_least(0)).is_none() {
-            return;
+        if !positive {
+            self.context.show(base.at_least(0))?;
         }
         self.add_axiom(
             if positive { Schema::PowerPositive } else { Schema::PowerNonnegative },
@@ -168,6 +175,17 @@ impl Workspace<'_> {
             &[],
             0.5,
         );
+        Some(())
+    }
+
+    fn add_power_facts(&mut self, base: Term, exponent: Term) {
+        if self.add_power_sign(base, exponent).is_some() {
+            self.add_power_bounds(base, exponent, false, false);
+        }
+    }
+
+    /// Compares a power with 1 and, if there are exponentials, with those.
+    fn add_power_bounds(&mut self, base: Term, exponent: Term, with_exponentials: bool, with_logarithms: bool) {
         let at_most_one = self.holds(base.at_most(1));
         if at_most_one || self.holds(base.at_least(1)) {
             self.add_axiom(
@@ -184,7 +202,7 @@ impl Workspace<'_> {
             });
             self.add_axiom(Schema::PowerMonotone, &[base, exp(base - 1), exponent], below.as_slice(), 1.0);
         }
-        if with_exponentials && with_logarithms && positive {
+        if with_exponentials && with_logarithms && self.holds(base.exceeds(0)) {
             self.add_axiom(Schema::PowerAsExp, &[base, exponent], &[], 1.0);
         }
     }
@@ -202,11 +220,11 @@ impl Workspace<'_> {
                 && self.holds((a * b).at_least(0))
                 && (self.holds((a * b).at_most(1)) || self.holds((a * b).at_least(1)))
             {
-                self.add_power_facts(a * b, e, false, false);
+                self.add_power_facts(a * b, e);
                 self.add_axiom(Schema::PowerOfProduct, &[a, b, e], &[], 1.0);
             }
         } else if a == b && self.holds(f.at_least(e)) {
-            self.add_power_facts(a, f - e, false, false);
+            self.add_power_facts(a, f - e);
             self.add_axiom(Schema::PowerOfSum, &[a, e, f - e], &[], 1.0);
         }
     }
