@@ -5,6 +5,9 @@ use num_integer::Integer;
 
 use crate::algebra::Rat;
 
+/// The most bits in an end of a product.
+const LONGEST_END: u64 = 16_384;
+
 /// An end of an interval.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum End {
@@ -40,6 +43,15 @@ impl End {
             _ if *self == End::ZERO || *other == End::ZERO => End::ZERO,
             _ if (*self > End::ZERO) == (*other > End::ZERO) => End::Above,
             _ => End::Below,
+        }
+    }
+
+    /// An end that is too long to compute with moves out, towards `outside`: to 0 if that lies there, or all the way.
+    fn shortened(self, outside: End) -> End {
+        match self.finite().filter(|value| value.bits() > LONGEST_END) {
+            Some(value) if value.is_positive() == (outside == End::Below) => End::ZERO,
+            Some(_) => outside,
+            None => self,
         }
     }
 
@@ -79,7 +91,7 @@ impl Interval {
         let mut corners = pairs.map(|(left, right)| left.times(right));
         corners.sort();
         let [low, _, _, high] = corners;
-        Interval { low, high }
+        Interval { low: low.shortened(End::Below), high: high.shortened(End::Above) }
     }
 
     pub(super) fn power(&self, exponent: u32) -> Interval {
@@ -184,4 +196,17 @@ pub(super) fn log(value: &Rat, rounding: Rounding) -> End {
     let doublings = value.floor().bits() - 1;
     let mantissa = value / Rat::from(BigInt::from(1) << doublings);
     End::At(rounding.value(series(mantissa) + series(Rat::from(2)) * doublings))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_with_long_ends_only_widens() {
+        let long = Interval::point(Rat::new(3, 2).pow(8000));
+        let negative = long.times(&Interval::point(-Rat::ONE));
+        assert_eq!(long.power(1000), Interval::upward_of(Rat::ZERO));
+        assert_eq!(long.times(&negative), Interval { low: End::Below, high: End::ZERO });
+    }
 }

@@ -92,7 +92,7 @@ impl Names<'_> {
         parts.into_iter().filter(is_unsquared).try_for_each(|norm| self.name(norm).map(drop))
     }
 
-    fn is_extended_by_norms(mut self, fact: Term) -> bool {
+    fn gains_norms(mut self, fact: Term) -> bool {
         let before = self.values.len();
         self.name_norms(fact).is_some() && self.values.len() > before
     }
@@ -170,7 +170,7 @@ impl Context {
         }
         theorems.extend(self.projections(difference).into_iter().map(|square| (square, true)));
         theorems.extend(self.nearby_facts(goal).into_iter().map(|fact| (fact.theorem, fact.cost < 0.5)));
-        let has_norm = |theorem: &Theorem| names.clone().is_extended_by_norms(theorem.conclusion());
+        let has_norm = |theorem: &Theorem| names.clone().gains_norms(theorem.conclusion());
         theorems.sort_by_cached_key(|(theorem, may_name)| (!may_name, !has_norm(theorem)));
         let mut facts: Vec<(Term, Theorem)> = Vec::new();
         for (theorem, may_name) in theorems {
