@@ -7,6 +7,8 @@ use crate::algebra::Rat;
 use crate::kernel::{Form, Sign, render_poly};
 use crate::term::{Map, Op, Term};
 
+/// No longer polynomial is searched.
+const MOST_TERMS: usize = 600;
 const HIGHEST_POLYA: u32 = 40;
 
 type Poly = crate::algebra::Poly<Term>;
@@ -126,7 +128,7 @@ impl<'a> Search<'a> {
     fn search(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
         let enough = |why: &Signed| why.strict || !strict;
         let evident = self.as_constraint(poly, strict).or_else(|| self.term_by_term(poly).filter(enough));
-        if evident.is_some() || self.steps == 0 || poly.terms().len() > 600 || !self.plausible(poly, strict) {
+        if evident.is_some() || self.steps == 0 || poly.terms().len() > MOST_TERMS || !self.plausible(poly, strict) {
             return evident;
         }
         self.steps -= 1;
@@ -238,7 +240,11 @@ impl<'a> Search<'a> {
                 variables.iter().filter(|v| (1..=poly.degree_in(**v)).contains(&constraint.poly.degree_in(**v)))
             {
                 let Some(lead) = constraint.poly.coefficients_in(variable).pop() else { continue };
-                let (power, mut quotient, mut rest) = pseudo_divide(poly, &constraint.poly, &lead, variable);
+                let Some((power, mut quotient, mut rest)) = pseudo_divide(poly, &constraint.poly, &lead, variable)
+                else {
+                    self.region.charge(8 * MOST_TERMS).then_some(())?;
+                    continue;
+                };
                 if power % 2 == 1
                     && self
                         .samples
@@ -397,8 +403,9 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The least n, and Q and R, with lead^n P = Q g + R and R of lower degree than g in the variable.
-fn pseudo_divide(poly: &Poly, divisor: &Poly, lead: &Poly, variable: Term) -> (u32, Poly, Poly) {
+/// The least n, and Q and R, with lead^n P = Q g + R and R of lower degree than g in the variable;
+/// `None` if they grow too long.
+fn pseudo_divide(poly: &Poly, divisor: &Poly, lead: &Poly, variable: Term) -> Option<(u32, Poly, Poly)> {
     let (degree, mut power, mut quotient, mut rest) = (divisor.degree_in(variable), 0, Poly::zero(), poly.clone());
     while rest.degree_in(variable) >= degree {
         let excess = Poly::variable(variable).pow(rest.degree_in(variable) - degree);
@@ -409,6 +416,7 @@ fn pseudo_divide(poly: &Poly, divisor: &Poly, lead: &Poly, variable: Term) -> (u
         }) * excess;
         rest = rest - &next * divisor;
         quotient = quotient + next;
+        (rest.terms().len().max(quotient.terms().len()) <= MOST_TERMS).then_some(())?;
     }
-    (power, quotient, rest)
+    Some((power, quotient, rest))
 }
