@@ -97,10 +97,7 @@ impl Arrows {
 }
 
 fn is_recurrence(chain: &Chain) -> bool {
-    let is_shifted = |script: &Factor| {
-        script.items().iter().any(|item| item.first.terms.len() > 1)
-            || script.bracketed_index().is_some_and(|items| items[0].first.terms.len() > 1)
-    };
+    let is_shifted = |script: &Factor| script.indexes().iter().any(|item| item.first.terms.len() > 1);
     chain.sides().any(|side| {
         side.find(&mut |factor| {
             factor.name().is_some_and(|name| name != "sum")

@@ -2,7 +2,7 @@
 
 use super::arrows::{Arrows, Position};
 use super::notation::Notation;
-use super::ranges::{self, is_dots};
+use super::ranges;
 use super::rows::{self, Lead, Piece};
 use super::{Math, Setting};
 use crate::source::Span;
@@ -33,7 +33,7 @@ fn extent(piece: &Piece) -> Span {
 
 /// `a <= … <= b` states `a <= b`.
 fn close_gaps(chain: &mut Chain) {
-    while let Some(at) = chain.links.windows(2).position(|pair| is_dots(&pair[0].right)) {
+    while let Some(at) = chain.links.windows(2).position(|pair| pair[0].right.is_dots()) {
         let (before, after) = (chain.links[at].sign, chain.links[at + 1].sign);
         let equal = Sign::Compare(Relation::Equal);
         if before != after && before != equal && after != equal {
@@ -226,7 +226,7 @@ impl Context {
 /// `x_{k+1} \gets …` is an equation, unless it overwrites a name that its right side may use.
 fn read_assignment(tokens: &mut [syntax::Token]) {
     let is_arrow = |token: &syntax::Token| matches!(&*token.text, "\\gets" | "\\leftarrow" | "←");
-    let Some(at) = rows::outermost(tokens).find(|(_, token)| is_arrow(token)).map(|(at, _)| at) else { return };
+    let Some(at) = syntax::outermost(tokens).find(|(_, token)| is_arrow(token)).map(|(at, _)| at) else { return };
     let (name, value) = tokens.split_at_mut(at);
     let is_indexed = matches!(name, [_, script, ..] if matches!(script.kind, syntax::Kind::Lower | syntax::Kind::Raise | syntax::Kind::Mark));
     let repeats = |run: &[syntax::Token]| run.iter().zip(&*name).all(|(left, right)| left.text == right.text);
@@ -238,7 +238,7 @@ fn read_assignment(tokens: &mut [syntax::Token]) {
 /// Whether the display has `0,5` outside brackets and lists of indexes.
 fn has_decimal_comma(tokens: &[syntax::Token], indexes: &Set<String>) -> bool {
     use syntax::Kind::{Comma, Number};
-    rows::outermost(tokens).any(|(at, _)| match &tokens[at.saturating_sub(2)..] {
+    syntax::outermost(tokens).any(|(at, _)| match &tokens[at.saturating_sub(2)..] {
         [name, _, whole, comma, digits, ..] if (whole.kind, comma.kind, digits.kind) == (Number, Comma, Number) => {
             !digits.spaced && name.kind != Number && !indexes.contains(&*name.text)
         }
@@ -270,8 +270,7 @@ fn dangles(piece: &Piece) -> bool {
 }
 
 fn starts_at_zero(chain: &Chain) -> bool {
-    let is_zero = |side: &Sum| side.factor().is_some_and(|zero| zero.is_number("0"));
-    matches!(&chain.links[..], [link] if link.sign == Sign::Compare(Relation::GreaterEqual) && is_zero(&link.right))
+    matches!(&chain.links[..], [link] if link.sign == Sign::Compare(Relation::GreaterEqual) && link.right.is_number("0"))
 }
 
 fn may_be_condition(chains: &[Chain]) -> bool {

@@ -9,11 +9,13 @@ mod latex;
 mod markdown;
 mod notation;
 mod notebook;
+mod phrases;
 mod pointers;
 mod ranges;
 mod rows;
 mod script;
 mod tex;
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 

@@ -169,8 +169,8 @@ impl Notation {
             let bracket = |kind: fn(Bracket) -> Kind, text, needed: bool| {
                 needed.then(|| Token::new(kind(Bracket::Round), text, span))
             };
-            let is_sum = self.bracketed;
-            done.extend(bracket(Kind::Open, "(", is_sum));
+
+            done.extend(bracket(Kind::Open, "(", self.bracketed));
             for (at, token) in self.meaning.iter().enumerate() {
                 match holes.iter().find(|(name, _)| token.kind == Kind::Hole && *name == token.text) {
                     Some((_, found)) => {
@@ -185,7 +185,7 @@ impl Notation {
                     None => done.push(placed(token, span, at == 0 && first.spaced)),
                 }
             }
-            done.extend(bracket(Kind::Close, ")", is_sum));
+            done.extend(bracket(Kind::Close, ")", self.bracketed));
             tokens = &tokens[length..];
         }
         Ok(())
@@ -198,12 +198,12 @@ fn placed(token: &Token, span: Span, spaced: bool) -> Token {
 
 /// Whether the tokens are a whole term of several parts, which must stay one wherever it is put.
 fn is_compound(tokens: &[Token]) -> bool {
-    let outer: Vec<&Token> = super::rows::outermost(tokens).map(|(_, token)| token).collect();
+    let outer: Vec<&Token> = syntax::outermost(tokens).map(|(_, token)| token).collect();
     let is_whole =
         tokens.first().is_some_and(|first| !matches!(first.kind, Kind::Plus | Kind::Joint(_) | Kind::Close(_)))
             && tokens.last().is_some_and(|last| last.kind.ends_operand() || matches!(last.kind, Kind::Bar(_)))
             && !outer.iter().any(|token| matches!(token.kind, Kind::Relation(_) | Kind::Comma));
-    let takes_more = |token: &&Token| token.is_name("sum") || token.is_name("\\mathbb{E}") || token.is_name("E");
+    let takes_more = |token: &&Token| token.is_name("sum") || syntax::is_expectation(&token.text);
     let beside =
         |pair: &[&Token]| pair[0].kind.ends_operand() && pair[1].kind == Kind::Name && !pair[0].is_name("grad");
     let operator = outer.iter().any(|token| matches!(token.kind, Kind::Plus | Kind::Minus | Kind::Joint(_)));

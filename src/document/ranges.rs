@@ -3,10 +3,6 @@
 use crate::syntax::{Atom, Bracket, Chain, Factor, Formula, Joint, Kind, Link, Script, Sign, Sum, Token};
 use crate::term::{Relation, Set};
 
-pub fn is_dots(sum: &Sum) -> bool {
-    sum.factor().and_then(Factor::name) == Some("\\dots")
-}
-
 /// Whether `second` is written as `first + 1`.
 fn follows(first: &Sum, second: &Sum) -> bool {
     let digits = |sum: &Sum| if let Atom::Number(text) = &sum.factor()?.atom { text.parse::<u32>().ok() } else { None };
@@ -22,13 +18,13 @@ pub fn bounded(mut chains: Vec<Chain>) -> Vec<Chain> {
     if let Some(Chain { links, .. }) = chains.last_mut()
         && let [link @ Link { sign: Sign::In, .. }] = &mut links[..]
         && let Some([first, rest @ ..]) = link.right.factor().and_then(|set| set.inside(&[Bracket::Curly]))
-        && rest.last().is_some_and(|last| is_dots(&last.first))
+        && rest.last().is_some_and(|last| last.first.is_dots())
     {
         let rest = rest.to_vec();
         (link.sign, link.right) = (Sign::Compare(Relation::Equal), first.first.clone());
         chains.extend(rest);
     }
-    let Some(dots) = chains.iter().position(|chain| is_dots(&chain.first)) else { return chains };
+    let Some(dots) = chains.iter().position(|chain| chain.first.is_dots()) else { return chains };
     let Some(start) = chains[..dots].iter().rposition(|chain| !chain.links.is_empty()) else { return chains };
     let [first @ Link { sign: Sign::Compare(Relation::Equal), .. }] = &chains[start].links[..] else { return chains };
     if start + 1 < dots && !follows(&first.right, &chains[start + 1].first) {

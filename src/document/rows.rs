@@ -1,7 +1,9 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
+use super::phrases::{is_reason, lead_of, names_class, restricts};
+use super::wrapping::without_wrapping;
 use crate::source::Excerpt;
-use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Sign, Token};
+use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Sign, Token, group_length, has_relation, outermost};
 use crate::term::{Relation, Set};
 
 /// How a piece of a display relates to the piece before it.
@@ -28,191 +30,19 @@ pub struct Piece {
     is_related: bool,
 }
 
-/// The tokens outside all brackets, and the outermost brackets themselves.
-pub fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
-    let mut depth = 0usize;
-    tokens.iter().enumerate().filter(move |(_, token)| {
-        depth = depth.saturating_sub(usize::from(matches!(token.kind, Kind::Close(_))));
-        let is_outer = depth == 0;
-        depth += usize::from(matches!(token.kind, Kind::Open(_)));
-        is_outer
-    })
-}
-
-pub fn has_relation(tokens: &[Token]) -> bool {
-    outermost(tokens).any(|(_, token)| matches!(token.kind, Kind::Relation(_)))
-}
-
 pub fn starts_with_relation(display: &Excerpt) -> bool {
     let tokens = syntax::tokens(display, 0, Dialect::Letters).unwrap_or_default();
     tokens
         .iter()
-        .find(|token| !is_layout(token))
+        .find(|token| !token.kind.is_layout())
         .is_some_and(|first| matches!(first.kind, Kind::Relation(Sign::Compare(_))))
-}
-
-fn is_layout(token: &Token) -> bool {
-    matches!(token.kind, Kind::Align | Kind::Gap | Kind::Break)
-}
-
-fn is_punctuation(token: &Token) -> bool {
-    matches!(token.kind, Kind::Comma | Kind::Period | Kind::Semicolon | Kind::Colon)
-}
-
-fn is_infix(kind: Kind) -> bool {
-    matches!(kind, Kind::Relation(_) | Kind::Plus | Kind::Minus | Kind::Joint(_))
-}
-
-/// The length of the group that starts the tokens.
-fn group_length(tokens: &[Token]) -> usize {
-    outermost(tokens).nth(1).map_or(tokens.len(), |(close, _)| close + 1)
-}
-
-/// Whether the tokens in a bracket are a quantifier or the range of an index, as in `(k >= 1)`.
-fn quantifies(inside: &[Token], indexes: &Set<String>) -> bool {
-    match inside {
-        [first, ..] if first.kind == Kind::ForAll => true,
-        [words, _, ..] if words.kind == Kind::Prose => matches!(lead_of(&words.text), Some(Lead::ForAll | Lead::If)),
-        [number, sign, rest @ ..] if number.kind == Kind::Number && matches!(sign.kind, Kind::Relation(_)) => {
-            rest.first().is_some_and(|name| name.kind == Kind::Name) && quantifies(&rest[..rest.len().min(2)], indexes)
-        }
-        [name, sign, ..] => {
-            name.kind == Kind::Name && indexes.contains(&*name.text) && matches!(sign.kind, Kind::Relation(_))
-        }
-        _ => false,
-    }
-}
-
-/// Drops reasons in brackets, brackets that only wrap rows or a quantifier, and the layout inside brackets.
-fn without_wrapping(mut tokens: Vec<Token>, indexes: &Set<String>) -> Vec<Token> {
-    let mut gaps = Vec::new();
-    let mut keep = vec![true; tokens.len()];
-    let mut depth = 0;
-    for (at, token) in tokens.iter().enumerate() {
-        match token.kind {
-            _ if !keep[at] => {}
-            Kind::Open(bracket) => {
-                let group = &tokens[at..at + group_length(&tokens[at..])];
-                let inside = &group[1..group.len() - 1];
-                let before = tokens[..at].last();
-                let is_argument = before.is_some_and(|before| {
-                    !before.kind.ends_operand() && !is_infix(before.kind) && !is_layout(before) && keep[at - 1]
-                });
-                let is_remark = |token: &Token| {
-                    token.kind == Kind::Prose && !restricts(&token.text) && lead_of(&token.text).is_none()
-                };
-                let is_reason = inside.first().is_some_and(|first| is_remark(first) || first.is_name("\\because"))
-                    || before.is_some_and(is_layout) && inside.last().is_some_and(|last| names_class(&last.text));
-                // As in `(ii) \quad a <= b`.
-                let is_item = bracket == Bracket::Round
-                    && before.is_none_or(|before| before.kind == Kind::Break)
-                    && inside.len() <= 3
-                    && inside.iter().all(|token| matches!(token.kind, Kind::Name | Kind::Number))
-                    && matches!(&tokens[at + group.len()..], [gap, next, ..] if gap.kind == Kind::Gap && next.kind.starts_operand());
-                let wraps = outermost(inside)
-                    .any(|(_, token)| matches!(token.kind, Kind::Relation(_) | Kind::Break | Kind::Align));
-                let is_aside = bracket.is_plain()
-                    && is_reason
-                    && !is_argument
-                    && before.is_some_and(|before| !is_infix(before.kind));
-                if depth == 0 && (is_aside || is_item) {
-                    keep[at..at + group.len()].fill(false);
-                } else if depth == 0
-                    && bracket == Bracket::Round
-                    && before.is_none_or(|before| {
-                        is_layout(before)
-                            || is_punctuation(before)
-                            || inside.first().is_some_and(|first| first.kind == Kind::ForAll)
-                    })
-                    && quantifies(inside, indexes)
-                {
-                    gaps.extend([at, at + group.len() - 1]);
-                    (keep[at], keep[at + group.len() - 1]) = (false, false);
-                } else if depth == 0 && bracket == Bracket::Brace && wraps && !is_argument {
-                    (keep[at], keep[at + group.len() - 1]) = (false, false);
-                } else {
-                    depth += 1;
-                }
-            }
-            Kind::Close(_) => depth -= 1,
-            _ => keep[at] = depth == 0 || !is_layout(token),
-        }
-    }
-    for at in gaps {
-        (tokens[at].kind, keep[at]) = (Kind::Gap, true);
-    }
-    tokens.into_iter().zip(keep).filter_map(|(token, keep)| keep.then_some(token)).collect()
-}
-
-fn words(prose: &str) -> Vec<String> {
-    prose
-        .split(|letter: char| !letter.is_alphabetic())
-        .filter(|word| !word.is_empty())
-        .take(12)
-        .map(str::to_lowercase)
-        .collect()
-}
-
-/// What the words of a `\text` make of the formula after them.
-fn lead_of(prose: &str) -> Option<Lead> {
-    Some(match words(prose).join(" ").as_str() {
-        "and" | "且" | "和" | "и" | "et" | "und" => Lead::Separate,
-        "or equivalently" | "equivalently" | "iff" | "if and only if" => Lead::Iff,
-        "implies" => Lead::Implies,
-        "для всех" | "pour tout" | "für alle" | "para todo" | "对所有" | "对任意" | "对于所有" | "对于任意" => {
-            Lead::ForAll
-        }
-        "при" | "если" | "si" | "für" | "falls" | "当" | "若" | "as soon as" | "holds for" => Lead::If,
-        "for all" | "for any" | "for every" | "for each" | "and for all" | "and all" => Lead::ForAll,
-        "for all integers" | "for any integer" | "for every integer" | "for each integer" => Lead::If,
-        "if" | "for" | "when" | "whenever" | "provided" | "provided that" | "as long as" => Lead::If,
-        "where" | "with" | "其中" | "где" => Lead::Where,
-        _ => return None,
-    })
-}
-
-fn is_reason(prose: &str) -> bool {
-    let reasons = ["since", "by", "because", "as", "using", "use", "from", "due", "因为", "由", "根据"];
-    prose.starts_with(['(', '（', '[']) || words(prose).first().is_some_and(|first| reasons.contains(&first.as_str()))
-}
-
-/// Whether the words cite a class, as in `L\text{-smoothness}`.
-fn names_class(prose: &str) -> bool {
-    let classes = ["convex", "smooth", "lipschitz", "monoton", "coerciv"];
-    !restricts(prose) && words(prose).iter().any(|word| classes.iter().any(|class| word.contains(class)))
 }
 
 /// Whether the rest of a row is dots that lead to a number typed by hand, as in `\cdots (3)`.
 fn is_leader(rest: &[Token]) -> bool {
-    let is_filling = |token: &&Token| is_layout(token) || token.is_name("\\dots");
+    let is_filling = |token: &&Token| token.kind.is_layout() || token.is_name("\\dots");
     let label: Vec<_> = rest.iter().skip_while(is_filling).take(4).map(|token| token.kind).collect();
     matches!(label[..], [Kind::Stray] | [Kind::Open(Bracket::Round), Kind::Number | Kind::Joint(_), Kind::Close(_)])
-}
-
-/// Whether the words may restrict the claim, as in "for large k".
-fn restricts(prose: &str) -> bool {
-    let restricting = [
-        "if",
-        "for",
-        "when",
-        "whenever",
-        "provided",
-        "where",
-        "with",
-        "unless",
-        "assuming",
-        "some",
-        "or",
-        "otherwise",
-        "subject",
-        "such",
-    ];
-    let first = words(prose).into_iter().next().unwrap_or_default();
-    let phrase = words(prose).join(" ") + " ";
-    let phrases = ["s t ", "w p ", "w h p ", "in expectation ", "on average ", "holds ", "as soon as ", "as long as "];
-    restricting.contains(&first.as_str())
-        || phrases.iter().any(|start| phrase.starts_with(start))
-        || first.starts_with(['当', '若', '对'])
 }
 
 struct Cutter {
@@ -276,27 +106,27 @@ impl Cutter {
                 .any(|(_, token)| token.kind.starts_operand())
                 && row.windows(2).any(|pair| pair.iter().any(|token| token.kind == Kind::Align) && has_relation(pair))
         };
-        let equals = Kind::Relation(Sign::Compare(Relation::Equal));
+        let equals = Kind::compare(Relation::Equal);
         let is_inequality = |token: &Token| matches!(token.kind, Kind::Relation(_)) && token.kind != equals;
         if std::mem::take(&mut self.elided) && first.kind == equals && self.current().iter().any(is_inequality) {
             self.doubt("the dots may stand for inequalities");
         }
         match first.kind {
-            kind if last == Some(kind) && is_infix(kind) => {
+            kind if last == Some(kind) && kind.is_infix() => {
                 if kind == Kind::Minus {
                     self.doubt("a minus sign stands on both sides of a row's end");
                 }
                 return false;
             }
-            _ if last.is_some_and(is_infix) => {}
+            _ if last.is_some_and(Kind::is_infix) => {}
             Kind::Minus if has_relation(row) && self.is_related() => {
                 if self.closed || own_side() {
                     self.start(Lead::Separate);
-                } else if !row.iter().take_while(|token| is_layout(token)).any(|token| token.kind == Kind::Gap) {
+                } else if !row.iter().take_while(|token| token.kind.is_layout()).any(|token| token.kind == Kind::Gap) {
                     self.doubt("a row that starts with a minus sign may be a new chain");
                 }
             }
-            kind if is_infix(kind) => self.resume(),
+            kind if kind.is_infix() => self.resume(),
             Kind::Prose | Kind::Implies | Kind::Iff | Kind::ForAll => self.closed = true,
             Kind::Name if first.text == "\\dots" && !has_relation(row) => {
                 self.elided = true;
@@ -305,7 +135,7 @@ impl Cutter {
             _ => {
                 if !self.closed
                     && !has_relation(row)
-                    && !row.iter().any(is_punctuation)
+                    && !row.iter().any(|token| token.kind.is_punctuation())
                     && row.first().is_some_and(|first| {
                         first.kind == Kind::Gap || row.get(1).is_some_and(|second| second.kind == Kind::Gap)
                     })
@@ -336,7 +166,7 @@ impl Cutter {
     }
 
     fn row(&mut self, row: &[Token]) -> Reading<()> {
-        let Some(start) = row.iter().position(|token| !is_layout(token)) else { return Ok(()) };
+        let Some(start) = row.iter().position(|token| !token.kind.is_layout()) else { return Ok(()) };
         let mut at = start + usize::from(!self.begin_row(row, &row[start]));
         let mut apart = false;
         self.at_row_start = true;
@@ -353,7 +183,7 @@ impl Cutter {
                         && self.is_related()
                         && token.text.ends_with("rightarrow") | matches!(&*token.text, "\\to" | "→")
                         && has_relation(rest)
-                        && rest.first().is_some_and(is_layout) =>
+                        && rest.first().is_some_and(|token| token.kind.is_layout()) =>
                 {
                     self.start(Lead::Implies);
                 }
@@ -375,9 +205,9 @@ impl Cutter {
                 {
                     self.push(&row[at..at + 1]);
                 }
-                _ if is_punctuation(token) => self.closed = true,
+                _ if token.kind.is_punctuation() => self.closed = true,
                 _ => {
-                    let is_last = rest.iter().all(|later| is_layout(later) || is_punctuation(later));
+                    let is_last = rest.iter().all(|later| later.kind.is_layout() || later.kind.is_punctuation());
                     if (apart || self.closed) && after_operand && length > 1 && is_last && self.is_related() {
                         // A number typed by hand, or a reason.
                         if length > 3 {
@@ -438,12 +268,12 @@ impl Cutter {
 
     /// Reads the words of a `\text`; true if the rest of the row belongs to them.
     fn prose(&mut self, token: &Token, rest: &[Token]) -> Reading<bool> {
-        let next = rest.iter().find(|next| !is_layout(next));
+        let next = rest.iter().find(|next| !next.kind.is_layout());
         let last = self.current().last().filter(|_| !self.closed).cloned();
         let last = last.as_ref();
         let is_aside = token.text.starts_with(['(', '（', '[']);
-        let wanted = last.is_some_and(|last| is_infix(last.kind));
-        let operates = last.is_none() && next.is_some_and(|next| is_infix(next.kind) && next.kind != Kind::Minus);
+        let wanted = last.is_some_and(|last| last.kind.is_infix());
+        let operates = last.is_none() && next.is_some_and(|next| next.kind.is_infix() && next.kind != Kind::Minus);
         if (wanted || operates) && !is_aside && lead_of(&token.text).is_none() {
             return Err(Fault::outside(
                 token.span,
@@ -470,7 +300,7 @@ impl Cutter {
             self.doubt("the words beside it may restrict it");
             return Ok(last.is_some() || !self.current().is_empty());
         }
-        let goes_on = next.is_some_and(|next| is_infix(next.kind));
+        let goes_on = next.is_some_and(|next| next.kind.is_infix());
         let touches = !token.spaced && !is_aside && last.is_some_and(|last| last.span.end == token.span.start);
         if touches && !token.text.contains(' ') && token.text.is_ascii() {
             self.doubt("the word beside it may be a factor");
@@ -493,6 +323,6 @@ impl Cutter {
 /// Whether what follows a comma goes on a list such as `0, 1, \dots`.
 fn lists_values(rest: &[Token]) -> bool {
     let rest = &rest[..rest.len().min(200)];
-    let end = rest.iter().position(|token| is_layout(token) || matches!(token.kind, Kind::Prose | Kind::ForAll));
+    let end = rest.iter().position(|token| token.kind.is_layout() || matches!(token.kind, Kind::Prose | Kind::ForAll));
     !has_relation(&rest[..end.unwrap_or(rest.len())]) && !matches!(rest[0].kind, Kind::Open(_))
 }

@@ -191,5 +191,5 @@ pub fn states_relation(math: &Math) -> bool {
     let tokens = math.text.as_ref().ok().and_then(|text| syntax::tokens(text, 0, Dialect::Letters).ok());
     let paired = tokens.and_then(|tokens| syntax::pair(tokens, Dialect::Letters).ok()).unwrap_or_default();
     let compares = |kind| matches!(kind, syntax::Kind::Relation(syntax::Sign::Compare(_) | syntax::Sign::Defines));
-    super::rows::outermost(&paired).any(|(_, token)| compares(token.kind))
+    syntax::outermost(&paired).any(|(_, token)| compares(token.kind))
 }

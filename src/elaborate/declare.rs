@@ -2,7 +2,7 @@
 
 use super::expectation::plain_draws;
 use super::facts::typed_name;
-use super::names::{MOST_SUBSCRIPTS, labelled, raised_items};
+use super::names::{MOST_SUBSCRIPTS, labelled};
 use super::scope::{Key, Known, Meaning};
 use super::{Elaborator, Item};
 use crate::source::Span;
@@ -39,7 +39,7 @@ impl Elaborator {
         let mut head = Head { name: name.into_owned(), indexes: Vec::new(), raised: false, span };
         for (sign, script) in [('^', factor.superscript()), ('_', factor.subscript())] {
             let Some(script) = script else { continue };
-            let items = raised_items(script);
+            let items = script.indexes();
             let names: Vec<Option<&str>> = items.iter().map(|item| item.factor()?.bare_name()).collect();
             if let Some(indexes) = names.iter().map(|name| self.scope.index((*name)?)).collect::<Option<Vec<_>>>() {
                 head.raised |= sign == '^' && script.bracketed_index().is_none();
@@ -134,7 +134,7 @@ impl Elaborator {
             let count = [factor.subscript(), factor.superscript()]
                 .into_iter()
                 .flatten()
-                .map(|script| raised_items(script).len())
+                .map(|script| script.indexes().len())
                 .sum();
             self.bind(Key::Name(name.into_owned(), count), Meaning::Broken, factor.span);
         }

@@ -5,7 +5,7 @@ use super::factors::powers;
 use super::scope::Known;
 use super::terms::{Operand, Row};
 use crate::source::Span;
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
+use crate::syntax::{self, Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The plain draws that a term depends on.
@@ -32,7 +32,7 @@ impl Elaborator {
             row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, next.group()?)));
         let Some((brackets, group)) = bracketed else {
             // Without brackets it reaches to the next `E`.
-            let is_expectation = |factor: &Factor| matches!(factor.name(), Some("E" | "\\mathbb{E}"));
+            let is_expectation = |factor: &Factor| factor.name().is_some_and(syntax::is_expectation);
             let leading = row.iter().take_while(|factor| is_expectation(factor)).count();
             let end = row.iter().skip(leading).position(is_expectation).map_or(row.len(), |at| at + leading);
             let body = self.body(word, row.split_off(..end).unwrap_or_default())?;
@@ -122,7 +122,7 @@ impl Elaborator {
                 .help("write `E_k[…]`, or give it a `notation`")
         };
         let mut steps = Vec::new();
-        for item in given.iter().filter(|item| item.factor().and_then(Factor::name) != Some("\\dots")) {
+        for item in given.iter().filter(|item| !item.first.is_dots()) {
             let factor = item.factor().ok_or_else(outside)?;
             if self.lookup(factor).is_some() {
                 let term = self.item(item)?;

@@ -1,17 +1,13 @@
-//! Sums, products, minima and maxima over a range, and `1/n sum_{i=1}^n` over a draw.
+//! Sums, products, minima and maxima over a range.
 
 use super::Elaborator;
 use super::terms::{Operand, Row, extent};
-use crate::source::{Span, limits};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Product, Reading, Script, Sign, Sum};
-use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
+use crate::source::limits;
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign, Sum};
+use crate::term::{Fold, Op, Relation, Sort, Term};
 
 /// One end of a range as written, and whether it is left out.
-type End = (Sum, bool);
-
-fn number(digits: &'static str, span: Span) -> Sum {
-    Factor::new(Atom::Number(digits.into()), span).into()
-}
+pub(super) type End = (Sum, bool);
 
 /// The ends of `a, …, b` or `a, a + 1, …, b`.
 fn listed(first: &Sum, rest: &[Chain]) -> Option<(End, End)> {
@@ -29,14 +25,14 @@ fn listed(first: &Sum, rest: &[Chain]) -> Option<(End, End)> {
 pub(super) fn members(set: &Factor) -> Option<(End, End)> {
     match set.inside(&[Bracket::Curly, Bracket::Brace, Bracket::Square])? {
         [count] if set.group()?.bracket == Bracket::Square => {
-            Some(((number("1", count.span()), false), (count.term()?.clone(), false)))
+            Some(((Factor::number("1", count.span()).into(), false), (count.term()?.clone(), false)))
         }
         items => listed(items[0].term()?, &items[1..]),
     }
 }
 
 /// The bound name and the ends of the range under a word such as `sum`.
-fn range(word: &Factor) -> Option<(Factor, End, End)> {
+pub(super) fn range(word: &Factor) -> Option<(Factor, End, End)> {
     use Relation::{Equal, Less, LessEqual};
     let items = word.subscript()?.items();
     let (head, rest) = items.split_first()?;
@@ -54,55 +50,11 @@ fn range(word: &Factor) -> Option<(Factor, End, End)> {
             (&low.right, ((head.first.clone(), strict(low.sign)?), (high.right.clone(), strict(high.sign)?)))
         }
         ([high], None) if rest.is_empty() => {
-            (&head.first, ((number("0", high.span), false), (high.right.clone(), strict(high.sign)?)))
+            (&head.first, ((Factor::number("0", high.span).into(), false), (high.right.clone(), strict(high.sign)?)))
         }
         _ => return None,
     };
     Some((name.factor().filter(|name| name.bare_name().is_some())?.clone(), lower, upper))
-}
-
-/// The factors without their divisor `count`, if they have it.
-fn without_divisor(row: &[Factor], count: &str) -> Option<Vec<Factor>> {
-    let mut row = row.to_vec();
-    for at in 0..row.len() {
-        let divides = row[at].joint == Joint::Over;
-        let Factor { atom, scripts, .. } = &mut row[at];
-        if let (Atom::Fraction(parts), false, true) = (atom, divides, scripts.is_empty())
-            && let Some(bottom) = without_factor(&parts[1], count)
-        {
-            parts[1] = bottom;
-        } else if let Some(divisor) = without_factor(&row[at], count).filter(|_| divides) {
-            row[at] = Factor { joint: Joint::Over, ..divisor };
-        } else if !divides && row[at].name() == Some(count) && is_inverse(&row[at]) {
-            row[at] = Factor { joint: row[at].joint, ..Factor::new(Atom::Number("1".into()), row[at].span) };
-        } else {
-            continue;
-        }
-        return Some(row);
-    }
-    None
-}
-
-/// Whether the factor's only script is `^{-1}`.
-pub(super) fn is_inverse(factor: &Factor) -> bool {
-    let ([Script::Sup(power)], false) = (&factor.scripts[..], factor.negative) else { return false };
-    let is_minus_one = |sum: &Sum| matches!(&sum.terms[..], [Product { negative: true, factors }] if matches!(&factors[..], [one] if one.is_number("1")));
-    matches!(&power.items()[..], [only] if only.term().is_some_and(is_minus_one))
-}
-
-fn without_factor(divisor: &Factor, count: &str) -> Option<Factor> {
-    let one = Factor::new(Atom::Number("1".into()), divisor.span);
-    if divisor.bare_name() == Some(count) {
-        return Some(one);
-    }
-    let mut divisor = divisor.clone();
-    divisor.inside(&[Bracket::Brace, Bracket::Round])?;
-    let Atom::Group(group) = &mut divisor.atom else { return None };
-    let [Chain { first: Sum { terms, .. }, .. }] = &mut group.items[..] else { return None };
-    let [Product { factors, .. }] = &mut terms[..] else { return None };
-    let at = factors.iter().position(|factor| factor.bare_name() == Some(count) && factor.joint != Joint::Over)?;
-    factors[at] = Factor { joint: Joint::Times, ..one };
-    Some(divisor)
 }
 
 impl Elaborator {
@@ -136,7 +88,7 @@ impl Elaborator {
             return Err(fault.help("the mean is `E[…]`"));
         }
         let mut limit = |(sum, left_out): &End, step: i64| -> Reading<Term> {
-            let term = self.typed_item(&Chain { first: sum.clone(), links: Vec::new() }, Sort::Natural)?;
+            let term = self.typed_item(&sum.clone().into(), Sort::Natural)?;
             Ok(match (left_out, term.as_number().and_then(|number| number.to_i64()?.checked_add(step))) {
                 (false, _) => term,
                 (true, Some(next)) => next.into(),
@@ -223,95 +175,5 @@ impl Elaborator {
         let objective = self.objective(word, row).ok().filter(|_| kind == Fold::Min)?;
         let value = self.minimum(objective[0], |domain| *domain == objective[1..])?;
         Some(Operand::new(value, word.span.to(extent(row))))
-    }
-
-    /// For `sum_i`, `sum_{i=1}^n` or `sum_{i=0}^{n-1}` over a declared draw: the draw, and the name of the count.
-    pub(super) fn population(&self, word: &Factor) -> Option<(Symbol, String)> {
-        if let (Some("sum"), Some(name), None) =
-            (word.name(), word.subscript().and_then(Factor::bare_name), word.superscript())
-        {
-            return Some((self.scope.index(name).filter(|draw| draw.sort() != Sort::Natural)?, "n".to_owned()));
-        }
-        let (name, (lower, false), (upper, left_out)) = range(word).filter(|_| word.name() == Some("sum"))? else {
-            return None;
-        };
-        let draw = self.scope.index(name.name()?).filter(|draw| draw.sort() != Sort::Natural)?;
-        let upper = match upper.factor().map(Factor::items).as_deref() {
-            Some([only]) => only.first.clone(),
-            _ => upper,
-        };
-        let is = |digits, sum: &Sum| sum.factor().is_some_and(|factor| factor.is_number(digits));
-        let count = match &upper.terms[..] {
-            [count] if is(if left_out { "0" } else { "1" }, &lower) => count,
-            [count, Product { negative: true, factors }]
-                if is("0", &lower) && !left_out && matches!(&factors[..], [one] if one.is_number("1")) =>
-            {
-                count
-            }
-            _ => return None,
-        };
-        let [count] = &count.factors[..] else { return None };
-        Some((draw, count.bare_name()?.to_owned()))
-    }
-
-    /// A product such as `eta/n sum_{i=1}^n X`, in which the sum and the divisor together are a mean.
-    pub(super) fn average(&mut self, row: Row) -> Option<Reading<Term>> {
-        let at = row.iter().position(|word| word.name() == Some("sum"))?;
-        let Some((draw, count)) = self.population(&row[at]) else { return self.average_by_other_letter(row, at) };
-        let mean = match without_divisor(&row[..at], &count) {
-            Some(weight) => self.mean_with_weight(&weight, draw, &row[at..]),
-            // In `sum_{i=1}^n 1/n X` the divisor leads the summand.
-            None => {
-                let mut first = without_divisor(row.get(at + 1..at + 2)?, &count)?;
-                let is_one = |part: &Factor| matches!(&part.atom, Atom::Fraction(parts) if parts.iter().all(|one| one.is_number("1")));
-                first.pop_if(|only| is_one(only) && row.get(at + 2).is_some_and(|next| next.joint == Joint::Beside));
-                let one = [Factor::new(Atom::Number("1".into()), row[at].span)];
-                let weight = if at == 0 { &one[..] } else { &row[..at] };
-                self.mean_with_weight(weight, draw, &[&row[at..=at], &first, &row[at + 2..]].concat())
-            }
-        };
-        // With a declared count, the sum may be an ordinary one whose index hides the draw.
-        (mean.is_ok() || self.scope.name(&count, 0).is_none()).then_some(mean)
-    }
-
-    /// `1/n sum_{j=1}^n f_j`, where `f` is a family and `j` is no declared draw.
-    fn average_by_other_letter(&mut self, row: Row, at: usize) -> Option<Reading<Term>> {
-        let (name, ..) = range(&row[at])?;
-        let letter =
-            name.name().filter(|letter| self.scope.index(letter).is_none_or(|index| index.sort() == Sort::Natural))?;
-        let mut population = None;
-        let mut is_member = |factor: &Factor| {
-            let is_indexed = factor.subscript().and_then(Factor::bare_name) == Some(letter);
-            let family = self.lookup(factor).filter(|_| is_indexed);
-            population = family
-                .and_then(|(family, ..)| family.subscript_sorts().pop())
-                .filter(|sort| matches!(sort, Sort::Draw(_)));
-            population.is_some()
-        };
-        row[at + 1..].iter().find_map(|factor| factor.find(&mut is_member))?;
-        let mean = self.scoped(|this| {
-            this.bind_variable(letter, population.unwrap_or(Sort::Natural), name.span);
-            this.average(row).transpose()
-        });
-        mean.transpose()
-    }
-
-    /// `\frac{\sum_{i=1}^n X}{n}`.
-    pub(super) fn averaged_fraction(&mut self, top: &Factor, bottom: &Factor) -> Option<Reading<Term>> {
-        let [only] = top.inside(&[Bracket::Brace])? else { return None };
-        let row = only.term()?.factors().filter(|row| row[0].name() == Some("sum"))?;
-        let weight = [Factor::new(Atom::Number("1".into()), top.span), Factor { joint: Joint::Over, ..bottom.clone() }];
-        self.average(&[&weight, row].concat())
-    }
-
-    fn mean_with_weight(&mut self, weight: Row, draw: Symbol, row: Row) -> Reading<Term> {
-        let weight = self.product(weight).and_then(|term| self.expect(term, Sort::Real, extent(weight)))?;
-        let mean = self.body(&row[0], &row[1..])?.term.mean_over(draw);
-        let one = Term::from(1);
-        Ok(match weight.view() {
-            _ if weight == one / 1 || weight == one => mean,
-            (Op::Div, &[top, bottom]) if bottom == one => top * mean,
-            _ => weight * mean,
-        })
     }
 }

@@ -23,10 +23,6 @@ pub fn labelled(name: &str, sign: char, label: &str) -> String {
     if label.chars().count() == 1 { format!("{name}{sign}{label}") } else { format!("{name}{sign}{{{label}}}") }
 }
 
-pub fn raised_items(script: &Factor) -> Vec<Chain> {
-    script.bracketed_index().map_or_else(|| script.items().into_owned(), <[Chain]>::to_vec)
-}
-
 impl Binding {
     pub fn sort(&self) -> Option<Sort> {
         match &self.meaning {
@@ -92,7 +88,7 @@ impl Elaborator {
                 Some(Sort::Real) => binding.raised && plain.is_none(),
                 _ => !looks_like_power || binding.raised && plain.is_none(),
             };
-            let indexed = with_subscript(&name, raised_items(sup)).filter(|_| bracketed || !is_number);
+            let indexed = with_subscript(&name, sup.indexes().into_owned()).filter(|_| bracketed || !is_number);
             if let Some((binding, indexes)) = indexed.filter(|(binding, _)| is_index(binding)) {
                 return Some((binding, indexes, true));
             }

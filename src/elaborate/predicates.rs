@@ -40,9 +40,7 @@ impl Elaborator {
         } else if word.subscript().is_none() {
             args.push(self.map_of(&objective, Some(Sort::Function))?);
         } else {
-            let items = vec![Chain { first: objective, links: Vec::new() }];
-            let group = Atom::Group(crate::syntax::Group { bracket: Bracket::Round, items, given: Vec::new() });
-            args.extend(self.objective(&word, &[Factor::new(group, link.right.span)])?);
+            args.extend(self.objective(&word, &[Factor::enclosing(Bracket::Round, objective, link.right.span)])?);
         }
         args.insert(0, self.typed(point, Sort::Vector)?);
         Ok(Term::new(Op::Minimizes, &args))

@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::scope::describe;
 use crate::source::{Span, limits};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Group, Joint, Origin, Reading, Script, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Origin, Reading, Script, Sum};
 use crate::term::{Sort, Term};
 
 /// The factors of a product that are still to be read.
@@ -210,9 +210,7 @@ impl Elaborator {
                 }
                 _ => continue,
             }
-            let items = vec![Chain { first: index.clone(), links: Vec::new() }];
-            let subscript =
-                Factor::new(Atom::Group(Group { bracket: Bracket::Brace, items, given: Vec::new() }), brackets.span);
+            let subscript = Factor::enclosing(Bracket::Brace, index.clone(), brackets.span);
             let scripts = [Script::Sub(subscript)].into_iter().chain(brackets.scripts.clone()).collect();
             return Ok(Some([&row[..at], &[Factor { scripts, span, ..name.clone() }], &row[at + 2..]].concat()));
         }

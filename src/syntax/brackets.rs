@@ -1,6 +1,6 @@
 //! Decides which bars and angles open and close, and matches all brackets.
 
-use super::{Bracket, Dialect, Fault, Kind, Reading, Sign, Token};
+use super::{Bracket, Dialect, Fault, Kind, Reading, Sign, Token, is_expectation};
 use crate::source::limits;
 use crate::term::Relation;
 
@@ -39,10 +39,6 @@ pub fn pair(mut tokens: Vec<Token>, dialect: Dialect) -> Reading<Vec<Token>> {
     }
 }
 
-fn compare(relation: Relation) -> Kind {
-    Kind::Relation(Sign::Compare(relation))
-}
-
 impl Pairing {
     fn innermost(&self) -> Option<Kind> {
         self.open.last().map(|opened| self.done[opened.at].kind)
@@ -54,12 +50,7 @@ impl Pairing {
 
     /// The last token that is not mere layout.
     fn previous(&self) -> Option<Kind> {
-        self.done
-            .iter()
-            .rev()
-            .take(16)
-            .map(|token| token.kind)
-            .find(|kind| !matches!(kind, Kind::Align | Kind::Gap | Kind::Break))
+        self.done.iter().rev().take(16).map(|token| token.kind).find(|kind| !kind.is_layout())
     }
 
     fn read(&mut self, mut token: Token) -> Reading<()> {
@@ -67,21 +58,20 @@ impl Pairing {
         match token.kind {
             Kind::Bar(bracket) => token.kind = self.bar(&mut token, bracket),
             Kind::Given
-                if !self.in_expectation()
+                if !self.in_plain_brackets()
                     && self.rest.iter().rev().take(500).any(|later| later.kind == Kind::Given) =>
             {
                 token.kind = self.bar(&mut token, Bracket::Abs);
             }
             Kind::Given if self.innermost() == Some(Kind::Open(Bracket::Abs)) => token.kind = Kind::Close(Bracket::Abs),
             Kind::LeftAngle => {
-                let starts_row =
-                    self.done.last().is_some_and(|last| matches!(last.kind, Kind::Align | Kind::Gap | Kind::Break));
+                let starts_row = self.done.last().is_some_and(|last| last.kind.is_layout());
                 tentative = self.after_operand()
                     || matches!(self.previous(), Some(Kind::Hint | Kind::Prose | Kind::Period))
                     || starts_row && matches!(self.previous(), None | Some(Kind::Comma));
                 let spaced = token.spaced && self.rest.last().is_some_and(|next| next.spaced);
                 let relation = tentative && spaced && self.spaces_count;
-                token.kind = if relation { compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
+                token.kind = if relation { Kind::compare(Relation::Less) } else { Kind::Open(Bracket::Angle) };
             }
             Kind::RightAngle => token.kind = self.right_angle(&mut token),
             // `\lVert v \lVert^2` and `\rVert v \rVert` are printed as norms are.
@@ -140,7 +130,7 @@ impl Pairing {
     /// The undecided `<` signs on top were relations after all.
     fn settle_angles(&mut self) {
         while let Some(opened) = self.open.pop_if(|opened| opened.tentative) {
-            self.done[opened.at].kind = compare(Relation::Less);
+            self.done[opened.at].kind = Kind::compare(Relation::Less);
         }
     }
 
@@ -166,15 +156,14 @@ impl Pairing {
 
     /// Whether the innermost bracket is that of an expectation, and a name comes next.
     fn in_conditional_place(&self) -> bool {
-        let is_mean = |opened: &Opened| {
-            self.done[..opened.at].iter().rev().take(12).any(|name| name.is_name("E") || name.is_name("\\mathbb{E}"))
-        };
+        let is_mean =
+            |opened: &Opened| self.done[..opened.at].iter().rev().take(12).any(|name| is_expectation(&name.text));
         matches!(self.innermost(), Some(Kind::Open(bracket)) if bracket.is_plain())
             && self.open.last().is_some_and(is_mean)
             && self.rest.last().is_some_and(|next| next.kind == Kind::Name)
     }
 
-    fn in_expectation(&self) -> bool {
+    fn in_plain_brackets(&self) -> bool {
         self.open.iter().any(|opened| matches!(self.done[opened.at].kind, Kind::Open(bracket) if bracket.is_plain()))
     }
 
@@ -218,10 +207,10 @@ impl Pairing {
             opener.kind == Kind::Open(Bracket::Angle) && (!opened.tentative || opened.has_comma && !relation)
         });
         if !closes || or_equal && token.spaced {
-            return compare(if or_equal { Relation::GreaterEqual } else { Relation::Greater });
+            return Kind::compare(if or_equal { Relation::GreaterEqual } else { Relation::Greater });
         }
         if or_equal {
-            self.rest.push(Token::new(compare(Relation::Equal), "=", token.span));
+            self.rest.push(Token::new(Kind::compare(Relation::Equal), "=", token.span));
         }
         Kind::Close(Bracket::Angle)
     }
@@ -235,7 +224,7 @@ impl Pairing {
             && bracket.is_plain()
             && self.done[bar.at].kind == Kind::Open(Bracket::Abs)
             && self.done[bar.at - 1].kind.ends_operand()
-            && self.done[..bar.at].iter().rev().take(500).any(|name| name.is_name("E") || name.is_name("\\mathbb{E}"))
+            && self.done[..bar.at].iter().rev().take(500).any(|name| is_expectation(&name.text))
         {
             self.done[bar.at].kind = Kind::Given;
             self.open.pop();
@@ -296,4 +285,24 @@ impl Pairing {
             fault
         }
     }
+}
+
+/// The tokens outside all brackets, and the outermost brackets themselves.
+pub fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
+    let mut depth = 0usize;
+    tokens.iter().enumerate().filter(move |(_, token)| {
+        depth = depth.saturating_sub(usize::from(matches!(token.kind, Kind::Close(_))));
+        let is_outer = depth == 0;
+        depth += usize::from(matches!(token.kind, Kind::Open(_)));
+        is_outer
+    })
+}
+
+pub fn has_relation(tokens: &[Token]) -> bool {
+    outermost(tokens).any(|(_, token)| matches!(token.kind, Kind::Relation(_)))
+}
+
+/// The length of the group that starts the tokens.
+pub fn group_length(tokens: &[Token]) -> usize {
+    outermost(tokens).nth(1).map_or(tokens.len(), |(close, _)| close + 1)
 }

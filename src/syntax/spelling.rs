@@ -78,6 +78,10 @@ pub fn is_operator_word(name: &str) -> bool {
     operator_word(name).is_some() || name == "\\mathbb{E}"
 }
 
+pub fn is_expectation(name: &str) -> bool {
+    matches!(name, "E" | "\\mathbb{E}")
+}
+
 /// Whether a name, with brackets after it, can only be a big or little O.
 pub fn is_order(name: &str) -> bool {
     matches!(name, "O" | "o" | "\\mathcal{O}" | "\\tilde{O}" | "\\tilde{\\mathcal{O}}")
@@ -103,7 +107,7 @@ pub fn keyword(word: &str) -> Option<Kind> {
 }
 
 const fn compare(relation: Relation) -> Spelled {
-    Spelled::Token(Kind::Relation(Sign::Compare(relation)))
+    Spelled::Token(Kind::compare(relation))
 }
 
 /// Whether a command has a meaning without being defined.

@@ -146,7 +146,7 @@ pub fn statement(passage: &Passage, dialect: Dialect) -> Statement {
         Body::Unreadable { fault, names: names.collect() }
     });
     let origin = if matches!(dialect, Dialect::Words) { Origin::ProofFile } else { Origin::Comment };
-    Statement { body, span, label, origin, shares_display: false, doubt: None }
+    Statement { label, ..Statement::new(body, span, origin) }
 }
 
 /// The paired tokens of a statement, without the layout and punctuation that come with pasted LaTeX.
@@ -155,8 +155,7 @@ fn prepared(passage: &Passage, from: usize, dialect: Dialect) -> Reading<Vec<Tok
     let mut spaced = false;
     tokens.retain_mut(|token| {
         token.spaced |= spaced;
-        spaced = matches!(token.kind, Kind::Align | Kind::Break | Kind::Gap)
-            || token.kind == Kind::Stray && token.text == "$";
+        spaced = token.kind.is_layout() || token.kind == Kind::Stray && token.text == "$";
         !spaced
     });
     tokens.pop_if(|last| matches!(last.kind, Kind::Period | Kind::Semicolon));

@@ -119,6 +119,23 @@ impl Token {
 }
 
 impl Kind {
+    pub const fn compare(relation: Relation) -> Kind {
+        Kind::Relation(Sign::Compare(relation))
+    }
+
+    /// Whether it only places things on the page.
+    pub fn is_layout(self) -> bool {
+        matches!(self, Kind::Align | Kind::Gap | Kind::Break)
+    }
+
+    pub fn is_punctuation(self) -> bool {
+        matches!(self, Kind::Comma | Kind::Period | Kind::Semicolon | Kind::Colon)
+    }
+
+    pub fn is_infix(self) -> bool {
+        matches!(self, Kind::Relation(_) | Kind::Plus | Kind::Minus | Kind::Joint(_))
+    }
+
     pub fn starts_operand(self) -> bool {
         matches!(self, Kind::Name | Kind::Number | Kind::Hole | Kind::Open(_) | Kind::Fraction | Kind::Root)
     }

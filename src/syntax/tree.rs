@@ -118,6 +118,19 @@ impl Sum {
         if let [only] = self.factors()? { Some(only) } else { None }
     }
 
+    pub fn is_number(&self, digits: &str) -> bool {
+        self.factor().is_some_and(|factor| factor.is_number(digits))
+    }
+
+    /// Its value, if it is written as a whole number.
+    pub fn whole_number(&self) -> Option<u32> {
+        if let Atom::Number(digits) = &self.factor()?.atom { digits.parse().ok() } else { None }
+    }
+
+    pub fn is_dots(&self) -> bool {
+        self.factor().and_then(Factor::name) == Some("\\dots")
+    }
+
     /// Whether it is `\mathbb R^d`, or the domain of a function, which is finite everywhere.
     pub fn is_whole_space(&self) -> bool {
         match self.factors() {
@@ -135,6 +148,12 @@ impl Sum {
     }
 }
 
+impl From<Sum> for Chain {
+    fn from(first: Sum) -> Chain {
+        Chain { first, links: Vec::new() }
+    }
+}
+
 impl From<Factor> for Sum {
     fn from(factor: Factor) -> Sum {
         Sum { span: factor.span, terms: vec![Product { negative: false, factors: vec![factor] }] }
@@ -144,6 +163,15 @@ impl From<Factor> for Sum {
 impl Factor {
     pub fn new(atom: Atom, span: Span) -> Factor {
         Factor { joint: Joint::Beside, negative: false, spaced: true, atom, scripts: Vec::new(), span }
+    }
+
+    pub fn number(digits: &'static str, span: Span) -> Factor {
+        Factor::new(Atom::Number(digits.into()), span)
+    }
+
+    /// One term in brackets.
+    pub fn enclosing(bracket: Bracket, term: Sum, span: Span) -> Factor {
+        Factor::new(Atom::Group(Group { bracket, items: vec![term.into()], given: Vec::new() }), span)
     }
 
     /// The name, whatever its scripts.
@@ -158,6 +186,15 @@ impl Factor {
 
     pub fn is_number(&self, digits: &str) -> bool {
         matches!(&self.atom, Atom::Number(text) if text == digits) && self.scripts.is_empty() && !self.negative
+    }
+
+    /// Whether its only script is `^{-1}`.
+    pub fn is_inverse(&self) -> bool {
+        let ([Script::Sup(power)], false) = (&self.scripts[..], self.negative) else { return false };
+        let items = power.items();
+        let [only] = &items[..] else { return false };
+        let Some([Product { negative: true, factors }]) = only.term().map(|sum| &sum.terms[..]) else { return false };
+        matches!(&factors[..], [one] if one.is_number("1"))
     }
 
     /// The group, if its brackets only group.
@@ -175,7 +212,7 @@ impl Factor {
     pub fn items(&self) -> Cow<'_, [Chain]> {
         match self.inside(&[Bracket::Brace, Bracket::Round]) {
             Some(items) => Cow::Borrowed(items),
-            None => Cow::Owned(vec![Chain { first: self.clone().into(), links: Vec::new() }]),
+            None => Cow::Owned(vec![Sum::from(self.clone()).into()]),
         }
     }
 
@@ -183,6 +220,11 @@ impl Factor {
     pub fn bracketed_index(&self) -> Option<&[Chain]> {
         let [only] = self.inside(&[Bracket::Brace])? else { return None };
         only.factor()?.inside(&[Bracket::Round, Bracket::Square])
+    }
+
+    /// The parts of a script, whether it is written `_{s,k}` or `^{(s,k)}`.
+    pub fn indexes(&self) -> Cow<'_, [Chain]> {
+        self.bracketed_index().map_or_else(|| self.items(), Into::into)
     }
 
     /// The text of a script that could be a mere label, as in `L_max`, `c_1` and `x^{opt}`.
@@ -193,7 +235,7 @@ impl Factor {
             }
             _ => None,
         };
-        let items = self.bracketed_index().map_or_else(|| self.items(), Into::into);
+        let items = self.indexes();
         let parts = items.iter().map(|item| item.term()?.factors()?.iter().map(word).collect::<Option<String>>());
         Some(parts.collect::<Option<Vec<_>>>()?.join(","))
     }

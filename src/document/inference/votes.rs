@@ -1,7 +1,7 @@
 //! Each use of a name votes for a sort, given the sorts that the last round settled on.
 
 use super::{Evidence, Guess, Inventory, drawn_argument, is_transposed, is_word, power};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Joint, Script, Sign, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Joint, Script, Sign, Sum, is_expectation};
 use crate::term::Relation;
 
 impl Inventory {
@@ -23,8 +23,7 @@ impl Inventory {
         let is_drawn =
             factor.subscript().and_then(|sub| sub.find(&mut |part| part.name() == Some(self.draw))).is_some();
         let is_next = |index: &Factor| {
-            let items = index.bracketed_index().map_or_else(|| index.items(), Into::into);
-            items.iter().any(|item| matches!(&item.first.terms[..], [_, shift] if !shift.negative))
+            index.indexes().iter().any(|item| matches!(&item.first.terms[..], [_, shift] if !shift.negative))
         };
         evidence.is_known |=
             self.document.is_some() && factor.subscript().or(factor.superscript()).is_some_and(is_next);
@@ -200,7 +199,7 @@ impl Inventory {
     }
 
     fn word(&mut self, word: &Factor) {
-        self.is_random |= matches!(word.name(), Some("E" | "\\mathbb{E}"));
+        self.is_random |= word.name().is_some_and(is_expectation);
         for script in [word.subscript(), word.superscript()].into_iter().flatten() {
             match word.name() {
                 Some("proj" | "Pi") => {

@@ -1,6 +1,9 @@
 //! From text to tokens.
 
+mod arguments;
 mod commands;
+mod environments;
+mod prose;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -263,13 +266,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn character(&mut self, character: char, start: usize) -> Reading<()> {
-        let compare = |relation| Kind::Relation(Sign::Compare(relation));
         let kind = match character {
-            '<' if self.eat("=") => compare(Relation::LessEqual),
+            '<' if self.eat("=") => Kind::compare(Relation::LessEqual),
             // In `<u, v>=0` the `>` closes a bracket, which only pairing can tell.
             '>' if self.eat("=") => Kind::RightAngle,
-            '!' if self.eat("=") => compare(Relation::NotEqual),
-            '=' if self.eat("=") => compare(Relation::Equal),
+            '!' if self.eat("=") => Kind::compare(Relation::NotEqual),
+            '=' if self.eat("=") => Kind::compare(Relation::Equal),
             '=' if self.eat(">") => Kind::Implies,
             '=' if self.eat(":") => Kind::Relation(Sign::Defines),
             ':' if self.eat("=") => Kind::Relation(Sign::Defines),
@@ -283,8 +285,8 @@ impl<'a> Lexer<'a> {
             }
             // HTML's escapes, which converted pages leave in formulas.
             '&' if self.eat("amp;") => Kind::Align,
-            '&' if self.eat("lt;") => compare(Relation::Less),
-            '&' if self.eat("gt;") => compare(Relation::Greater),
+            '&' if self.eat("lt;") => Kind::compare(Relation::Less),
+            '&' if self.eat("gt;") => Kind::compare(Relation::Greater),
             '?' => return self.hole(start),
             '{' => return self.braces(start),
             _ => return self.unicode(character, start),
