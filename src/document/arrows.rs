@@ -1,6 +1,6 @@
 //! Which formulas of a display stand on each side of an arrow.
 
-use super::display::Stated;
+use super::display::{Stated, two_readings};
 use super::rows::Lead;
 use crate::syntax::{Chain, Factor, Formula, Reading};
 
@@ -34,10 +34,6 @@ fn joined(clauses: &[Clause]) -> Facts {
     Ok(clauses.iter().map(|clause| clause.facts.clone()).collect::<Reading<Vec<_>>>()?.concat())
 }
 
-fn two_readings(why: &str) -> Option<String> {
-    Some(format!("this formula has two readings: {why}"))
-}
-
 impl Arrows {
     /// The premises of the next formula, and a doubt about them. What turns out to be only a premise is taken out
     /// of `stated`, and the way back of an `\iff` is put in.
@@ -48,7 +44,7 @@ impl Arrows {
         opening: &Formula,
         stated: &mut Vec<Stated>,
     ) -> (Facts, Option<String>) {
-        let is_arrow = matches!(lead, Lead::Implies | Lead::Iff) && !self.clauses.is_empty();
+        let is_arrow = lead.is_arrow() && !self.clauses.is_empty();
         if is_arrow {
             let left = self.left_side(lead, starts_row, stated, |left| {
                 Ok(Formula { premises: facts.clone()?, facts: left?, ..opening.clone() })

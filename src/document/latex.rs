@@ -177,11 +177,27 @@ impl Scanner<'_> {
     fn comment(&mut self, token: &Tex) {
         let Unit::Comment(text) = &token.unit else { return };
         let Some(start) = statement_start(text) else { return };
+        if let Some(next) = self.continuation(token.span) {
+            let fault = Fault::malformed(next, "this comment seems to continue the statement above it");
+            return self.parts.push(Part::Comment(Err(fault.help("keep a statement on one line"))));
+        }
         let mut excerpt = Excerpt::default();
         excerpt.copy(&text[start..], Span { start: (token.span.start + 1 + start).min(token.span.end), ..token.span });
         let input = Input::of_text(Rc::new(excerpt), 0..text.len() - start);
         let statement = self.expand(input);
         self.parts.push(Part::Comment(statement));
+    }
+
+    /// The comment on the next line, if it starts with a sign and a term, as the rest of a wrapped formula does.
+    fn continuation(&self, comment: Span) -> Option<Span> {
+        let file = &self.sources.files[comment.file];
+        let line = file.line(file.line_of(comment.start) + 1);
+        let text = file.text[line.clone()].trim().strip_prefix('%')?.trim_start();
+        let term =
+            ["+", "- ", "= ", "\\le ", "\\leq ", "\\ge ", "\\geq "].iter().find_map(|sign| text.strip_prefix(sign))?;
+        let is_word = |word: &str| word.len() > 1 && word.chars().all(char::is_alphabetic);
+        let is_term = term.contains(char::is_alphanumeric) && !term.split_whitespace().any(is_word);
+        is_term.then_some(Span { start: line.start, end: line.start + file.text[line].trim_end().len(), ..comment })
     }
 
     fn command(

@@ -101,8 +101,12 @@ impl Finder<'_> {
             self.found.push(Found::Unclosed(at..start));
             return self.text.len();
         };
-        self.found.push(Found::Comment(start..start + length));
-        start + length
+        // Some write `<!--- … --->`.
+        let inside = self.text[start..start + length].trim_start_matches('-');
+        let end = start + length;
+        let kept = if inside.len() < length { inside.trim_end_matches('-') } else { inside };
+        self.found.push(Found::Comment(end - inside.len()..end - inside.len() + kept.len()));
+        end
     }
 
     /// A fenced block, which may be mathematics, or a code span.

@@ -1,6 +1,7 @@
 //! Finds the formulas in LaTeX, Markdown and notebooks, and turns them into statements.
 
 mod arrows;
+mod assembly;
 mod comments;
 mod display;
 mod draft;
@@ -82,7 +83,7 @@ struct Scanner<'a> {
 fn is_display(environment: &str) -> bool {
     let name = environment.trim_end_matches('*');
     let plain = matches!(name, "equation" | "displaymath" | "gather" | "multline" | "dmath" | "empheq");
-    plain || matches!(name, "align" | "alignat" | "flalign" | "xalignat" | "eqnarray" | "IEEEeqnarray")
+    plain || matches!(name, "align" | "alignat" | "flalign" | "xalignat" | "xxalignat" | "eqnarray" | "IEEEeqnarray")
 }
 
 /// Where the statement starts in a comment that begins with `verify:`.

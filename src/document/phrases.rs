@@ -1,6 +1,7 @@
 //! What the words of a `\text` say about the formula beside them.
 
 use super::rows::Lead;
+use crate::syntax::{Kind, Sign, Token};
 
 fn words(prose: &str) -> Vec<String> {
     prose
@@ -42,26 +43,23 @@ pub fn names_class(prose: &str) -> bool {
 
 /// Whether the words may restrict the claim, as in "for large k".
 pub fn restricts(prose: &str) -> bool {
-    let restricting = [
-        "if",
-        "for",
-        "when",
-        "whenever",
-        "provided",
-        "where",
-        "with",
-        "unless",
-        "assuming",
-        "some",
-        "or",
-        "otherwise",
-        "subject",
-        "such",
+    #[rustfmt::skip]
+    const OPENINGS: [&str; 33] = [
+        "if", "for", "forall", "when", "whenever", "provided", "where", "with", "unless", "except", "assuming", "some", "or",
+        "otherwise", "subject", "such", "once", "only if", "only for", "only when", "eventually", "asymptotically",
+        "approximately", "infinitely often", "up to", "s t", "w p", "w h p", "in expectation", "on average", "holds",
+        "as soon as", "as long as",
     ];
-    let first = words(prose).into_iter().next().unwrap_or_default();
     let phrase = words(prose).join(" ") + " ";
-    let phrases = ["s t ", "w p ", "w h p ", "in expectation ", "on average ", "holds ", "as soon as ", "as long as "];
-    restricting.contains(&first.as_str())
-        || phrases.iter().any(|start| phrase.starts_with(start))
-        || first.starts_with(['当', '若', '对'])
+    let opens = |opening: &&str| phrase.strip_prefix(opening).is_some_and(|rest| rest.starts_with(' '));
+    OPENINGS.iter().any(opens) || phrase.starts_with(['当', '若', '对'])
+}
+
+/// Whether the words, with the rest of their row, say "as k tends to infinity".
+pub fn names_limit(prose: &str, rest: &[Token]) -> bool {
+    let is_arrow = |word: &str| matches!(word, "to" | "rightarrow");
+    let words = words(prose);
+    words.first().is_some_and(|first| first == "as")
+        && (words.iter().any(|word| is_arrow(word))
+            || rest.iter().any(|token| token.kind == Kind::Relation(Sign::Foreign)))
 }

@@ -1,17 +1,7 @@
 //! The ways in which a display says what a name ranges over.
 
-use crate::syntax::{Atom, Bracket, Chain, Factor, Formula, Joint, Kind, Link, Script, Sign, Sum, Token};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Formula, Joint, Kind, Link, Script, Sign, Sum, Token, ends};
 use crate::term::{Relation, Set};
-
-/// Whether `second` is written as `first + 1`.
-fn follows(first: &Sum, second: &Sum) -> bool {
-    let digits = |sum: &Sum| if let Atom::Number(text) = &sum.factor()?.atom { text.parse::<u32>().ok() } else { None };
-    match (digits(first), &second.terms[..]) {
-        (Some(first), _) => digits(second).and_then(|second| second.checked_sub(first)) == Some(1),
-        (None, [_, .., last]) => !last.negative && matches!(&last.factors[..], [one] if one.is_number("1")),
-        _ => false,
-    }
-}
 
 /// `k = 1, 2, …, N` as `1 <= k <= N`, and `k \in \{1, 2, …\}` as `k >= 1`.
 pub fn bounded(mut chains: Vec<Chain>) -> Vec<Chain> {
@@ -27,17 +17,13 @@ pub fn bounded(mut chains: Vec<Chain>) -> Vec<Chain> {
     let Some(dots) = chains.iter().position(|chain| chain.first.is_dots()) else { return chains };
     let Some(start) = chains[..dots].iter().rposition(|chain| !chain.links.is_empty()) else { return chains };
     let [first @ Link { sign: Sign::Compare(Relation::Equal), .. }] = &chains[start].links[..] else { return chains };
-    if start + 1 < dots && !follows(&first.right, &chains[start + 1].first) {
-        return chains;
-    }
+    let end = dots + chains[dots..].iter().take_while(|chain| chain.links.is_empty()).count();
+    let Some((least, greatest)) = ends(&first.right, &chains[start + 1..end]) else { return chains };
     let link = |relation, right: &Sum| Link { sign: Sign::Compare(relation), right: right.clone(), ..first.clone() };
-    let lowest = link(Relation::GreaterEqual, &first.right);
-    let rest = chains.get(dots + 1..).unwrap_or_default();
-    let (values, facts) = rest.split_at(rest.iter().take_while(|chain| chain.links.is_empty()).count());
-    let highest = values.last().map(|last| link(Relation::LessEqual, &last.first));
-    let bounds = [Some(lowest), highest].into_iter().flatten();
+    let bounds =
+        [link(Relation::GreaterEqual, least)].into_iter().chain(greatest.map(|last| link(Relation::LessEqual, last)));
     let bounds = bounds.map(|link| Chain { first: chains[start].first.clone(), links: vec![link] });
-    chains[..start].iter().cloned().chain(bounds).chain(facts.iter().cloned()).collect()
+    chains[..start].iter().cloned().chain(bounds).chain(chains[end..].iter().cloned()).collect()
 }
 
 /// Supplies the commas that `k = 1, 2 \dots N` leaves out.
@@ -76,8 +62,7 @@ pub fn read_half_lines(tokens: &mut Vec<Token>, indexes: &Set<String>) -> bool {
         }
         let script: Vec<_> = rest.iter().take(6).map(|token| (token.kind, &*token.text)).collect();
         let (length, relation, bound) = match script[..] {
-            [(Kind::Mark, "^*"), ..] if set.text == "\\mathbb{N}" => (1, GreaterEqual, "1"),
-            [(Kind::Mark, "^+"), ..] if set.text == "\\mathbb{N}" => (1, GreaterEqual, "1"),
+            [(Kind::Mark, "^*" | "^+"), ..] if set.text == "\\mathbb{N}" => (1, GreaterEqual, "1"),
             [(Kind::Mark, "^+"), ..] => (1, GreaterEqual, "0"),
             [(Kind::Lower, _), (_, "0"), ..] if is_whole => (2, GreaterEqual, "0"),
             [(Kind::Lower, _), (_, "{"), (_, "+"), (_, "+"), (_, "}"), ..] => (5, Greater, "0"),
@@ -141,4 +126,27 @@ fn untupled(variable: Chain) -> Vec<Chain> {
         (sets.len() == names.len()).then(|| names.iter().zip(sets).map(ranged).collect())
     };
     parts().unwrap_or_else(|| vec![variable.clone()])
+}
+
+/// Whether the tokens have the `0 < a, b < 1` that may put both names between both bounds.
+pub fn may_share_bounds(tokens: &[Token]) -> bool {
+    let is_less =
+        |token: &Token| matches!(token.kind, Kind::Relation(Sign::Compare(Relation::Less | Relation::LessEqual)));
+    let is_name = |run: &[Token]| match run {
+        [name] | [name, Token { kind: Kind::Mark, .. }] | [name, Token { kind: Kind::Lower, .. }, _] => {
+            name.kind == Kind::Name
+        }
+        _ => false,
+    };
+    let same = |left: &[Token], right: &[Token]| {
+        left.iter().map(|token| &token.text).eq(right.iter().map(|token| &token.text))
+    };
+    let sides: Vec<&[Token]> = tokens.split(is_less).collect();
+    sides.array_windows().any(|[lower, middle, _]| {
+        let names: Vec<&[Token]> = middle.split(|token| token.kind == Kind::Comma).collect();
+        lower.last().is_some_and(|last| last.kind == Kind::Number)
+            && names.len() > 1
+            && names.iter().all(|name| is_name(name))
+            && !same(names[0], names[1])
+    })
 }

@@ -1,8 +1,8 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
-use super::phrases::{is_reason, lead_of, names_class, restricts};
+use super::phrases::{is_reason, lead_of, names_class, names_limit, restricts};
 use super::wrapping::without_wrapping;
-use crate::source::Excerpt;
+use crate::source::{Excerpt, Span};
 use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Sign, Token, group_length, has_relation, outermost};
 use crate::term::{Relation, Set};
 
@@ -27,7 +27,25 @@ pub struct Piece {
     /// Why it may have been cut wrongly.
     pub doubt: Option<&'static str>,
     pub starts_row: bool,
+    /// Whether "and" before it or a colon after it turns a condition towards what follows.
+    pub looks_ahead: bool,
     is_related: bool,
+}
+
+impl Piece {
+    pub fn span(&self) -> Span {
+        self.tokens.iter().map(|token| token.span).reduce(Span::to).unwrap_or_default()
+    }
+}
+
+impl Lead {
+    pub fn is_condition(self) -> bool {
+        matches!(self, Lead::ForAll | Lead::If | Lead::Where)
+    }
+
+    pub fn is_arrow(self) -> bool {
+        matches!(self, Lead::Implies | Lead::Iff)
+    }
 }
 
 pub fn starts_with_relation(display: &Excerpt) -> bool {
@@ -58,6 +76,9 @@ struct Cutter {
 /// The pieces of a display whose brackets are paired.
 pub fn pieces(tokens: Vec<Token>, indexes: &Set<String>) -> Reading<Vec<Piece>> {
     let tokens = without_wrapping(tokens, indexes);
+    if let Some(condition) = condition_after_arrow(&tokens) {
+        return Err(Fault::outside(condition.span, "a condition right after an arrow is outside the language"));
+    }
     let mut cutter = Cutter { pieces: Vec::new(), closed: true, elided: false, at_row_start: true };
     for row in tokens.split(|token| token.kind == Kind::Break) {
         cutter.row(row)?;
@@ -66,14 +87,42 @@ pub fn pieces(tokens: Vec<Token>, indexes: &Set<String>) -> Reading<Vec<Piece>> 
     Ok(cutter.pieces)
 }
 
+/// The piece that a token starts, if it is a sign or words that start one.
+fn lead_at(token: &Token) -> Option<Lead> {
+    match token.kind {
+        Kind::ForAll => Some(Lead::ForAll),
+        Kind::Implies => Some(Lead::Implies),
+        Kind::Iff => Some(Lead::Iff),
+        Kind::Prose => lead_of(&token.text),
+        _ => None,
+    }
+}
+
+/// The `\forall` in `A \implies \forall k: B`.
+fn condition_after_arrow(tokens: &[Token]) -> Option<&Token> {
+    let printed: Vec<&Token> = tokens.iter().filter(|token| !token.kind.is_layout()).skip(1).collect();
+    let is_nested = |[arrow, next]: &&[&Token; 2]| {
+        lead_at(arrow).is_some_and(Lead::is_arrow) && lead_at(next).is_some_and(Lead::is_condition)
+    };
+    printed.array_windows().find(is_nested).map(|[_, condition]| *condition)
+}
+
 impl Cutter {
     fn start(&mut self, lead: Lead) {
+        let is_first = self.pieces.len() == 1;
         match self.pieces.last_mut().filter(|last| last.tokens.is_empty()) {
-            Some(last) if last.lead == Lead::Separate || last.lead == Lead::Beside => last.lead = lead,
-            Some(_) => {}
-            None => {
-                self.pieces.push(Piece { lead, tokens: Vec::new(), doubt: None, starts_row: false, is_related: false })
+            Some(last) if matches!(last.lead, Lead::Separate | Lead::Beside) || is_first && last.lead.is_arrow() => {
+                (last.looks_ahead, last.lead) = (last.lead == Lead::Separate, lead);
             }
+            Some(_) => {}
+            None => self.pieces.push(Piece {
+                lead,
+                tokens: Vec::new(),
+                doubt: None,
+                starts_row: false,
+                looks_ahead: false,
+                is_related: false,
+            }),
         }
         self.closed = false;
     }
@@ -84,6 +133,10 @@ impl Cutter {
 
     fn is_related(&self) -> bool {
         self.pieces.last().is_some_and(|piece| piece.is_related)
+    }
+
+    fn after_operand(&self) -> bool {
+        self.current().last().is_some_and(|last| last.kind.ends_operand())
     }
 
     fn lead(&self) -> Option<Lead> {
@@ -152,9 +205,8 @@ impl Cutter {
 
     /// Goes on with the last chain, past the conditions and remarks that ended its row.
     fn resume(&mut self) {
-        let is_chain = |piece: &Piece| {
-            !matches!(piece.lead, Lead::ForAll | Lead::If | Lead::Where | Lead::Beside) && !piece.tokens.is_empty()
-        };
+        let is_chain =
+            |piece: &Piece| !piece.lead.is_condition() && piece.lead != Lead::Beside && !piece.tokens.is_empty();
         let end = self.pieces.iter().rposition(is_chain).map_or(self.pieces.len(), |at| at + 1);
         if self.pieces.drain(end..).any(|piece| !piece.tokens.is_empty()) {
             self.doubt("a remark beside one row may be a condition");
@@ -172,66 +224,41 @@ impl Cutter {
         self.at_row_start = true;
         while let Some(token) = row.get(at) {
             let length = if matches!(token.kind, Kind::Open(_)) { group_length(&row[at..]) } else { 1 };
-            let rest = &row[at + length..];
-            let after_operand = self.current().last().is_some_and(|last| last.kind.ends_operand());
-            let is_list = self.lead() == Some(Lead::ForAll) || !self.is_related();
+            let (part, rest) = row[at..].split_at(length);
             match token.kind {
                 Kind::Align | Kind::Gap => apart = true,
                 Kind::Implies => self.start(Lead::Implies),
-                Kind::Relation(Sign::Foreign)
-                    if apart
-                        && self.is_related()
-                        && token.text.ends_with("rightarrow") | matches!(&*token.text, "\\to" | "→")
-                        && has_relation(rest)
-                        && rest.first().is_some_and(|token| token.kind.is_layout()) =>
-                {
-                    self.start(Lead::Implies);
-                }
-                // `eta <= 1/L: a <= b`.
-                Kind::Colon if self.is_related() && self.lead() == Some(Lead::Separate) && has_relation(rest) => {
-                    self.start(Lead::Implies);
-                }
-                Kind::Name if token.text == "\\dots" && after_operand && self.is_related() && is_leader(rest) => break,
                 Kind::Iff => self.start(Lead::Iff),
                 Kind::ForAll => self.start(Lead::ForAll),
+                _ if self.is_related() && self.stands_for_implies(token, apart, rest) => self.start(Lead::Implies),
                 Kind::Name if token.text == "\\because" => break,
+                Kind::Name
+                    if token.text == "\\dots" && self.after_operand() && self.is_related() && is_leader(rest) =>
+                {
+                    break;
+                }
                 Kind::Prose if self.prose(token, rest)? => break,
                 Kind::Prose => {}
-                Kind::Comma
-                    if !self.closed
-                        && after_operand
-                        && rest.first().is_some_and(|next| next.kind.starts_operand())
-                        && (is_list || lists_values(rest)) =>
-                {
-                    self.push(&row[at..at + 1]);
+                Kind::Comma if self.goes_on_listing(rest) => self.push(part, false),
+                kind if kind.is_punctuation() => {
+                    self.closed = true;
+                    self.pieces.last_mut().into_iter().for_each(|piece| piece.looks_ahead |= kind == Kind::Colon);
                 }
-                _ if token.kind.is_punctuation() => self.closed = true,
-                _ => {
-                    let is_last = rest.iter().all(|later| later.kind.is_layout() || later.kind.is_punctuation());
-                    if (apart || self.closed) && after_operand && length > 1 && is_last && self.is_related() {
-                        // A number typed by hand, or a reason.
-                        if length > 3 {
-                            self.doubt("the bracket at the end of the row may be a condition");
-                        }
-                        break;
+                // A number typed by hand, or a reason.
+                Kind::Open(bracket) if bracket.is_plain() && (apart || self.closed) && self.trails_formula(rest) => {
+                    if length > 3 {
+                        self.doubt("the bracket at the end of the row may be a condition");
                     }
-                    let quantifies = self.lead() == Some(Lead::ForAll);
-                    let begins = token.kind.starts_operand()
-                        && after_operand
-                        && (self.closed || apart && (quantifies || self.is_related()));
-                    if begins || self.pieces.is_empty() {
-                        self.start(if at == start || quantifies { Lead::Separate } else { Lead::Beside });
+                    break;
+                }
+                _ => {
+                    if self.pieces.is_empty() || self.begins_formula(&row[..at], token, rest, apart) {
+                        let is_quantified =
+                            self.pieces.last().is_some_and(|last| last.lead == Lead::ForAll && last.starts_row);
+                        self.start(if at == start || is_quantified { Lead::Separate } else { Lead::Beside });
                     }
                     self.closed = false;
-                    self.push(&row[at..at + length]);
-                    if apart {
-                        self.pieces
-                            .last_mut()
-                            .and_then(|piece| piece.tokens.iter_mut().rev().nth(length - 1))
-                            .into_iter()
-                            .for_each(|token| token.spaced = true);
-                    }
-                    apart = false;
+                    self.push(part, std::mem::take(&mut apart));
                 }
             }
             at += length;
@@ -239,22 +266,57 @@ impl Cutter {
         Ok(())
     }
 
-    fn push(&mut self, tokens: &[Token]) {
-        if let Some(piece) = self.pieces.last_mut() {
-            piece.starts_row |= std::mem::take(&mut self.at_row_start) && piece.tokens.is_empty();
-            piece.is_related |= has_relation(tokens);
-            piece.tokens.extend_from_slice(tokens);
+    /// `A \quad \to \quad B`, and `eta <= 1/L: a <= b`.
+    fn stands_for_implies(&self, token: &Token, apart: bool, rest: &[Token]) -> bool {
+        let is_arrow = || token.text.ends_with("rightarrow") || matches!(&*token.text, "\\to" | "→");
+        let fits = match token.kind {
+            Kind::Relation(Sign::Foreign) => {
+                apart && is_arrow() && rest.first().is_some_and(|next| next.kind.is_layout())
+            }
+            Kind::Colon => matches!(self.lead(), Some(Lead::Separate | Lead::Beside)),
+            _ => false,
+        };
+        fits && has_relation(rest)
+    }
+
+    /// Whether a comma before `rest` stands inside a list of names or values.
+    fn goes_on_listing(&self, rest: &[Token]) -> bool {
+        !self.closed
+            && self.after_operand()
+            && rest.first().is_some_and(|next| next.kind.starts_operand())
+            && (self.lead() == Some(Lead::ForAll) || !self.is_related() || lists_values(rest))
+    }
+
+    /// Whether what stands before `rest` ends the row, after a whole formula.
+    fn trails_formula(&self, rest: &[Token]) -> bool {
+        self.after_operand()
+            && self.is_related()
+            && rest.iter().all(|later| later.kind.is_layout() || later.kind.is_punctuation())
+    }
+
+    /// Whether a token inside a row starts another formula. A minus sign that is set apart may do either.
+    fn begins_formula(&mut self, before: &[Token], token: &Token, rest: &[Token], apart: bool) -> bool {
+        let is_quantified = self.lead() == Some(Lead::ForAll);
+        if !self.after_operand() || !self.closed && !(apart && (is_quantified || self.is_related())) {
+            return false;
         }
+        if token.kind != Kind::Minus || self.closed {
+            return token.kind == Kind::Minus || token.kind.starts_operand();
+        }
+        let is_column = |token: &Token| token.kind == Kind::Align;
+        if !has_relation(rest) {
+            return false;
+        } else if is_quantified || before.last().is_some_and(is_column) && rest.iter().any(is_column) {
+            return true;
+        }
+        self.doubt("a minus sign after a gap may start a new chain");
+        false
     }
 
     /// After a condition, "and" brings another, unless what follows has a condition of its own.
     fn and(&mut self, rest: &[Token]) {
-        let is_condition = |lead: &Lead| matches!(lead, Lead::ForAll | Lead::If | Lead::Where);
-        let is_conditional = |token: &Token| {
-            token.kind == Kind::ForAll
-                || token.kind == Kind::Prose && lead_of(&token.text).as_ref().is_some_and(is_condition)
-        };
-        let Some(lead) = self.lead().filter(|lead| is_condition(lead) && !rest.iter().any(is_conditional)) else {
+        let is_conditional = || rest.iter().filter_map(lead_at).any(Lead::is_condition);
+        let Some(lead) = self.lead().filter(|lead| lead.is_condition() && !is_conditional()) else {
             return self.start(Lead::Separate);
         };
         let is_equation =
@@ -263,6 +325,16 @@ impl Cutter {
         self.start(lead);
         if is_unclear {
             self.doubt("what follows its \"and\" may be no condition");
+        }
+    }
+
+    fn push(&mut self, tokens: &[Token], apart: bool) {
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.starts_row |= std::mem::take(&mut self.at_row_start) && piece.tokens.is_empty();
+            piece.is_related |= has_relation(tokens);
+            let first = piece.tokens.len();
+            piece.tokens.extend_from_slice(tokens);
+            piece.tokens[first].spaced |= apart;
         }
     }
 
@@ -296,11 +368,12 @@ impl Cutter {
             self.pieces.pop();
             return Ok(true);
         }
-        if restricts(&token.text) {
+        if restricts(&token.text) || names_limit(&token.text, rest) {
             self.doubt("the words beside it may restrict it");
             return Ok(last.is_some() || !self.current().is_empty());
         }
-        let goes_on = next.is_some_and(|next| next.kind.is_infix());
+        let negates = |next: &Token| next.kind == Kind::Minus && !is_aside && self.is_related() && has_relation(rest);
+        let goes_on = next.is_some_and(|next| next.kind.is_infix() && !negates(next));
         let touches = !token.spaced && !is_aside && last.is_some_and(|last| last.span.end == token.span.start);
         if touches && !token.text.contains(' ') && token.text.is_ascii() {
             self.doubt("the word beside it may be a factor");

@@ -93,7 +93,12 @@ impl Writer {
                 Err(fault) => self.fail(fault),
             };
         }
-        let statement = syntax::statement(passage, dialect);
+        let mut statement = syntax::statement(passage, dialect);
+        // A slip in an `end` must not leave the section's assumptions in force.
+        if matches!(statement.body, Body::Unreadable { .. }) && passage.intended() == Some("end") {
+            let end = Statement::new(Body::End, statement.span, statement.origin);
+            self.script.statements.push(std::mem::replace(&mut statement, end));
+        }
         match &statement.body {
             Body::Section => self.sections.push(self.context.notations.len()),
             Body::End => self.context.notations.truncate(self.sections.pop().unwrap_or(usize::MAX)),

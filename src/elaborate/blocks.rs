@@ -206,10 +206,10 @@ impl Elaborator {
             Body::Unreadable { fault, names } => {
                 self.report(fault.clone());
                 self.lose_assumption();
-                self.scope.known.push(Known::LostClass);
+                self.scope.known.extend([Known::LostClass, Known::LostDraw]);
                 for (name, count) in names.iter().flat_map(|name| (0..=MOST_SUBSCRIPTS).map(move |count| (name, count)))
                 {
-                    self.undeclared.insert(Key::Name(name.clone(), count));
+                    self.undeclared.insert(Key::Name(name.clone(), count), None);
                 }
             }
         }
@@ -264,7 +264,7 @@ impl Elaborator {
     /// Whether a fault only repeats one that was reported: each undeclared name is reported once.
     pub(super) fn is_repeat(&self, fault: &Fault) -> bool {
         match &fault.kind {
-            FaultKind::Undeclared(name, count) => self.undeclared.contains(&Key::Name(name.clone(), *count)),
+            FaultKind::Undeclared(name, count) => self.undeclared.contains_key(&Key::Name(name.clone(), *count)),
             kind => *kind == FaultKind::Inherited,
         }
     }
@@ -274,7 +274,8 @@ impl Elaborator {
             return;
         }
         if let FaultKind::Undeclared(name, count) = fault.kind {
-            self.undeclared.insert(Key::Name(name, count));
+            let at = (!self.is_inferred()).then_some(self.theory.diagnostics.len());
+            self.undeclared.insert(Key::Name(name, count), at);
         }
         self.theory.diagnostics.push(*fault.diagnostic);
     }

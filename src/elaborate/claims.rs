@@ -5,7 +5,7 @@ use super::scope::{Key, Known, Meaning};
 use super::{Assumption, Elaborator, EntryId, Hint, Item, Step};
 use crate::source::{Diagnostic, Severity, Span, nearest};
 use crate::syntax::{self, Fault, FaultKind, Origin, Reading, Sign, Statement};
-use crate::term::{Class, Formula, Op, Role, Term};
+use crate::term::{Class, Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 /// A claim whose steps wait for the end of its proof.
 #[derive(Default)]
@@ -158,7 +158,18 @@ impl Elaborator {
             ..Claim::default()
         };
         let formula = spoiled.as_ref().map_or(formula.as_ref(), Err).map_err(Fault::clone);
-        let facts = formula.and_then(|formula| self.formula(formula, &mut claim.conditions));
+        let hidden = formula.as_ref().map_or_else(|_| Vec::new(), |formula| self.hidden_by(formula));
+        let mut facts = formula.and_then(|formula| self.formula(formula, &mut claim.conditions));
+        for fact in facts.iter_mut().flatten() {
+            let Ok(term) = fact.term else { continue };
+            if self.scope.has_lost_expectation() {
+                let message = "because of an earlier error, it is not known what is random";
+                fact.term = Err(Fault::new(FaultKind::Inherited, fact.span, message));
+            } else if let Some(name) = hidden.iter().find(|name| self.depends_on(term, **name)) {
+                fact.doubt =
+                    Some(format!("this formula has two readings: `{name}` may be a new name, or the declared one"));
+            }
+        }
         claim.doubt = self.doubt.take().or(outer_doubt);
         claim.facts = facts.unwrap_or_else(|fault| {
             claim.spoiled = Some(Fault::new(
@@ -183,6 +194,23 @@ impl Elaborator {
             self.bind(Key::Label(name.clone()), Meaning::Entries(Vec::new()), *span);
         }
         claim
+    }
+
+    /// The declared names that a display's `\forall` binds anew.
+    fn hidden_by(&self, formula: &syntax::Formula) -> Vec<Symbol> {
+        let declared = formula.variables.iter().filter_map(|name| self.scope.symbol(name.first.factor()?.bare_name()?));
+        declared.filter(|name| self.in_document() && name.role() != Role::Variable).collect()
+    }
+
+    /// Whether a fact uses a name through a definition, or has a vector that an assumed equation ties to it.
+    fn depends_on(&self, fact: Term, name: Symbol) -> bool {
+        let is_shared = |other: &Symbol| other.sort() == Sort::Vector && fact.mentions(*other);
+        let ties = |assumed: Term| {
+            *assumed.op() == Op::Relation(Relation::Equal)
+                && assumed.mentions(name)
+                && assumed.symbols().iter().any(is_shared)
+        };
+        fact.mentions(name) || self.theory.assumptions(self.theory.entries.len()).any(|(_, assumed)| ties(assumed.fact))
     }
 
     /// Whether a formula with this fault is listed as not checked, instead of being an error.

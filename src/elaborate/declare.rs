@@ -3,7 +3,7 @@
 use super::expectation::plain_draws;
 use super::facts::typed_name;
 use super::names::{MOST_SUBSCRIPTS, labelled};
-use super::scope::{Key, Known, Meaning};
+use super::scope::{Binding, Key, Known, Meaning};
 use super::{Elaborator, Item};
 use crate::source::Span;
 use crate::syntax::{
@@ -57,7 +57,8 @@ impl Elaborator {
                     script.span,
                     format!("`{index}` is not declared"),
                 );
-                return Err(fault.help(format!("declare it first, with `index {index}` or `random {index}`")));
+                let draw = if index == "i" { " or `random i`" } else { "" };
+                return Err(fault.help(format!("declare it first, with `index {index}`{draw}")));
             }
             let has_index =
                 script.find(&mut |part| part.name().is_some_and(|name| self.scope.index(name).is_some())).is_some();
@@ -77,13 +78,25 @@ impl Elaborator {
             ));
         }
         self.check_new(&head, factor)?;
+        self.note_earlier_use(&head);
         Ok(head)
+    }
+
+    /// Tells the error about a name that was used too early where its declaration is.
+    fn note_earlier_use(&mut self, head: &Head) {
+        let reported = self.undeclared.get_mut(&head.key()).and_then(Option::take);
+        if let Some(error) =
+            reported.and_then(|at| self.theory.diagnostics.get_mut(at)).filter(|error| error.related.is_empty())
+        {
+            error.related.push((head.span, "it is declared only here".to_owned()));
+            error.help = Some("move its declaration above its first use".to_owned());
+        }
     }
 
     fn check_new(&self, head: &Head, factor: &Factor) -> Reading<()> {
         let earlier =
             |fault: Fault, name: usize| Err(fault.related(self.theory.names[name].declaration, "declared here"));
-        let is_sound = |binding: &&super::scope::Binding| !matches!(binding.meaning, Meaning::Broken);
+        let is_sound = |binding: &&Binding| !matches!(binding.meaning, Meaning::Broken);
         let shown = self.written(head.span);
         if let Some(binding) = self.scope.get(&head.key()).filter(is_sound) {
             return earlier(Fault::malformed(head.span, format!("`{shown}` is already declared")), binding.name);
@@ -118,8 +131,9 @@ impl Elaborator {
         })
     }
 
-    /// After an error in a declaration, later uses of the name are no new errors.
-    fn abandon(&mut self, written: &Sum, fault: Fault, sort: Option<Sort>) {
+    /// After an error in a declaration, later uses of the name are no new errors. It keeps an earlier meaning only
+    /// if that is of the same kind.
+    fn abandon(&mut self, written: &Sum, fault: Fault, what: Option<Declared>) {
         if fault.kind == FaultKind::Outside && self.in_document() {
             self.misread.insert(self.statement);
             self.push(Item::Unchecked { reason: fault.reason() }, written.span, None);
@@ -128,7 +142,7 @@ impl Elaborator {
         }
         for factor in written.terms.iter().flat_map(|term| &term.factors) {
             let Some(name) = factor.marked_name() else { continue };
-            if sort.is_some() && self.lookup(factor).is_some_and(|(binding, ..)| binding.sort() == sort) {
+            if what.zip(self.lookup(factor)).is_some_and(|(what, (binding, ..))| was_declared(binding, what)) {
                 continue;
             }
             let count = [factor.subscript(), factor.superscript()]
@@ -156,7 +170,10 @@ impl Elaborator {
                     if !classes.is_empty() {
                         self.lose_assumption();
                     }
-                    self.abandon(&name.first, fault, sort_of(what).map(Sort::of_terms));
+                    if matches!(what, Declared::Draw | Declared::RandomVector) {
+                        self.scope.known.push(Known::LostDraw);
+                    }
+                    self.abandon(&name.first, fault, Some(what));
                 }
             }
             if let Some(link) = name.links.first() {
@@ -342,4 +359,12 @@ fn sort_of(what: Declared) -> Option<Sort> {
         Declared::Set => Some(Sort::Set),
         Declared::Draw => None,
     }
+}
+
+fn was_declared(binding: &Binding, what: Declared) -> bool {
+    let Meaning::Symbol(symbol, draws) = &binding.meaning else { return false };
+    let is_random = symbol.role() == Role::Drawn || !draws.is_empty();
+    sort_of(what) == Some(symbol.sort())
+        && (what == Declared::Index) == (symbol.role() == Role::Variable)
+        && (what == Declared::RandomVector) == is_random
 }

@@ -61,7 +61,7 @@ impl Elaborator {
         let mut step = Vec::new();
         for item in word.subscript().map(Factor::items).as_deref().unwrap_or_default() {
             // `E_{i \sim D}` is `E_i`.
-            let term = if matches!(&item.links[..], [link] if link.sign == Sign::Foreign) {
+            let term = if matches!(&item.links[..], [link] if link.sign == Sign::DrawnFrom) {
                 self.sum(&item.first)
             } else {
                 self.item(item)

@@ -67,6 +67,11 @@ impl Elaborator {
             }
         }
         let reference = self.reference(factor)?;
+        let has_index_form = factor.superscript().is_some_and(|power| power.bracketed_index().is_some());
+        if has_index_form && !reference.raised && self.in_document() {
+            self.doubt =
+                Some(format!("`{}` has two readings: a power, or a member of a sequence", self.written(factor.span)));
+        }
         if reference.arguments() == 0 {
             return self.applied(reference.term(&[]), factor, reference.raised, row);
         }

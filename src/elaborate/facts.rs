@@ -126,7 +126,7 @@ impl Elaborator {
             unranged.extend(variable.first.terms[0].factors.last().cloned());
             if let Some(range) = variable.links.first() {
                 let is_draw = self.scope.index(&name).is_some_and(|index| index.sort() != Sort::Natural);
-                let everything = is_draw
+                let everything = is_draw && variable.links.iter().all(Link::keeps_all_members)
                     || range.right.is_whole_space()
                     || range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}");
                 let ranged = unranged.drain(..).filter(|_| !everything);

@@ -3,33 +3,11 @@
 use super::Elaborator;
 use super::terms::{Operand, Row, extent};
 use crate::source::limits;
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign, Sum};
+use crate::syntax::{Factor, Fault, Joint, Reading, Sign, Sum, ends, members};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 /// One end of a range as written, and whether it is left out.
 pub(super) type End = (Sum, bool);
-
-/// The ends of `a, …, b` or `a, a + 1, …, b`.
-fn listed(first: &Sum, rest: &[Chain]) -> Option<(End, End)> {
-    let is_dots = |item: &Chain| item.factor().and_then(Factor::name) == Some("\\dots");
-    let digits = |sum: &Sum| if let Atom::Number(text) = &sum.factor()?.atom { text.parse::<u32>().ok() } else { None };
-    let last = match rest {
-        [dots, last] if is_dots(dots) => last,
-        [second, dots, last] if is_dots(dots) && digits(&second.first)?.checked_sub(digits(first)?) == Some(1) => last,
-        _ => return None,
-    };
-    Some(((first.clone(), false), (last.term()?.clone(), false)))
-}
-
-/// The ends of `[n]` or `{a, …, b}`.
-pub(super) fn members(set: &Factor) -> Option<(End, End)> {
-    match set.inside(&[Bracket::Curly, Bracket::Brace, Bracket::Square])? {
-        [count] if set.group()?.bracket == Bracket::Square => {
-            Some(((Factor::number("1", count.span()).into(), false), (count.term()?.clone(), false)))
-        }
-        items => listed(items[0].term()?, &items[1..]),
-    }
-}
 
 /// The bound name and the ends of the range under a word such as `sum`.
 pub(super) fn range(word: &Factor) -> Option<(Factor, End, End)> {
@@ -44,8 +22,14 @@ pub(super) fn range(word: &Factor) -> Option<(Factor, End, End)> {
         ([start], Some(top)) if start.sign == Sign::Compare(Equal) && rest.is_empty() => {
             (&head.first, ((start.right.clone(), false), (top.clone().into(), false)))
         }
-        ([start], None) if start.sign == Sign::Compare(Equal) => (&head.first, listed(&start.right, rest)?),
-        ([among], None) if among.sign == Sign::In && rest.is_empty() => (&head.first, members(among.right.factor()?)?),
+        ([start], None) if start.sign == Sign::Compare(Equal) => {
+            let (least, greatest) = ends(&start.right, rest)?;
+            (&head.first, ((least.clone(), false), (greatest?.clone(), false)))
+        }
+        ([among], None) if among.sign == Sign::In && rest.is_empty() => {
+            let (least, greatest) = members(among.right.factor()?)?;
+            (&head.first, ((least, false), (greatest, false)))
+        }
         ([low, high], None) if rest.is_empty() => {
             (&low.right, ((head.first.clone(), strict(low.sign)?), (high.right.clone(), strict(high.sign)?)))
         }
@@ -57,12 +41,23 @@ pub(super) fn range(word: &Factor) -> Option<(Factor, End, End)> {
     Some((name.factor().filter(|name| name.bare_name().is_some())?.clone(), lower, upper))
 }
 
+/// As in `sum_{j <= k}`.
+fn has_no_start(word: &Factor) -> bool {
+    let is_upper = |sign| matches!(sign, Sign::Compare(Relation::Less | Relation::LessEqual));
+    word.subscript().is_some_and(|sub| matches!(&sub.items()[0].links[..], [only] if is_upper(only.sign)))
+}
+
 impl Elaborator {
-    /// The rest of the product, which a word such as `sum` applies to.
-    pub(super) fn body(&mut self, word: &Factor, row: Row) -> Reading<Operand> {
+    pub(super) fn require_body(&self, word: &Factor, row: Row) -> Reading<()> {
         if row.first().is_none_or(|next| next.joint != Joint::Beside) {
             return Err(Fault::malformed(word.span, format!("a term is missing after `{}`", self.written(word.span))));
         }
+        Ok(())
+    }
+
+    /// The rest of the product, which a word such as `sum` applies to.
+    pub(super) fn body(&mut self, word: &Factor, row: Row) -> Reading<Operand> {
+        self.require_body(word, row)?;
         let (term, span) = (self.product(row)?, extent(row));
         self.sizes.check(term, span)?;
         Ok(Operand::new(self.arithmetic(term, span)?, word.span.to(span)))
@@ -100,20 +95,14 @@ impl Elaborator {
         if matches!(low.view(), (Op::Neg, [inner]) if inner.as_number().is_some()) {
             return Err(Fault::outside(lower.0.span, "a range must start at 0 or above"));
         }
-        if word.subscript().is_some_and(|sub| matches!(&sub.items()[0].links[..], [only] if matches!(only.sign, Sign::Compare(Relation::Less | Relation::LessEqual)))) && self.in_document() {
+        if self.in_document() && has_no_start(word) {
             self.doubt = Some(format!("`{}` has two readings: it may start at 0 or at 1", self.written(word.span)));
         }
         self.scoped(|this| {
             let variable = this.bind_variable(name.name().unwrap_or_default(), Sort::Natural, name.span);
             let body = this.body(word, rest)?;
-            let is_bound = |factor: &Factor| factor.find(&mut |part| part.name() == name.name()).is_some();
-            if kind == Fold::Product
-                && this.in_document()
-                && rest.len() > 1
-                && is_bound(&rest[0])
-                && !rest[1..].iter().any(is_bound)
-                && rest[0].name().is_none_or(|_| rest[1].group().is_none())
-            {
+            let ends_unbound = matches!(body.term.view(), (Op::Mul | Op::Div, [.., last]) if !last.mentions(variable));
+            if kind == Fold::Product && this.in_document() && rest.len() > 1 && ends_unbound {
                 this.doubt = Some(format!(
                     "`{}` has two readings: its last factor may stand outside the product",
                     this.written(body.span)

@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::folds::range;
 use super::terms::{Row, extent};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Joint, Product, Reading, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Joint, Product, Reading, Sum, is_expectation, is_operator_word};
 use crate::term::{Op, Sort, Symbol, Term};
 
 /// The factors without their divisor `count`, if they have it.
@@ -76,6 +76,9 @@ impl Elaborator {
     /// A product such as `eta/n sum_{i=1}^n X`, in which the sum and the divisor together are a mean.
     pub(super) fn average(&mut self, row: Row) -> Option<Reading<Term>> {
         let at = row.iter().position(|word| word.name() == Some("sum"))?;
+        if row[at].joint == Joint::Over || row[at].negative || (0..at).any(|word| self.reaches_on(&row[word..])) {
+            return None;
+        }
         let Some((draw, count)) = self.population(&row[at]) else { return self.average_by_other_letter(row, at) };
         let mean = match without_divisor(&row[..at], &count) {
             Some(weight) => self.mean_with_weight(&weight, draw, &row[at..]),
@@ -91,6 +94,12 @@ impl Elaborator {
         };
         // With a declared count, the sum may be an ordinary one whose index hides the draw.
         (mean.is_ok() || self.scope.name(&count, 0).is_none()).then_some(mean)
+    }
+
+    /// Whether a row starts with a word, such as `max_j` or a bare `E`, whose body the mean belongs to.
+    fn reaches_on(&self, row: Row) -> bool {
+        let is_word = row[0].name().is_some_and(|name| is_operator_word(name) || is_expectation(name));
+        range(&row[0]).is_some() || is_word && self.lookup(&row[0]).is_none() && row[1].group().is_none()
     }
 
     /// `1/n sum_{j=1}^n f_j`, where `f` is a family and `j` is no declared draw.
@@ -130,6 +139,7 @@ impl Elaborator {
         Ok(match weight.view() {
             _ if weight == one / 1 || weight == one => mean,
             (Op::Div, &[top, bottom]) if bottom == one => top * mean,
+            (Op::Mul, [others @ .., last]) if *last == one / 1 => Term::product(others) * mean,
             _ => weight * mean,
         })
     }

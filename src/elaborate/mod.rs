@@ -31,7 +31,7 @@ use crate::document;
 pub use crate::document::Options;
 use crate::source::{self, Diagnostic, Span};
 use crate::syntax::Origin;
-use crate::term::{Set, Term};
+use crate::term::{Map, Set, Term};
 
 /// Reads a proof file or a document. All that goes wrong is among the theory's diagnostics.
 pub fn read_file(path: &Path) -> Theory {
@@ -90,7 +90,8 @@ struct Elaborator {
     /// In `f + h is convex`, the point at which `f` and `h` are taken.
     implicit_point: Option<Term>,
     /// The names that were reported as undeclared, or that a statement with an error may have declared.
-    undeclared: Set<scope::Key>,
+    /// The first kind come with the position of their diagnostic.
+    undeclared: Map<scope::Key, Option<usize>>,
     assuming: bool,
     /// How many products were read for this statement, second tries included.
     products: usize,

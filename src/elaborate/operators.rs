@@ -124,25 +124,7 @@ impl Elaborator {
             let [only] = items else { return Err(Fault::ill_typed(group.span, "this takes one number")) };
             (self.typed_item(only, Sort::Real)?, group.span, &group.scripts[..])
         } else {
-            if row.first().is_none_or(|next| next.joint != Joint::Beside) {
-                return Err(Fault::malformed(
-                    word.span,
-                    format!("a term is missing after `{}`", self.written(word.span)),
-                ));
-            }
-            let argument = self.operand(row)?;
-            let is_word = |next: &Factor| next.name().is_some_and(is_operator_word);
-            let reaches = |next: &&Factor| {
-                next.joint == Joint::Beside && !is_word(next) && (!next.spaced || self.in_document() || op != Op::Sqrt)
-            };
-            if let Some(next) = row.first().filter(reaches) {
-                let [name, first, second] = [word.span, argument.span, next.span].map(|span| self.written(span));
-                return Err(self.ambiguous(
-                    word.span.to(next.span),
-                    &format!("{name}({first} {second})"),
-                    &format!("{name}({first}) {second}"),
-                ));
-            }
+            let argument = self.bare_argument(op == Op::Sqrt, word, row)?;
             (self.expect(argument.term, Sort::Real, argument.span)?, argument.span, &[][..])
         };
         let term = match word.subscript() {
@@ -151,6 +133,22 @@ impl Elaborator {
             None => argument.under(op),
         };
         self.scripted(Operand::new(term, word.span.to(span)), powers(word, false).chain(scripts))
+    }
+
+    /// The `a` of `log a`, unless what follows it may belong to it.
+    fn bare_argument(&mut self, is_root: bool, word: &Factor, row: &mut Row) -> Reading<Operand> {
+        self.require_body(word, row)?;
+        let argument = self.operand(row)?;
+        let is_tight = |next: &Factor| !next.spaced || self.in_document();
+        let (next, joint) = match row.first() {
+            Some(next) if next.joint == Joint::Over && !is_root && is_tight(next) => (next, "/"),
+            Some(next) if next.name().is_some_and(is_operator_word) => return Ok(argument),
+            Some(next) if next.joint == Joint::Beside && (is_tight(next) || !is_root) => (next, " "),
+            _ => return Ok(argument),
+        };
+        let [name, first, second] = [word.span, argument.span, next.span].map(|span| self.written(span));
+        let (inside, outside) = (format!("{name}({first}{joint}{second})"), format!("{name}({first}){joint}{second}"));
+        Err(self.ambiguous(word.span.to(next.span), &inside, &outside))
     }
 
     /// The `f` of `inf f`, if it has a minimizer.
@@ -172,6 +170,6 @@ impl Elaborator {
             term = Term::new(op.clone(), &[term, self.typed_item(item, Sort::Real)?]);
             self.sizes.check(term, group.span)?;
         }
-        self.scripted(Operand::new(term, word.span.to(group.span)), &group.scripts)
+        self.scripted(Operand::new(term, word.span.to(group.span)), powers(word, false).chain(&group.scripts))
     }
 }

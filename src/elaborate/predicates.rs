@@ -4,7 +4,7 @@ use super::Elaborator;
 use super::scope::describe;
 use super::terms::extent;
 use crate::source::nearest;
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Link, Reading, Sign, Sum};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Joint, Link, Reading, Sign, Sum, members};
 use crate::term::{Class, Op, Relation, Sort, Term};
 
 impl Elaborator {
@@ -47,7 +47,7 @@ impl Elaborator {
     }
 
     pub(super) fn membership(&mut self, member: &Sum, set: &Sum) -> Reading<Vec<Term>> {
-        if let Some(Factor { atom: Atom::Group(group), .. }) = set.factor()
+        if let Some(Factor { atom: Atom::Group(group), .. }) = set.factor().filter(|set| set.scripts.is_empty())
             && let (Bracket::Interval(has_low, has_high), [low, high]) = (group.bracket, &group.items[..])
         {
             let member = self.typed(member, Sort::Real)?;
@@ -62,7 +62,7 @@ impl Elaborator {
             }
             return Ok(facts);
         }
-        if let Some(((low, _), (high, _))) = set.factor().and_then(super::folds::members) {
+        if let Some((low, high)) = set.factor().and_then(members) {
             let [low, member, high] = [&low, member, &high]
                 .map(|side| self.typed(side, Sort::Real).and_then(|term| self.whole(term, side.span)));
             return Ok(vec![low?.at_most(member.clone()?), member?.at_most(high?)]);

@@ -71,6 +71,9 @@ impl Elaborator {
     }
 
     pub(super) fn projection(&mut self, word: &Factor, row: &mut Row) -> Reading<Operand> {
+        if word.superscript().is_some() || word.subscript().is_some_and(|sub| sub.items().len() > 1) {
+            return Err(Fault::outside(word.span, "projections other than the Euclidean one are outside the language"));
+        }
         let (items, group) = self.exactly(if word.subscript().is_some() { 1 } else { 2 }, word, row)?;
         let set = self.typed_item(&word.subscript().map_or(items.into(), Factor::items)[0], Sort::Set)?;
         let point = self.typed_item(&items[items.len() - 1], Sort::Vector)?;

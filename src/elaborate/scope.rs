@@ -52,6 +52,8 @@ pub enum Known {
     Incomplete(String),
     /// A class may be missing because of an error.
     LostClass,
+    /// And so may a draw.
+    LostDraw,
 }
 
 #[derive(Default)]
@@ -128,6 +130,12 @@ impl Scope {
     /// The most indexes that a step with a draw has; 0 if nothing is drawn at steps.
     pub fn step_depth(&self) -> usize {
         self.known.iter().map(|known| if let Known::StepDraw(depth) = known { *depth } else { 0 }).max().unwrap_or(0)
+    }
+
+    /// Whether an `E` was dropped that a draw with an error would have kept.
+    pub fn has_lost_expectation(&self) -> bool {
+        let has = |test: fn(&Known) -> bool| self.known.iter().any(test);
+        has(|known| matches!(known, Known::LostDraw)) && has(|known| matches!(known, Known::IdleExpectation(_)))
     }
 
     pub fn incomplete(&self) -> Option<&String> {

@@ -103,7 +103,8 @@ impl Elaborator {
         }
         let text = self.written(span);
         let message = format!("`{text}` is {}, but a number or a vector belongs here", describe(term.checked_sort()));
-        let fault = Fault::ill_typed(span, message);
+        let is_draw = matches!(term.checked_sort(), Some(Sort::Draw(_)));
+        let fault = if is_draw { Fault::outside(span, message) } else { Fault::ill_typed(span, message) };
         let is_map = term.is(Sort::Function) || term.is(Sort::Operator);
         Err(if is_map { fault.help(format!("apply it to a point, as in `{text}(x)`")) } else { fault })
     }
@@ -233,15 +234,21 @@ impl Elaborator {
         let sort = self.lookup(next).map(|(binding, ..)| binding.sort());
         let is_vector = next.name() == Some("grad") || matches!(sort, Some(Some(Sort::Vector | Sort::Operator)));
         let small = sort.is_some_and(is_number) || matches!(next.atom, Atom::Root(_)) || next.group().is_some();
-        if written.group().is_some() || is_vector || next.spaced && !(self.in_document() && small) {
-            return Ok(());
-        }
+        let is_plain = written.group().is_some() || is_vector || next.spaced && !(self.in_document() && small);
         let is_square = matches!(&next.atom, Atom::Group(group) if group.bracket == Bracket::Angle || group.bracket == Bracket::Norm && next.superscript().is_some());
-        if self.in_document() && is_square && matches!(written.atom, Atom::Number(_)) {
+        let is_doubtful = if is_plain {
+            self.looks_like_one_divisor(written, next)
+        } else {
+            is_square && matches!(written.atom, Atom::Number(_))
+        };
+        if self.in_document() && is_doubtful {
             self.doubt = Some(format!(
                 "`{}` has two readings: its last factor may be in the divisor",
                 self.written(top.to(next.span))
             ));
+            return Ok(());
+        }
+        if is_plain {
             return Ok(());
         }
         let [over, under, after] = [top, divisor.span, next.span].map(|span| self.written(span));
@@ -250,6 +257,13 @@ impl Elaborator {
             &format!("{over}/({under} {after})"),
             &format!("({over}/{under}) {after}"),
         ))
+    }
+
+    /// Whether a divisor and the factor after it look like one product, as `(k + 1)(k + 2)` does.
+    fn looks_like_one_divisor(&self, divisor: &Factor, next: &Factor) -> bool {
+        let is_sum = |factor: &Factor| factor.group().is_some_and(|group| group.items[0].first.terms.len() > 1);
+        let mut is_other = |part: &Factor| part.name().is_some() && !self.names_a(part, Sort::Real);
+        is_sum(divisor) && is_sum(next) && next.find(&mut is_other).is_none()
     }
 }
 

@@ -57,6 +57,11 @@ impl Pairing {
         let mut tentative = false;
         match token.kind {
             Kind::Bar(bracket) => token.kind = self.bar(&mut token, bracket),
+            // `\langle u \mid v \rangle`.
+            Kind::Given if self.awaits_comma() => {
+                token.kind = Kind::Comma;
+                self.open.last_mut().into_iter().for_each(|opened| opened.has_comma = true);
+            }
             Kind::Given
                 if !self.in_plain_brackets()
                     && self.rest.iter().rev().take(500).any(|later| later.kind == Kind::Given) =>
@@ -132,6 +137,15 @@ impl Pairing {
         while let Some(opened) = self.open.pop_if(|opened| opened.tentative) {
             self.done[opened.at].kind = Kind::compare(Relation::Less);
         }
+    }
+
+    /// Whether the first vector of an inner product has just ended, and no bar is left to pair with.
+    fn awaits_comma(&self) -> bool {
+        let mut inside = self.rest.iter().rev().take(500).take_while(|later| later.kind != Kind::Close(Bracket::Angle));
+        self.open.last().is_some_and(|opened| !opened.tentative && !opened.has_comma)
+            && self.innermost() == Some(Kind::Open(Bracket::Angle))
+            && self.after_operand()
+            && !inside.any(|later| later.kind == Kind::Given)
     }
 
     fn ends_interval(&self) -> bool {

@@ -3,6 +3,7 @@
 mod brackets;
 mod fault;
 mod lexer;
+mod lists;
 mod math;
 mod outline;
 mod scripts;
@@ -14,6 +15,7 @@ mod tree;
 pub use brackets::{group_length, has_relation, outermost, pair};
 pub use fault::{Fault, FaultKind, Reading};
 pub use lexer::{Dialect, tokens, too_long};
+pub use lists::{ends, members};
 pub use math::{formula, printed_formula};
 pub use outline::{Keyword, Passage, passages};
 pub use spelling::{greek, is_command, is_expectation, is_foreign, is_operator_word, is_order};

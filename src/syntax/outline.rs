@@ -103,9 +103,14 @@ impl Passage {
         &self.excerpt.text()[self.body..]
     }
 
-    /// The keyword that the first word was probably meant to be.
+    /// The keyword that the first word is, or was probably meant to be.
     pub fn intended(&self) -> Option<&'static str> {
-        intended(self.excerpt.text()[..self.body].trim())
+        let word = self.excerpt.text()[..self.body].trim();
+        KEYWORDS
+            .iter()
+            .find(|(name, keyword)| *name == word && !keyword.points())
+            .map(|(name, _)| *name)
+            .or_else(|| intended(word))
     }
 }
 

@@ -128,12 +128,11 @@ pub fn command(name: &str) -> Option<Spelled> {
             Token(Kind::Relation(Sign::Defines))
         }
         "in" => Token(Kind::Relation(Sign::In)),
-        "approx" | "sim" | "simeq" | "lesssim" | "gtrsim" | "ll" | "gg" | "preceq" | "succeq" | "prec" | "succ"
-        | "propto" | "to" | "rightarrow" | "longrightarrow" | "mapsto" | "gets" | "leftarrow" | "subset"
-        | "subseteq" | "supset" | "supseteq" | "notin" | "ni" | "asymp" | "cong" | "perp" | "preccurlyeq"
-        | "succcurlyeq" | "lessapprox" | "gtrapprox" | "nleq" | "ngeq" | "lneq" | "gneq" => {
-            Token(Kind::Relation(Sign::Foreign))
-        }
+        "sim" => Token(Kind::Relation(Sign::DrawnFrom)),
+        "approx" | "simeq" | "lesssim" | "gtrsim" | "ll" | "gg" | "preceq" | "succeq" | "prec" | "succ" | "propto"
+        | "to" | "rightarrow" | "longrightarrow" | "mapsto" | "gets" | "leftarrow" | "subset" | "subseteq"
+        | "supset" | "supseteq" | "notin" | "ni" | "asymp" | "cong" | "perp" | "preccurlyeq" | "succcurlyeq"
+        | "lessapprox" | "gtrapprox" | "nleq" | "ngeq" | "lneq" | "gneq" => Token(Kind::Relation(Sign::Foreign)),
         "implies" | "Rightarrow" | "Longrightarrow" | "Downarrow" | "therefore" => Token(Kind::Implies),
         "iff" | "Leftrightarrow" | "Longleftrightarrow" | "leftrightarrow" | "longleftrightarrow" | "Updownarrow" => {
             Token(Kind::Iff)
@@ -260,7 +259,8 @@ pub fn character(character: char) -> Option<Spelled> {
         '≠' => compare(Relation::NotEqual),
         '≔' | '≜' | '≡' => Token(Kind::Relation(Sign::Defines)),
         '∈' => Token(Kind::Relation(Sign::In)),
-        '≈' | '∼' | '≲' | '≳' | '≪' | '≫' | '→' | '←' | '⪯' | '⪰' | '⊂' | '⊆' | '∉' => {
+        '∼' => Token(Kind::Relation(Sign::DrawnFrom)),
+        '≈' | '≲' | '≳' | '≪' | '≫' | '→' | '←' | '⪯' | '⪰' | '⊂' | '⊆' | '∉' => {
             Token(Kind::Relation(Sign::Foreign))
         }
         '⇒' | '⟹' | '∴' => Token(Kind::Implies),

@@ -97,6 +97,8 @@ pub enum Sign {
     Is,
     Minimizes,
     Over,
+    /// `\sim`, which may name the distribution of a draw.
+    DrawnFrom,
     /// A relation that the language lacks, such as `≈`.
     Foreign,
 }

@@ -191,6 +191,8 @@ fn a_slip_in_a_claim_is_one_error_and_no_step() {
         ("1/2L = a", "`1/(2 L)` and `(1/2) L`"),
         ("a^b^2 = 1", "two readings"),
         ("log 2 a = 1", "two readings"),
+        ("log 1/a = 1", "`log(1/a)` and `log(1)/a`"),
+        ("a in (0, 1)^2", "a vector belongs here"),
         ("1 000 = a", "side by side"),
         ("a <= (b + (a) <= b", "10:13: this `(` is never closed"),
         ("||(x - y|| = 0", "10:10: this `(` is never closed"),
@@ -256,6 +258,19 @@ fn one_slip_does_not_cascade() {
     ];
     for (text, expected) in slips {
         fails(text, expected);
+    }
+}
+
+#[test]
+fn a_failed_declaration_leaves_no_other_meaning_behind() {
+    let slips = [
+        ("random i_k\nindex k\nvector x_k\nlemma: E[x_1] = x_1", "move its declaration above"),
+        ("index k\nrandom i_k,\nvector x_k\nlemma: E[x_1] = x_1", "a term is missing"),
+        ("index k\nvector x_k\ndefine m = E[x_1]\nrandom vector g_k\nlemma: m = x_1", "comes after an expectation"),
+        ("index k\nsection\nreal k\nlemma: k >= 0\nend", "already declared"),
+    ];
+    for (text, expected) in slips {
+        assert_eq!(fails(text, expected).steps().count(), 0, "{text}");
     }
 }
 

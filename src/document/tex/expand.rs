@@ -21,6 +21,7 @@ const COMMON: &str = r"
 \NewDocumentCommand\xlongequal{o m}{=} \def\vcentcolon{:}
 \def\addtocounter#1#2{} \NewDocumentCommand\rule{o m m}{} \NewDocumentCommand\displaybreak{o}{}
 \let\allowdisplaybreaks\displaybreak \def\multicolumn#1#2#3{#3} \let\IEEEeqnarraymulticol\multicolumn
+\newenvironment{numcases}[1]{\[#1\begin{cases}}{\end{cases}\]} \newenvironment{subnumcases}[1]{\[#1\begin{cases}}{\end{cases}\]}
 \def\eqalign#1{#1} \let\displaylines\eqalign \def\condition#1{\quad\text{#1}}";
 
 const PHYSICS: &str = r"

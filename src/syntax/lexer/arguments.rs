@@ -60,6 +60,18 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
+    /// An argument that no other follows, so that it must not end inside a number, as in `x^10` and `\sqrt 10`.
+    pub(super) fn last_argument(&mut self, command: usize) -> Reading<()> {
+        self.skip_blanks();
+        if let Some(number) = self.rest.last().filter(|next| next.rule == Rule::number && next.end - next.start > 1) {
+            let digits = self.text(*number);
+            let message = format!("this has two readings: LaTeX takes only the `{}` of `{digits}` here", &digits[..1]);
+            let fault = Fault::outside(self.excerpt.span(command..number.end), message);
+            return Err(fault.help(format!("write `{{{digits}}}`")));
+        }
+        self.argument(command)
+    }
+
     /// The text of an argument that is not mathematics.
     pub(super) fn raw_argument(&mut self, command: usize) -> Reading<&'a str> {
         self.skip_blanks();

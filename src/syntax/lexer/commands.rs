@@ -3,7 +3,7 @@
 use super::{Dialect, Lexer};
 use crate::syntax::math::Rule;
 use crate::syntax::spelling::{self, Spelled};
-use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token};
+use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token, outermost};
 
 impl Lexer<'_> {
     pub(super) fn spelled(&mut self, spelled: Spelled, start: usize) -> Reading<()> {
@@ -12,7 +12,7 @@ impl Lexer<'_> {
             Spelled::Token(Kind::Fraction) => {
                 self.emit_from(Kind::Fraction, start);
                 self.argument(start)?;
-                self.argument(start)?;
+                self.last_argument(start)?;
             }
             Spelled::Token(Kind::Root) => self.root(start)?,
             Spelled::Token(kind @ (Kind::Raise | Kind::Lower)) => self.script(kind, start)?,
@@ -38,8 +38,8 @@ impl Lexer<'_> {
             }
             Spelled::Drop { leaves_gap } => {
                 self.eat("*");
-                self.raw_argument(start)?;
-                if leaves_gap {
+                let is_negative = self.raw_argument(start)?.trim_start().starts_with('-');
+                if leaves_gap && !is_negative {
                     self.emit_from(Kind::Gap, start);
                 }
             }
@@ -107,7 +107,7 @@ impl Lexer<'_> {
         } else {
             self.emit(Kind::Number, "2", start..self.position());
         }
-        self.argument(start)
+        self.last_argument(start)
     }
 
     fn script(&mut self, kind: Kind, start: usize) -> Reading<()> {
@@ -125,16 +125,7 @@ impl Lexer<'_> {
             Dialect::Letters => true,
             Dialect::Comment(_) => next.is_some_and(|next| next.rule == Rule::word && next.end - next.start < 3),
         };
-        if let Some(number) =
-            next.filter(|next| one_character && next.rule == Rule::number && next.end - next.start > 1)
-        {
-            let digits = self.text(number);
-            let message =
-                format!("this has two readings: LaTeX puts only the `{}` of `{digits}` in the script", &digits[..1]);
-            let fault = Fault::outside(self.excerpt.span(start..number.end), message);
-            return Err(fault.help(format!("write `{{{digits}}}`")));
-        }
-        if one_character { self.argument(start) } else { self.item() }?;
+        if one_character { self.last_argument(start) } else { self.item() }?;
         self.scripts -= 1;
         Ok(())
     }
@@ -170,13 +161,13 @@ impl Lexer<'_> {
     /// Puts an accent on the name that starts the tokens from `first` on.
     pub(super) fn accent(&mut self, accent: &str, first: usize, start: usize) -> Reading<()> {
         let span = self.excerpt.span(start..self.position());
-        let scripted = |script: &Token| matches!(script.kind, Kind::Raise | Kind::Lower | Kind::Mark);
+
         match &mut self.tokens[first..] {
             [name] if matches!(name.kind, Kind::Name | Kind::Number) => {
                 (name.kind, name.span) = (Kind::Name, name.span.to(span));
                 name.text = accented(accent, &name.text).into();
             }
-            [_, name, script, ..] if name.kind == Kind::Name && (scripted(script) || accent.starts_with("math")) => {
+            [_, name, rest @ .., _] if name.kind == Kind::Name && (are_scripts(rest) || accent.starts_with("math")) => {
                 name.text = accented(accent, &name.text).into();
             }
             // Under a longer term it is emphasis.
@@ -218,6 +209,13 @@ impl Lexer<'_> {
         }
         Ok(())
     }
+}
+
+fn are_scripts(tokens: &[Token]) -> bool {
+    let follows_sign = |at: usize| at > 0 && matches!(tokens[at - 1].kind, Kind::Raise | Kind::Lower);
+    outermost(tokens).all(|(at, token)| {
+        follows_sign(at) || matches!(token.kind, Kind::Raise | Kind::Lower | Kind::Mark | Kind::Close(_))
+    })
 }
 
 fn accented(accent: &str, name: &str) -> String {

@@ -113,9 +113,8 @@ impl Lexer<'_> {
         let [words, formula, rest] = ahead.splitn(3, '$').collect::<Vec<_>>()[..] else { return Ok(false) };
         let lead = words.strip_prefix('{').unwrap_or_default().trim_matches([' ', ',']);
         let tail = rest.trim_start_matches([' ', '.', ',']);
-        if !matches!(lead, "for all" | "for any" | "for every" | "for" | "if" | "when" | "whenever" | "where")
-            || !tail.starts_with('}')
-        {
+        let leads = ["for all", "for any", "for each", "for every", "for", "if", "when", "whenever", "where", "and"];
+        if !leads.contains(&lead) || !tail.starts_with('}') {
             return Ok(false);
         }
         let (open, close) = (self.position() + words.len(), self.position() + ahead.len() - tail.len());

@@ -108,6 +108,36 @@ fn rows_become_chains() {
         (r"\|x\|^2 &amp;&lt; \Sigma_{j=0}^k t_j", &["||x||^2 < sum_{j=0}^{k} t_j"]),
         (r"2{a + b} = c", &["2 (a + b) = c ?"]),
         (r"d := a + b \le 2d", &["a + b <= 2 d"]),
+        (r"a \le b, \quad -c \le L", &["a <= b", "-c <= L"]),
+        (r"a &\le b & -c &\le L", &["a <= b", "-c <= L"]),
+        (r"a \le b \quad - c \le L", &["a <= b - c ?", "b - c <= L ?"]),
+        (r"a \le b \text{ so } -b \le -a", &["a <= b ?", "-b <= -a ?"]),
+        (r"\forall k \ge 1 \quad -t_k \le a", &["if k >= 1 then -t_k <= a"]),
+        (r"a \le L \;\; \|x\|", &["a <= L ?", "unchecked: this formula states no relation"]),
+        (r"a &\le L \\ & (b + c)", &["a <= L ?", "unchecked: this formula states no relation"]),
+        (r"a \le L \hspace{-1mm} (b)", &["a <= L b"]),
+        (r"2a \le b, \quad t_k \ge k", &["2 a <= b ?", "t_k >= k ?"]),
+        (
+            r"\forall k \ge 1: t_k \le a \\ \forall k \ge 2, t_k \le b",
+            &["if k >= 1 then t_k <= a", "if k >= 2 then t_k <= b"],
+        ),
+        (r"\text{if } c > 0: a \le b \\ \text{if } c < 0: b \le a", &["if c > 0 then a <= b", "if c < 0 then b <= a"]),
+        (r"a \le b \text{ and } \forall k \ge 1, \; t_k \le a", &["a <= b", "if k >= 1 then t_k <= a"]),
+        (r"a > 0, \quad b > 0: \quad ab > 0", &["if a > 0, b > 0 then a b > 0"]),
+        (r"f(u) \le t_k \quad \forall u, \quad k \ge 1", &["for all u: if k >= 1 then f(u) <= t_k"]),
+        (r"f(u) \le t_k \\ \forall u, \quad k \ge 1", &["for all u: if k >= 1 then f(u) <= t_k"]),
+        (r"ab < 1 \text{ if } 0 < a, b < 1", &["if 0 < a then a b < 1 ?", "b < 1 ?"]),
+        (r"t_k > 0, \quad k = 9, \dots, 1", &["if k >= 1, k <= 9 then t_k > 0"]),
+        (r"\max_{j=k,\dots,0} t_j > 0", &["max_{j=0}^{k} t_j > 0"]),
+        (r"t_k \le a \quad \text{as } k \to \infty", &["t_k <= a ?"]),
+        (r"t_k \le a \quad \text{eventually}", &["t_k <= a ?"]),
+        (r"a \le b \quad \text{and $b \le c$}", &["a <= b", "b <= c"]),
+        (r"\prod_{j=1}^k t_j (1 - t_j) a \le b", &["prod_{j=1}^{k} t_j (1 - t_j) a <= b ?"]),
+        (r"\prod_{j=1}^k a t_j \le b", &["prod_{j=1}^{k} a t_j <= b"]),
+        (r"a \le 2/(k + 1)(k + 2)", &["a <= 2/(k + 1) (k + 2) ?"]),
+        (r"a \le 2/(k + 1)(f(x) - f(y))", &["a <= 2/(k + 1) (f(x) - f(y))"]),
+        (r"a \le b^{(k)}", &["a <= b^k ?"]),
+        (r"\langle x \mid y \rangle \le \underline{t_k - a}", &["<x, y> <= t_k - a"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
     ];
     for (display, expected) in displays {
@@ -126,6 +156,12 @@ fn what_cannot_be_read_is_listed_with_its_reason() {
         (r"a = \unknown{b}", "--main"),
         (r"a \approx b", "outside the language"),
         (r"a + b", "no relation"),
+        (r"y = \overline{x_k - y}", "more than a name"),
+        (r"a = \sqrt 10", "two readings"),
+        (r"a = \frac 1 10", "two readings"),
+        (r"a = \log 1/b", "two readings"),
+        (r"y = \operatorname{proj}_C^L(x)", "Euclidean"),
+        (r"a > 0 \implies \forall k \ge 1: t_k > 0", "right after an arrow"),
         (r"a = 1{,}250", "thousands or decimals"),
         (r"y = x[k + 1]", "two readings"),
         (r"x \gets x - y", "outside the language"),
@@ -172,6 +208,14 @@ fn draws_and_operators_are_read_in_their_usual_spellings() {
         (r"\mathbb E\left[\left. g_{i(k)}(x_k) \right| x_k\right] \le a", "E_k[g_{i_k}(x_k)] <= a"),
         (r"\mathbb E[f(x_{k+1}) \mid i_0, \dots, i_{k-1}] \le a", "E_k[f(x_{k+1})] <= a"),
         (r"\frac1n \sum_{j=1}^n g_j(x) \le g_i(x)", "E[g_i(x)] <= g_i(x)"),
+        (r"g_i(x) \le a \quad \forall 1 \le i \le n", "g_i(x) <= a"),
+        (r"g_i(x) \le a \quad \forall i \in [n]", "g_i(x) <= a"),
+        (r"g_i(x) \le a, \quad i \sim D", "g_i(x) <= a"),
+        (r"g_i(x) \le a \quad \forall i \ne i_k", "unchecked: `i` is a draw, but a number or a vector belongs here"),
+        (r"g_i(x) \le a, \quad i = 2, \dots, n", "unchecked: `i` is a draw, but a number or a vector belongs here"),
+        (r"\mathbb E \frac1n \sum_{i=1}^n g_i(x_k) \le a", "E[g_i(x_k)] <= a"),
+        (r"\max_{j=0}^k \frac1n \sum_{i=1}^n g_i(x_j) \le a", "max_{j=0}^{k} E_i[g_i(x_j)] <= a"),
+        (r"L \frac1n \sum_{i=1}^n g_i(x) \le a", "L E[g_i(x)] <= a"),
         (r"w(k + 1) = w(k)", "w_{k+1} = w_k"),
         (r"\|Tx - Ty\| \le Tx^\top y", "||T(x) - T(y)|| <= <T(x), y>"),
     ];
@@ -190,4 +234,12 @@ fn what_a_given_display_says_after_where_is_assumed() {
     };
     assert_eq!(assumed(r"x = a y, \text{ where } a > 0"), ["x = a y", "a > 0"]);
     assert_eq!(assumed(r"t_k = a, \text{ where } k \ge 1"), ["if k >= 1 then t_k = a"]);
+}
+
+#[test]
+fn a_quantifier_over_a_name_that_others_depend_on_refutes_nothing() {
+    for tie in ["define z = 2x", "assume y = 2x\n% verify: define z = y"] {
+        states(&latex(&format!("% verify: {tie}\n\\[ z = 2x \\quad \\forall x \\]")), &["for all x: z = 2 x ?"]);
+    }
+    states(&latex(r"\[ y = 2x \quad \forall x \]"), &["for all x: y = 2 x"]);
 }

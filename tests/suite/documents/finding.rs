@@ -131,3 +131,20 @@ fn any_way_of_saving_reads_the_same() {
         assert_eq!(theory.sources.position(theory.entries[1].span).line, 4);
     }
 }
+
+#[test]
+fn a_given_system_with_numbered_rows_is_the_display_that_is_assumed() {
+    states(&latex("% verify: given\n\\begin{numcases}{} a = 1 \\\\ b = 2 \\end{numcases} \\[ c = 3 \\]"), &["c = 3"]);
+}
+
+#[test]
+fn no_part_of_a_comment_is_lost() {
+    states(&markdown("<!--- verify: real d --->\n$$d = 1$$"), &["d = 1"]);
+    fails(&latex("% verify: assume a = b\n%   + c\n\\[ a = b \\]"), "7:1: this comment seems to continue");
+    states(&latex("% verify: assume a = b\n% - to be discussed\n% =====\n\\[ a = b \\]"), &["a = b"]);
+    for end in ["ned", "end of it"] {
+        let theory = latex(&format!("% verify: section\n% verify: assume a > 0\n% verify: {end}\n\\[ a > 0 \\]"));
+        fails(&theory, "8:11");
+        assert_eq!(theory.assumptions(theory.entries.len() - 1).count(), 1, "only the class of `f` is left");
+    }
+}
