@@ -231,6 +231,24 @@ fn a_claim_with_no_best_value_says_why() {
 }
 
 #[test]
+fn a_worst_case_past_a_limit_is_refused_by_name() {
+    let terms: Vec<String> = (0..20).map(|at| format!("abs(<x_{{{at}}}, y_0>)")).collect();
+    let cases = format!("lemma: {} <= ?c ||y_0||^2", terms.join(" + "));
+    let potential = "define V_k = f(x_k) - f(x^*) + ?a ||x_k - x^*||^2\nlemma: V_{k+50} <= ?rho V_k";
+    let claims = [
+        (cases.as_str(), "256 cases"),
+        (potential, "1600 inequalities"),
+        ("lemma: f(x_{201}) - f(x^*) <= ?c ||x_0 - x^*||^2", "200 steps"),
+        ("lemma: min_{j=0}^{10^9} ||x^*/(j + 1)||^2 <= ?c ||x^*||^2", "1600 inequalities"),
+        ("lemma: sum_{j=0}^{499} f(j x^*) - 500 f(x^*) <= ?c ||x^*||^2", "420 vectors"),
+    ];
+    for (claim, limit) in claims {
+        let found = values(&format!("{SMOOTH}{DESCENT}{claim}"));
+        assert!(found[0].contains(limit), "{claim}: {found:?}");
+    }
+}
+
+#[test]
 fn potentials_come_with_lines_that_check_when_pasted() {
     let text = include_str!("../../docs/constants/potentials.txt");
     let checked = check(text);

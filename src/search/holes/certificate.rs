@@ -5,7 +5,7 @@ use super::model::{Known, Model, Quantity, Units, apply, powers, roots};
 use super::program::{Certificate, Solver};
 use super::sample::{Pick, Sample, Setting};
 use super::sides::Cases;
-use super::{general_proof, multipliers, shape};
+use super::{general_proof, limits, multipliers, shape};
 use crate::algebra::Rat;
 use crate::kernel::{Proof, Rejection, Rule, Sign, Theorem};
 use crate::search::solver::Real;
@@ -17,7 +17,7 @@ const FEW: usize = 120;
 /// Proves a quadratic inequality that has no hole. This reaches what filling a hole gives: claims over many steps,
 /// if their parameters are mere scales, and claims that only just hold.
 pub fn prove(assumptions: &[&Formula], goal: &Formula) -> Option<Proof> {
-    prove_with(assumptions, goal, false)
+    limits::within(limits::WORK, || prove_with(assumptions, goal, false)).0
 }
 
 /// With `thorough`, the claim's cases get the full general search.
@@ -33,6 +33,7 @@ pub fn prove_with(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> O
         prove_with(assumptions, &part, thorough).or_else(|| general_proof(assumptions, &part, thorough && is_last).ok())
     };
     if let Some(cases) = Cases::of(goal.fact) {
+        cases.are_few().then_some(())?;
         let case = |at: usize| part(&[], cases.facts[at]);
         return cases.prove(assumptions, &goal.conditions, &[], [&case(0)?, &case(1)?]).ok();
     }
@@ -60,7 +61,7 @@ pub fn prove_with(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> O
     let mut sample = Sample::new(&model, &setting)?;
     let (picks, certificate) = if sample.picks().count() <= FEW {
         let whole = sample.set(&model.goal)?.substitute(factor.into(), &crate::algebra::Poly::one());
-        let (problem, picks) = sample.whole_problem(&whole, &[]);
+        let (problem, picks) = sample.whole_problem(&whole, &[])?;
         (picks, solver.any_certificate(&problem)?)
     } else {
         let round = optimize(solver, &mut sample, factor, false).ok()?.1.rounds.swap_remove(0);

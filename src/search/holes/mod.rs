@@ -7,6 +7,7 @@ mod contraction;
 mod curve;
 mod fit;
 mod formula;
+mod limits;
 mod line;
 mod model;
 mod multipliers;
@@ -87,6 +88,15 @@ impl From<Rejection> for Unfilled {
 }
 
 pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
+    // Claims that share a hole each make the same search, so they share the work too.
+    let work = (limits::WORK / (1 + question.companions.len() as u64)).max(limits::SECOND);
+    match limits::within(work, || search(question)) {
+        (Err(Unfilled { guess: None, .. }), Some(limit)) => Err(Unfilled::new(limit)),
+        (found, _) => found,
+    }
+}
+
+fn search(question: &Question) -> Result<Answer, Unfilled> {
     let goal = question.goal;
     match holes_in(goal.fact)[..] {
         _ if goal.conditions.iter().any(|condition| !holes_in(*condition).is_empty()) => {
@@ -141,8 +151,12 @@ fn filled(goal: &Formula, values: &[(Symbol, Term)]) -> Formula {
 fn general_proof(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> Result<Proof, String> {
     let premises: Vec<Premise> = assumptions.iter().copied().map(Premise::assumption).collect();
     let task = Task { premises: &premises, goal, class_hints: &[], induction: false };
-    let found = super::prove(&task, Effort::Quick);
-    found
-        .or_else(|stop| if thorough { super::prove(&task, Effort::Full) } else { Err(stop) })
-        .map_err(|stop| stop.to_string())
+    // Each search has a budget of its own, and is paid for by what such searches tend to take.
+    let search = |effort: Effort, success: u64, failure: u64| {
+        let found = super::prove(&task, effort);
+        limits::spend(limits::MILLISECOND * if found.is_ok() { success } else { failure });
+        found
+    };
+    let goes_on = |stop| if thorough && !limits::is_spent() { search(Effort::Full, 100, 500) } else { Err(stop) };
+    search(Effort::Quick, 1, 20).or_else(goes_on).map_err(|stop| stop.to_string())
 }

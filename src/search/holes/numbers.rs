@@ -6,6 +6,9 @@ use crate::kernel::{Form, render_monomial};
 use crate::search::solver::{Real, Wide, dyadic, exact};
 use crate::term::{Op, Sort, Term};
 
+/// A power with more bits than this is worked out in floats.
+const LONGEST_POWER: u64 = 100_000;
+
 /// The term's value: exact if it is rational, to 100 bits under square roots, and to 50 under other functions.
 pub fn evaluate(term: Term, setting: &Setting) -> Option<Rat> {
     if let Some(value) = setting.get(&term).or(term.as_number()) {
@@ -29,11 +32,13 @@ pub fn evaluate(term: Term, setting: &Setting) -> Option<Rat> {
         (Op::Sqrt, [a]) => (!a.is_negative()).then(|| a.sqrt().unwrap_or_else(|| dyadic(Wide::near(a).sqrt(), 100))),
         (Op::Exp, [a]) => rough(libm::exp(a.to_f64())),
         (Op::Log, [a]) => rough(libm::log(a.to_f64())),
-        (Op::Pow, [a, b]) => match b.to_i64() {
-            Some(power @ 0..=1000) => Some(a.pow(power as u32)),
-            Some(power @ -1000..0) => (!a.is_zero()).then(|| a.recip().pow(-power as u32)),
-            _ => rough(libm::pow(a.to_f64(), b.to_f64())),
-        },
+        (Op::Pow, [a, b]) => {
+            match b.to_i64().filter(|power| a.bits().saturating_mul(power.unsigned_abs()) <= LONGEST_POWER) {
+                Some(power @ 0..=1000) => Some(a.pow(power as u32)),
+                Some(power @ -1000..0) => (!a.is_zero()).then(|| a.recip().pow(-power as u32)),
+                _ => rough(libm::pow(a.to_f64(), b.to_f64())),
+            }
+        }
         _ => None,
     }
 }

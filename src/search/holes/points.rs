@@ -19,7 +19,7 @@ pub fn failing(solver: Solver, sample: &mut Sample, hole: Symbol, value: &Rat) -
         return None;
     }
     let goal = sample.set(&sample.model.goal)?.substitute(hole.into(), &Poly::constant(value.clone()));
-    let (problem, _) = sample.whole_problem(&goal, &[]);
+    let (problem, _) = sample.whole_problem(&goal, &[])?;
     let found = solver.counterexample(&problem.facts, &problem.goal, problem.vectors)?;
     let entry = |slot: Slot| found.get(&slot).map_or(0.0, Rat::to_f64);
     let mut forms = problem.facts.iter().map(|fact| &fact.form).chain([&problem.goal]);

@@ -57,7 +57,10 @@ pub fn fill(question: &Question) -> Result<Answer, Unfilled> {
     let (mut models, mut used, mut refusal) = (Vec::new(), Vec::new(), None);
     for claim in claims(question) {
         match model(claim).map_err(Unfilled::from).and_then(numeric) {
-            Ok(model) => (models.push(model), used.push(claim)).0,
+            Ok(model) => {
+                models.push(model);
+                used.push(claim);
+            }
             Err(reason) => refusal = Some(reason),
         }
     }
@@ -147,11 +150,7 @@ fn roles(claims: &[&Formula], models: &[Model]) -> Result<(Rate, Vec<Symbol>), U
             "{first} and {second} cannot both be best; give one a value, or make it a weight in a `define`"
         )));
     }
-    let at_rate = |form: &Form, value: Rat| {
-        rates
-            .iter()
-            .try_fold(form.clone(), |form, rate| form.substitute((*rate).into(), &Form::constant(value.clone())))
-    };
+    let at_rate = |form: &Form, value: Rat| at_values(form, rates.first().map(|rate| (*rate, value)).as_slice());
     if !models.iter().all(|model| at_rate(&model.goal, Rat::new(3, 7)).is_some_and(|form| is_affine(&form))) {
         return Err(Unfilled::new(
             "the claim is not linear in the weights; put each hole in front of a term of its own",
@@ -218,7 +217,7 @@ impl System<'_> {
             let goal = at_values(&model.goal, fixed)?;
             for setting in settings(model) {
                 let mut sample = Sample::new(model, &setting)?;
-                whole.join(&sample.whole_problem(&sample.set(&goal)?, &self.weights).0);
+                whole.join(&sample.whole_problem(&sample.set(&goal)?, &self.weights)?.0)?;
             }
         }
         Some(whole)

@@ -1,5 +1,6 @@
 //! A model at one choice of its parameters.
 
+use super::limits::{self, CANDIDATE_FACTS, COEFFICIENTS, FACTS, VECTORS};
 use super::model::{Model, is_hole};
 use super::program::{Fact, Instance, Problem, Quadratic, Slot, Vector};
 use crate::algebra::{Poly, Rat};
@@ -41,13 +42,16 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// `None` if a divisor is zero there.
+    /// `None` if a divisor is zero there, or the model is past a limit.
     pub fn new(model: &'a Model, setting: &'a Setting) -> Option<Sample<'a>> {
         let (vectors, scalars, positions, replaced, families) = Default::default();
         let mut sample = Sample { model, setting, vectors, scalars, positions, replaced, families };
         for atom in &model.atoms {
             sample.position(*atom);
         }
+        let choices = |family: &super::model::Family| family.groups[0].members.len() * family.groups[1].members.len();
+        CANDIDATE_FACTS.check(model.families.iter().map(choices).sum()).ok()?;
+        VECTORS.check(sample.vectors.len()).ok()?;
         for (subject, stand_in) in &model.stand_ins {
             let (at, sum) = (sample.position(*subject), sample.evaluate(stand_in)?);
             let factor = sum.get(Slot::Scalar(at))?.recip();
@@ -116,7 +120,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn evaluate(&mut self, form: &Form) -> Option<Quadratic> {
-        self.set(form).map(|poly| self.slots(&poly))
+        self.set(form).map(|poly| self.slots(&poly)).filter(|form| limits::spend_on(form.terms()).is_some())
     }
 
     fn family(&mut self, family: &super::model::Family) -> Option<Family> {
@@ -159,11 +163,23 @@ impl<'a> Sample<'a> {
     }
 
     /// The problem with all facts that say anything, and which those are.
-    pub fn whole_problem(&mut self, goal: &Poly<Term>, holes: &[Symbol]) -> (Problem, Vec<Pick>) {
-        let problem = self.problem(goal, holes);
-        let facts = self.picks().map(|(pick, _)| (self.fact(pick), pick)).filter(|(fact, _)| !fact.form.is_zero());
-        let (facts, picks) = facts.unzip();
-        (Problem { facts, ..problem }, picks)
+    pub fn whole_problem(&mut self, goal: &Poly<Term>, holes: &[Symbol]) -> Option<(Problem, Vec<Pick>)> {
+        let mut problem = self.problem(goal, holes);
+        let picks = self.extend(&mut problem, self.picks().map(|(pick, _)| pick))?;
+        Some((problem, picks))
+    }
+
+    /// Adds those of the facts that say anything, and returns them. `None` if they take the problem past a limit.
+    pub fn extend(&self, problem: &mut Problem, picks: impl Iterator<Item = Pick>) -> Option<Vec<Pick>> {
+        let (mut added, mut coefficients) = (Vec::new(), problem.coefficients());
+        for (pick, fact) in picks.map(|pick| (pick, self.fact(pick))).filter(|(_, fact)| !fact.form.is_zero()) {
+            coefficients += fact.form.terms().len();
+            limits::spend_on(fact.form.terms())?;
+            FACTS.check(problem.facts.len() + 1).and(COEFFICIENTS.check(coefficients)).ok()?;
+            problem.facts.push(fact);
+            added.push(pick);
+        }
+        Some(added)
     }
 
     pub fn fact(&self, (number, members): Pick) -> Fact {

@@ -31,6 +31,9 @@ pub fn fill_links(question: &Question, hole: Symbol) -> Result<Answer, Unfilled>
 /// The weakest of the cases' best values.
 pub fn fill_cases(question: &Question, hole: Symbol, cases: &sides::Cases) -> Result<Answer, Unfilled> {
     let Question { assumptions, goal, .. } = *question;
+    if !cases.are_few() {
+        return Err(Unfilled::new("the claim has too many cases"));
+    }
     let largest = sides::helps(goal.fact, hole.into())
         .ok_or_else(|| Unfilled::new("beside a maximum or minimum, the hole must stand in front of one term"))?;
     let claims = cases.facts.map(|case| Formula::new(goal.conditions.clone(), case));

@@ -1,6 +1,7 @@
 //! On which side of an inequality a term stands, going by how it is written. Unknown factors count as positive.
 
-use super::model::{Known, MOST_STEPS, apply, axiom, is_hole, is_parameter};
+use super::limits::{self, CASES, STEPS};
+use super::model::{Known, apply, axiom, is_hole, is_parameter};
 use crate::kernel::{Normalizer, Proof, Rejection, Rule, Schema, Sign, Theorem, choices, negation};
 use crate::term::{Fold, Formula, Op, Relation, Sort, Symbol, Term};
 
@@ -72,6 +73,21 @@ impl Cases {
         })
     }
 
+    /// Whether splitting the cases in their turn ends within the limits. Choices in a sum multiply.
+    pub fn are_few(&self) -> bool {
+        let (mut open, mut count) = (self.facts.to_vec(), self.facts.len());
+        while let Some(fact) = open.pop() {
+            if let Some(cases) = Cases::of(fact) {
+                open.extend(cases.facts);
+                count += 1;
+            }
+            if CASES.check(count).is_err() || limits::spend(limits::MILLISECOND / 10).is_none() {
+                return false;
+            }
+        }
+        true
+    }
+
     /// For an innermost choice between formulas in the parameters, if there are few such choices.
     pub fn of_parameters(fact: Term) -> Option<Cases> {
         let is_choice = |term: &Term| choices(*term).is_some() && term.is_closed() && is_parameter(*term);
@@ -130,5 +146,7 @@ fn halved(fold: Term) -> Option<(Term, Option<Theorem>)> {
     let [lower, upper] = [0, 1].map(|at| normalizer.form(fold.args()[at]).ok()?.as_constant()?.to_i64());
     let middle = lower?.midpoint(upper?);
     let equation = axiom(Schema::SplitRange, &[fold, middle.into()]).ok()?;
-    (1..=MOST_STEPS).contains(&upper?.checked_sub(lower?)?).then(|| (equation.conclusion().args()[1], Some(equation)))
+    (1..=STEPS.most as i64)
+        .contains(&upper?.checked_sub(lower?)?)
+        .then(|| (equation.conclusion().args()[1], Some(equation)))
 }

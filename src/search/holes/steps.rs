@@ -10,7 +10,7 @@ use crate::kernel::Normalizer;
 use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
 
 /// How many best values a trend is fitted to.
-const MOST_STEPS: i64 = 7;
+const TREND_STEPS: i64 = 7;
 
 /// The number of steps that a claim spans from the start, as `k` in `f(x_k) - f(x^*) <= ?c/k`.
 /// A fixed number that is only a subscript is more likely waiting for a value.
@@ -45,7 +45,7 @@ pub fn fill(question: &Question, hole: Symbol, count: Symbol) -> Option<Result<A
         Some(largest) => {
             let mut known = vec![first, best(first.0 + 1)?];
             if known[0].1 != known[1].1 {
-                known.extend((first.0 + 2..=MOST_STEPS).map_while(best));
+                known.extend((first.0 + 2..=TREND_STEPS).map_while(best));
             }
             let endless = trend(count, &known).map(|value| (None, value));
             let all = best(0).into_iter().chain(known).map(|(steps, value)| (Some(steps), value)).chain(endless);

@@ -5,7 +5,7 @@ use super::program::{Solver, Vector};
 use super::sample::Sample;
 use super::shape::{Shape, is_helper};
 use super::worst::Worst;
-use super::{Question, filled, line, points};
+use super::{Question, filled, limits, line, points};
 use crate::algebra::Rat;
 use crate::kernel::negation;
 use crate::kernel::witness::Refuted;
@@ -69,6 +69,9 @@ pub fn judge(question: &Question, bound: Bound, sample: &mut Sample, worst: &Wor
     let Some(here) = evaluate(bound.value, sample.setting).filter(|_| question.wants_instance) else {
         return Tightness::not_shown();
     };
+    if limits::spend(10 * limits::MILLISECOND).is_none() {
+        return Tightness::remark(CUT_SHORT.into());
+    }
     let mut named: Vec<_> =
         sample.setting.iter().filter(|(name, _)| name.head().is_some() && !is_helper(**name)).collect();
     named.sort_by_cached_key(|(name, _)| name.to_string());

@@ -10,7 +10,6 @@ const FEW: usize = 30;
 /// Up to this many facts, rounds go on even if they gain nothing.
 const CHEAP: usize = 200;
 const MOST_ROUNDS: usize = 25;
-const MOST_FACTS: usize = 1600;
 
 /// The facts of a problem, and its solution.
 pub struct Round {
@@ -36,16 +35,11 @@ pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool,
     let mut fresh: Vec<Pick> = within(reach).collect();
     let (mut rounds, mut failure): (Vec<Round>, _) = (Vec::new(), Failure::Stalled);
     for _ in 0..MOST_ROUNDS {
-        for pick in fresh.drain(..).filter(|pick| offered.insert(*pick)) {
-            let fact = sample.fact(pick);
-            if !fact.form.is_zero() {
-                problem.facts.push(fact);
-                picks.push(pick);
-            }
-        }
-        if picks.len() > MOST_FACTS {
+        let Some(added) = sample.extend(&mut problem, fresh.drain(..).filter(|pick| offered.insert(*pick))) else {
+            failure = Failure::Stalled;
             break;
-        }
+        };
+        picks.extend(added);
         let accurate = |estimate: &Estimate| {
             estimate.wide || estimate.failure.is_some() && picks.len() > 10 * FEW || estimate.limit().is_some()
         };
@@ -87,11 +81,7 @@ pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool,
             }
         }
     }
-    if rounds.is_empty() {
-        Err(if picks.len() > MOST_FACTS { Failure::Stalled } else { failure })
-    } else {
-        Ok(Worst { rounds, complete: false })
-    }
+    if rounds.is_empty() { Err(failure) } else { Ok(Worst { rounds, complete: false }) }
 }
 
 /// The facts that the worst instance breaks most. A breach that shrinks along the solver's path is only its error.

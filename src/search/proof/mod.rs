@@ -1,6 +1,6 @@
 //! The search for proofs. It can only ask the kernel for theorems, so a fault here loses a proof and no more.
 
-mod budget;
+pub(super) mod budget;
 mod combine;
 mod context;
 mod facts;

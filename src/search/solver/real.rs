@@ -18,6 +18,8 @@ pub trait Real:
 {
     const ZERO: Self;
     const EPSILON: f64;
+    /// How many times as long as in `f64` a product and a sum take.
+    const COST: usize;
 
     fn near(value: &Rat) -> Self;
     fn narrow(self) -> f64;
@@ -27,6 +29,7 @@ pub trait Real:
 impl Real for f64 {
     const ZERO: f64 = 0.0;
     const EPSILON: f64 = f64::EPSILON;
+    const COST: usize = 1;
 
     fn near(value: &Rat) -> f64 {
         value.to_f64()
@@ -82,6 +85,7 @@ impl Wide {
 impl Real for Wide {
     const ZERO: Wide = Wide(0.0, 0.0);
     const EPSILON: f64 = f64::EPSILON * f64::EPSILON;
+    const COST: usize = 10;
 
     fn near(value: &Rat) -> Wide {
         if value.bits() <= 53 {

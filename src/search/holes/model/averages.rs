@@ -7,11 +7,8 @@ use super::atoms::Atoms;
 use super::family::{Family, variable};
 use super::known::{Known, apply};
 use crate::kernel::{Form, Lift, Rejection, Rule, Sign};
+use crate::search::holes::limits::AVERAGED_FACTS;
 use crate::term::{Op, Role, Sort, Symbol, Term};
-
-/// Averaging makes a term of every fact, so there must not be many.
-const MOST_FACTS: usize = 400;
-const TOO_LONG: Rejection = Rejection("a worst case with expectations may span only a few steps");
 
 /// A vector less its mean. Inner products of such vectors are taken under the lifts, outermost first.
 #[derive(Clone, PartialEq)]
@@ -57,9 +54,7 @@ impl Averages<'_> {
         let mut averaged = Vec::new();
         for family in families {
             let [first, second] = family.groups.each_ref().map(|group| group.members.len());
-            if averaged.len() + first * second > MOST_FACTS {
-                return Err(TOO_LONG);
-            }
+            AVERAGED_FACTS.check(averaged.len() + first * second)?;
             for members in (0..first).flat_map(|i| (0..second).map(move |j| [i, j])) {
                 let mut theorem = self.known.close(family.theorem(members)?)?;
                 let is_draw =
@@ -98,9 +93,7 @@ impl Averages<'_> {
                     links.extend(link.map(|link| link.with_template(template)));
                 }
             }
-            if links.len() > MOST_FACTS {
-                return Err(TOO_LONG);
-            }
+            AVERAGED_FACTS.check(links.len())?;
         }
         Ok(links)
     }

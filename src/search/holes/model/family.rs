@@ -20,6 +20,10 @@ pub fn variable(sort: Sort, number: usize) -> Symbol {
     Symbol::new("u", FIRST_SERIAL + number as u32, sort, Role::Variable, &[])
 }
 
+pub fn vector(number: usize) -> Term {
+    variable(Sort::Vector, number).into()
+}
+
 /// The template variables that stand for vectors in a term.
 pub fn variables(term: Term) -> Vec<Symbol> {
     term.symbols()

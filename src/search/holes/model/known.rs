@@ -5,8 +5,11 @@ use std::rc::Rc;
 use super::family::variable;
 use super::naming::forget;
 use crate::kernel::{Form, Normalizer, Rejection, Rule, Schema, Sign, Theorem, consequences};
+use crate::search::holes::limits;
 use crate::search::holes::sides::Cases;
 use crate::term::{Class, Formula, Map, Op, Relation, Sort, Term};
+
+pub type Outcome<T> = Result<T, Rejection>;
 
 #[derive(Clone)]
 pub struct Known {
@@ -89,7 +92,7 @@ impl Known {
     }
 
     pub fn holds(&mut self, fact: Term) -> bool {
-        self.show(fact).is_some()
+        !limits::is_spent() && self.show(fact).is_some()
     }
 
     fn show(&mut self, fact: Term) -> Option<Theorem> {
@@ -121,7 +124,7 @@ impl Known {
                 return Some(theorem);
             }
         }
-        if let Some(cases) = Cases::of(fact) {
+        if let Some(cases) = Cases::of(fact).filter(Cases::are_few) {
             return cases.join(&[], [&self.show(cases.facts[0])?, &self.show(cases.facts[1])?]).ok();
         }
         self.search(fact, &[], false)

@@ -8,8 +8,10 @@ mod averages;
 mod classes;
 mod enclosure;
 mod family;
+mod gather;
 mod known;
 mod naming;
+mod optimality;
 mod units;
 mod unroll;
 
@@ -20,8 +22,8 @@ pub use classes::curvatures;
 pub use family::{Family, roots};
 pub use known::{Known, apply, axiom, instance, powers};
 pub use units::{Quantity, Units};
-pub use unroll::MOST_STEPS;
 
+use super::limits;
 use crate::algebra::Rat;
 use crate::kernel::{Form, Rejection};
 use crate::term::{Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
@@ -40,8 +42,8 @@ pub struct Model {
     /// The numbers that the answer may depend on.
     pub parameters: Vec<Term>,
     /// The forms of assumed relations between parameters.
-    pub region: classes::Region,
-    pub oracles: Vec<classes::Oracle>,
+    pub region: gather::Region,
+    pub oracles: Vec<gather::Oracle>,
     /// Each set with a point of it.
     pub members: Vec<(Term, Term)>,
     /// The named vectors that no equation gives.
@@ -58,17 +60,17 @@ pub struct Model {
 impl Model {
     /// The claim is an inequality that is to hold under the `conditions`. Irrational steps are rounded.
     pub fn new(assumptions: &[&Formula], conditions: &[Term], claim: Term) -> Result<Model, Rejection> {
-        Model::build(Known::new(assumptions, conditions)?, Atoms::rounding(), claim)
+        limits::on_model(|| Model::build(Known::new(assumptions, conditions)?, Atoms::rounding(), claim))
     }
 
     /// A model in which irrational steps are parameters.
     pub fn exact(assumptions: &[&Formula], conditions: &[Term], claim: Term) -> Result<Model, Rejection> {
-        Model::build(Known::new(assumptions, conditions)?, Atoms::default(), claim)
+        limits::on_model(|| Model::build(Known::new(assumptions, conditions)?, Atoms::default(), claim))
     }
 
     fn build(mut known: Known, mut atoms: Atoms, claim: Term) -> Result<Model, Rejection> {
         let unrolled = unroll::unroll(&mut known, &[claim])?;
-        let mut facts = classes::derive(&mut known, &[claim], unrolled.facts)?;
+        let mut facts = optimality::derive(&mut known, &[claim], unrolled.facts)?;
         if atoms.rounds {
             facts = naming::name_points(&mut known, facts)?;
         }
@@ -79,8 +81,8 @@ impl Model {
         for average in claim.subterms().into_iter().filter(|term| *term.op() == Op::Expect && term.is_closed()) {
             atoms.read(&mut known, average.args()[0])?;
         }
-        let classes::Gathered { mut families, region, oracles, members } =
-            classes::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
+        let gather::Gathered { mut families, region, oracles, members } =
+            gather::families(&mut known, &mut atoms, &unrolled.symbols, facts)?;
         // The gradient at a proximal point has been solved for since.
         let mut goal = atoms.read(&mut known, difference)?;
         let mut centred = Vec::new();
@@ -175,7 +177,7 @@ impl Model {
 /// the first: the shift is then one coordinate, which exact arithmetic removes and floats would stall on.
 fn slope_stand_ins(
     known: &mut Known,
-    oracles: &[classes::Oracle],
+    oracles: &[gather::Oracle],
     has_set: bool,
 ) -> Result<Vec<(Term, Rc<Form>)>, Rejection> {
     let (mut stand_ins, mut firsts) = (Vec::new(), Map::default());
@@ -193,5 +195,5 @@ fn slope_stand_ins(
 }
 
 pub fn is_hole(symbol: Symbol) -> bool {
-    symbol.role() == crate::term::Role::Hole
+    symbol.role() == Role::Hole
 }

@@ -5,13 +5,15 @@ use super::family::variable;
 use super::known::instance;
 use crate::algebra::Rat;
 use crate::kernel::{Form, Rejection, Rule, Theorem, render};
+use crate::search::holes::limits::STEPS;
 use crate::term::{Formula, Op, Relation, Role, Set, Sort, Symbol, Term};
 
-/// The most steps that are unrolled, and the most instances of one assumption.
-pub const MOST_STEPS: i64 = 200;
+/// The most instances of one assumption.
 const MOST_INSTANCES: usize = 2000;
 /// How far from its index an assumption's subscripts are looked for.
 const REACH: i64 = 3;
+/// Stands for an offset that is larger still, or no whole number.
+const FAR: i64 = 1 << 40;
 
 pub struct Unrolled {
     /// The names that the claim depends on.
@@ -46,9 +48,7 @@ pub fn unroll(known: &mut Known, goals: &[Term]) -> Result<Unrolled, Rejection> 
     for term in goals.iter().chain(&known.conditions.clone()) {
         widen(&mut stretches, subscripts(known, *term)?);
     }
-    if stretches.iter().any(|stretch| stretch.last - stretch.first > MOST_STEPS) {
-        return Err(Rejection("a worst case may span at most 200 steps"));
-    }
+    stretches.iter().try_for_each(|stretch| STEPS.check((stretch.last - stretch.first).max(0) as usize))?;
     let general = known.assumptions.iter().filter(|formula| !formula.variables.is_empty() && relevant(stated(formula)));
     let (numbers, others): (Vec<Formula>, Vec<Formula>) =
         general.cloned().partition(|formula| is_about_numbers(formula.fact));
@@ -139,7 +139,10 @@ fn subscripts(known: &mut Known, term: Term) -> Result<Vec<(Form, i64)>, Rejecti
                 for subscript in args.iter().filter(|arg| arg.is(Sort::Real) && arg.is_closed()) {
                     let form = known.form(*subscript)?;
                     let offset = form.numerator().constant_term();
-                    found.push((&*form - Form::constant(offset.clone()), offset.to_i64().unwrap_or(i64::MAX / 2)));
+                    found.push((
+                        &*form - Form::constant(offset.clone()),
+                        offset.to_i64().filter(|offset| (-FAR..FAR).contains(offset)).unwrap_or(FAR),
+                    ));
                 }
             }
             ((Op::Fold(_), &[lower, upper, body]), _) => {

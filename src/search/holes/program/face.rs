@@ -7,13 +7,14 @@ use super::sparse::Insertion;
 use super::squares::decompose;
 use super::{Certificate, Echelon, Problem, Slot, Sparse, Vector};
 use crate::algebra::Rat;
+use crate::search::holes::limits;
 use crate::search::solver::interior::{Inequality, Point};
 use crate::search::solver::{Real, Wide, dyadic};
 
 /// Linear in the unknowns, which are the constant 1, then the holes, then the facts' multipliers.
 pub type Row = Sparse<usize>;
 
-/// The equations have no solution, or force a negative sign.
+/// The equations have no solution or force a negative sign, or the work for solving them is used up.
 pub struct Empty;
 
 /// The goal less the facts, slot by slot.
@@ -54,6 +55,7 @@ impl Face {
         let mut slots: BTreeMap<Slot, Vec<(usize, Rat)>> = BTreeMap::new();
         let given = [&problem.goal].into_iter().chain(&problem.holes).map(|form| (form, false));
         for (unknown, (form, is_fact)) in given.chain(problem.facts.iter().map(|fact| (&fact.form, true))).enumerate() {
+            limits::spend_on(form.terms()).ok_or(Empty)?;
             for (slot, value) in form.terms() {
                 slots.entry(*slot).or_default().push((unknown, if is_fact { -value } else { value.clone() }));
             }
@@ -109,6 +111,7 @@ impl Face {
 
     /// Adds `row = 0`. If rough `values` are known it is solved for a large term, which rounding the rest upsets least.
     fn impose(&mut self, row: &Row, source: Option<Slot>, values: &[Wide]) -> Result<(), Empty> {
+        limits::spend_on(row.terms()).ok_or(Empty)?;
         let holes = self.residual.holes;
         let choose = |row: &Row| {
             let size =
@@ -189,8 +192,7 @@ impl Face {
                 break;
             }
         }
-        self.drop_idle_directions();
-        Ok(())
+        self.drop_idle_directions()
     }
 
     /// For a row that must be nonnegative: whether it cannot be positive. Its terms are then made zero.
@@ -204,7 +206,7 @@ impl Face {
     }
 
     /// Drops a coordinate for each vector that the matrix annihilates whatever the unknowns, such as a translation.
-    fn drop_idle_directions(&mut self) {
+    fn drop_idle_directions(&mut self) -> Result<(), Empty> {
         let coordinates = self.coordinates();
         let mut conditions = Echelon::default();
         for &a in coordinates.iter().rev() {
@@ -216,6 +218,9 @@ impl Face {
             for group in terms.chunk_by(|left, right| left.0 == right.0) {
                 let condition = group.iter().map(|(_, b, value)| (*b, value.clone())).collect();
                 conditions.insert(&condition, |row| row.keys().next_back());
+                if limits::is_spent() {
+                    return Err(Empty);
+                }
             }
         }
         for at in coordinates.into_iter().filter(|&a| !conditions.is_pivot(a)) {
@@ -225,6 +230,7 @@ impl Face {
             self.kept[at] = false;
             self.dropped.push((at, vector.into_iter().enumerate().filter(|term| term.0 != at).collect()));
         }
+        Ok(())
     }
 
     /// The inequality's objective is left for the caller to set.

@@ -5,7 +5,8 @@ use super::optimum::SMALL;
 use super::vanishing::optimal_face;
 use super::{Certificate, Problem, Solver};
 use crate::algebra::Rat;
-use crate::search::solver::interior::{Accuracy, Path, follow};
+use crate::search::holes::limits;
+use crate::search::solver::interior::{Accuracy, Path};
 use crate::search::solver::{Real, Wide, simplest_rational};
 
 /// How often the search moves on to a smaller face.
@@ -22,7 +23,7 @@ impl Solver<'_> {
         let mut reduced = face.reduced();
         reduced.inequality = reduced.inequality.with_margin();
         let accuracy = Accuracy { relative: 0.1, absolute: if wide { 1e-20 } else { 1e-9 }, wide };
-        let path = follow(&reduced.inequality, accuracy, self.tick);
+        let path = self.follow(&reduced.inequality, accuracy);
         (reduced, path)
     }
 
@@ -44,7 +45,7 @@ impl Solver<'_> {
     pub fn simplest_holes(&self, problem: &Problem) -> Option<Vec<Rat>> {
         let (mut face, mut certificate) = self.settle(Face::new(problem).ok()?)?;
         for hole in 1..=problem.holes.len() {
-            if !face.is_free(hole) {
+            if !face.is_free(hole) || limits::is_spent() {
                 continue;
             }
             let known = certificate.holes[hole - 1].to_f64();

@@ -15,6 +15,7 @@ pub use optimum::{Estimate, Instance, Solver};
 pub use sparse::{Echelon, Sparse};
 pub use vanishing::rational_entries;
 
+use super::limits::{COEFFICIENTS, FACTS, VECTORS};
 use crate::algebra::Rat;
 
 /// What a form is linear in.
@@ -55,8 +56,15 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Adds another problem in the same holes, so that their values must suit both.
-    pub fn join(&mut self, other: &Problem) {
+    pub fn coefficients(&self) -> usize {
+        self.facts.iter().map(|fact| fact.form.terms().len()).sum()
+    }
+
+    /// Adds another problem in the same holes, so that their values must suit both. `None` past a limit.
+    pub fn join(&mut self, other: &Problem) -> Option<()> {
+        VECTORS.check(self.vectors + other.vectors).ok()?;
+        FACTS.check(self.facts.len() + other.facts.len()).ok()?;
+        COEFFICIENTS.check(self.coefficients() + other.coefficients()).ok()?;
         let forms = [&self.goal].into_iter().chain(&self.holes).chain(self.facts.iter().map(|fact| &fact.form));
         let scalar = |slot| if let Slot::Scalar(at) = slot { at + 1 } else { 0 };
         let (scalars, vectors) = (forms.flat_map(Sparse::keys).map(scalar).max().unwrap_or(0), self.vectors);
@@ -77,6 +85,7 @@ impl Problem {
         }
         self.facts
             .extend(other.facts.iter().map(|fact| Fact { form: shifted(&fact.form), is_equation: fact.is_equation }));
+        Some(())
     }
 }
 

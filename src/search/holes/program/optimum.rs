@@ -4,7 +4,8 @@ use super::face::{Face, Reduced};
 use super::vanishing::optimal_face;
 use super::{Certificate, Problem, Slot};
 use crate::algebra::Rat;
-use crate::search::solver::interior::{Accuracy, Path, Point, follow};
+use crate::search::holes::limits;
+use crate::search::solver::interior::{self, Accuracy, Inequality, Path, Point};
 use crate::search::solver::{Failure, Real, Wide, exact, recognize, simplest_between};
 use crate::term::Map;
 
@@ -75,6 +76,13 @@ impl Estimate {
 }
 
 impl Solver<'_> {
+    pub(super) fn follow(&self, inequality: &Inequality, accuracy: Accuracy) -> Path {
+        interior::follow(inequality, accuracy, &|share, work| {
+            (self.tick)(share);
+            limits::spend(work).is_some()
+        })
+    }
+
     pub fn estimate(&self, problem: &Problem, maximize: bool, wide: bool) -> Result<Estimate, Failure> {
         let face = Face::new(problem).map_err(|_| Failure::Infeasible)?;
         let estimate = self.estimate_on(face, 1, maximize, wide);
@@ -105,7 +113,7 @@ impl Solver<'_> {
         let objective = reduced.unknowns.partition_point(|other| *other < unknown);
         (reduced.inequality.objective, reduced.inequality.maximize) = (objective, maximize);
         let accuracy = Accuracy { relative: if wide { 1e-22 } else { 1e-9 }, absolute: 0.0, wide };
-        let path = follow(&reduced.inequality, accuracy, self.tick);
+        let path = self.follow(&reduced.inequality, accuracy);
         let (value, failure) = (path.best.values[objective], path.failure);
         let error = path.best.error / value.magnitude();
         Estimate { face, reduced, path: Some(path), maximize, wide, narrowed: false, failure, value, error }

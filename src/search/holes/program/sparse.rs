@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::algebra::Rat;
+use crate::search::holes::limits;
 use crate::search::solver::{Real, Wide};
 use crate::term::Map;
 
@@ -119,7 +120,9 @@ impl Echelon {
         row.0.iter().cloned().for_each(|term| add(&mut pending, term));
         while let Some((at, factor)) = pending.pop_first() {
             if !factor.is_zero() {
-                self.rows[at].rest.times(-&factor).for_each(|term| add(&mut pending, term));
+                let rest = &self.rows[at].rest;
+                limits::spend(rest.0.iter().map(|(_, value)| limits::cost(value).max(limits::cost(&factor))).sum());
+                rest.times(-&factor).for_each(|term| add(&mut pending, term));
                 used.push((at, factor));
             }
         }

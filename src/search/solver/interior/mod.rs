@@ -86,23 +86,28 @@ pub struct Path {
     pub feasible: Vec<Vec<Wide>>,
 }
 
-/// Follows the central path, telling `tick` at each step what share of the wanted digits it has.
-pub fn follow(problem: &Inequality, accuracy: Accuracy, tick: &dyn Fn(f64)) -> Path {
+/// Told before each step what share of the wanted digits the path has, and the work of that step in units of about
+/// a nanosecond. It says whether to go on.
+pub type Watcher<'a> = &'a dyn Fn(f64, u64) -> bool;
+
+/// Follows the central path.
+pub fn follow(problem: &Inequality, accuracy: Accuracy, watcher: Watcher) -> Path {
     if !accuracy.wide {
-        return run::<f64>(problem, accuracy, 1e1, tick);
+        return run::<f64>(problem, accuracy, 1e1, watcher);
     }
-    let near = run::<Wide>(problem, accuracy, 1e4, tick);
+    let near = run::<Wide>(problem, accuracy, 1e4, watcher);
     // An optimum far beyond the start looks like none at all.
-    let far = (near.failure == Some(Failure::Infeasible)).then(|| run::<Wide>(problem, accuracy, FAR, tick));
+    let far = (near.failure == Some(Failure::Infeasible)).then(|| run::<Wide>(problem, accuracy, FAR, watcher));
     let is_optimal = |path: &Path| {
         path.failure.is_none() && path.best.error < 1e-12 * path.best.values[problem.objective].magnitude()
     };
     far.filter(is_optimal).unwrap_or(near)
 }
 
-fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, start: f64, tick: &dyn Fn(f64)) -> Path {
+fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, start: f64, watcher: Watcher) -> Path {
     let scaling = Scaling::of(problem);
     let data = Data::<R>::new(problem, &scaling);
+    let work = data.step_work();
     let unit = scaling.unknowns[problem.objective] / scaling.unknowns[0];
     let huge = 1e-3 / R::EPSILON * (start / 1e4).max(1.0);
     let mut path = vec![data.start(start)];
@@ -111,7 +116,8 @@ fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, start: f64, tick: &dyn
         let (at, now) = (path.len() - 1, &path[path.len() - 1]);
         let value = now.values[problem.objective].narrow();
         let wanted = (accuracy.relative * value.abs()).max(accuracy.absolute / unit);
-        tick((libm::log(path[0].error / now.error) / libm::log(path[0].error / wanted)).clamp(0.0, 1.0));
+        let share = (libm::log(path[0].error / now.error) / libm::log(path[0].error / wanted)).clamp(0.0, 1.0);
+        let may_go_on = watcher(share, work);
         // Until the leading digits settle, the latest point is the best.
         let settled = path[best].error < 1e-5 * path[best].values[problem.objective].narrow().abs();
         if now.error < 0.5 * least {
@@ -127,7 +133,7 @@ fn run<R: Real>(problem: &Inequality, accuracy: Accuracy, start: f64, tick: &dyn
         }
         // Far above the limit of its floats, the path is on a plateau and not at its end.
         let patience = if least > R::EPSILON.sqrt() * value.abs() { 12 } else { 3 };
-        let stuck = if settled { at >= gained + patience } else { at >= best + 15 };
+        let stuck = !may_go_on || if settled { at >= gained + patience } else { at >= best + 15 };
         if failure.is_some() || now.error <= wanted || stuck || at == MAX_ITERATIONS || now.gap < 1e-250 {
             break;
         }
@@ -187,7 +193,7 @@ mod tests {
     fn error_is_relative_to_the_optimum() {
         let small = Rat::new(1, 10).pow(20);
         for (wide, relative) in [(false, 1e-9), (true, 1e-20)] {
-            let path = follow(&corner(small.clone(), -1), Accuracy { relative, absolute: 0.0, wide }, &|_| ());
+            let path = follow(&corner(small.clone(), -1), Accuracy { relative, absolute: 0.0, wide }, &|_, _| true);
             let ratio = path.best.values[1].to_exact() / &small;
             assert!((ratio - Rat::new(1, 2)).to_f64().abs() < relative, "{path:?}");
         }
@@ -196,7 +202,7 @@ mod tests {
     #[test]
     fn tells_failures_apart() {
         let accuracy = Accuracy { relative: 1e-9, absolute: 0.0, wide: false };
-        let failure = |problem| follow(&problem, accuracy, &|_| ()).failure;
+        let failure = |problem| follow(&problem, accuracy, &|_, _| true).failure;
         assert_eq!(failure(corner(Rat::from(-1), 1)), Some(Failure::Infeasible));
         assert_eq!(failure(Inequality { maximize: true, ..corner(Rat::ONE, 1) }), Some(Failure::Unbounded));
     }

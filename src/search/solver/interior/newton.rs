@@ -147,6 +147,17 @@ impl<R: Real> Data<R> {
         Iterate { values, slack, dual, residual, feasible, gap, error, infeasibility }
     }
 
+    /// Roughly how many nanoseconds [`Data::step`] takes.
+    pub fn step_work(&self) -> u64 {
+        let (size, count, places) = (self.size, self.columns.len(), self.places.len());
+        let entries: usize = self.columns.iter().map(|column| column.entries.len()).sum();
+        let touched: usize = self.columns.iter().map(|column| column.touched.len() + 4).sum();
+        let signs: usize = self.signs.iter().map(|row| row.len().pow(2)).sum();
+        let dense = 6 * size.pow(3) + count.pow(3) / 6;
+        let scattered = 2 * places * touched + entries * (2 * size + count / 2) + signs + 100 * size * size;
+        (5000 + (dense + 4 * scattered) * R::COST / 6) as u64
+    }
+
     pub fn step(&self, now: &Iterate<R>) -> Option<Iterate<R>> {
         let factors = self.factor(now)?;
         let lengths = |slack: &Cone<R>, dual: &Cone<R>| {
