@@ -17,7 +17,7 @@ const CHECK_WORK: u64 = 600_000;
 
 /// A witness that is more complex than this, for each name, starts a short search for a simpler one.
 const PLAIN_ENOUGH: u64 = 6;
-/// Planning takes time that is cubic in the number of assumptions.
+/// Planning takes time that is quadratic in the number of assumptions.
 const MOST_ASSUMPTIONS: usize = 1000;
 const LEAST_SHARE: u64 = 2_500;
 /// The first rounds only sample, more daringly each time.
@@ -104,19 +104,12 @@ impl<'p> Search<'p> {
         let bends = round > 40 && self.dice.chance(3);
         let stretches = round > 100 && round % 16 == 7;
         let is_generous = bends || stretches || round < 4 || round % 32 == 12;
-        let (total, share) = (
-            self.budget.left,
-            self.budget.left.min(
-                self.share
-                    * if round % 512 == 300 {
-                        200
-                    } else if is_generous {
-                        16
-                    } else {
-                        1
-                    },
-            ),
-        );
+        let shares = match is_generous {
+            _ if round % 512 == 300 => 200,
+            true => 16,
+            false => 1,
+        };
+        let (total, share) = (self.budget.left, self.budget.left.min(self.share * shares));
         self.budget = Budget { left: share };
         let found = if stretches { self.stretch() } else { self.play(round, plans, bends) };
         if !is_generous {

@@ -2,6 +2,7 @@
 
 use super::forms::{self, Form, Kind};
 use crate::algebra::Rat;
+use crate::search::solver::simplest_between;
 
 pub struct Dice {
     rng: fastrand::Rng,
@@ -132,7 +133,7 @@ impl Dice {
             _ => {
                 let near = value * self.ratio(&[(3, 2), (2, 3), (5, 4), (4, 5), (11, 10), (9, 10), (41, 40), (39, 40)]);
                 let play = (&near - value).abs() / Rat::from(3);
-                super::line::simplest(&(&near - &play), &(&near + &play))
+                simplest_between(&(&near - &play), &(&near + &play))
             }
         }
     }

@@ -1,26 +1,14 @@
 //! Finds where a function of one rational changes sign, from a few of its values.
 
 use crate::algebra::Rat;
+use crate::search::solver::simplest_between;
 
 type Point = (Rat, Rat);
-
-/// The rational with the smallest denominator between two bounds, which are included.
-pub fn simplest(low: &Rat, high: &Rat) -> Rat {
-    if high.is_negative() {
-        return -simplest(&-high, &-low);
-    }
-    let whole = low.ceil().max(Rat::ZERO);
-    if whole <= *high {
-        return whole;
-    }
-    let floor = low.floor();
-    &floor + simplest(&(high - &floor).recip(), &(low - &floor).recip()).recip()
-}
 
 /// A simple rational within one part in `parts` of the value.
 pub fn near(value: &Rat, parts: i64) -> Rat {
     let play = value.abs() / Rat::from(parts);
-    simplest(&(value - &play), &(value + &play))
+    simplest_between(&(value - &play), &(value + &play))
 }
 
 pub struct Line<'a> {
@@ -141,7 +129,8 @@ impl<'a> Line<'a> {
                 break;
             }
             let (middle, play) = ((&good.0 + &bad.0) / Rat::from(2), width / Rat::from(5));
-            let point = if self.whole { middle.floor() } else { simplest(&(&middle - &play), &(&middle + &play)) };
+            let point =
+                if self.whole { middle.floor() } else { simplest_between(&(&middle - &play), &(&middle + &play)) };
             if self.at(&point).is_none() {
                 break;
             }

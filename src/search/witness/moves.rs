@@ -5,10 +5,10 @@ use nalgebra::DMatrix;
 use super::candidate::{Candidate, Knob, Place};
 use super::dice::Dice;
 use super::forms::TILT;
-use super::line::simplest;
 use super::sample;
 use super::screen::{Budget, Gap};
 use crate::algebra::Rat;
+use crate::search::solver::simplest_between;
 use crate::term::{Relation, Sort};
 
 /// The most numbers that [`Candidate::bend`] moves at once.
@@ -118,7 +118,7 @@ impl Candidate<'_> {
             let wanted = self.get(*knob)?.to_f64() + direction[row] / weight;
             let [low, high] =
                 [-play, play].map(|side| Rat::new(((wanted + side / weight.abs()) * 1e7) as i64, 10_000_000));
-            self.set(*knob, &simplest(&low, &high))?;
+            self.set(*knob, &simplest_between(&low, &high))?;
         }
         Some(())
     }

@@ -5,7 +5,7 @@ use super::isolate::{isolate, lesser_root};
 use super::order::{lateness, leads, targets};
 use super::problem::{Problem, populations};
 use crate::kernel::witness::{Case, Subject};
-use crate::term::{Formula, Map, Op, Population, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Formula, Map, Op, Population, Relation, Role, Set, Sort, Symbol, Term};
 
 /// Marks the names that a plan adds; no file declares this many of one name.
 pub const ADDED: u32 = 1 << 31;
@@ -52,7 +52,7 @@ pub struct Requirement {
     pub inputs: Vec<Symbol>,
 }
 
-#[derive(PartialEq, Default)]
+#[derive(Default)]
 pub struct Plan {
     pub names: Vec<Symbol>,
     pub rules: Map<Symbol, Vec<Formula>>,
@@ -68,6 +68,16 @@ pub struct Plan {
     pub signs: Map<Symbol, Relation>,
     /// Facts that follow from the rules though they are none.
     implied: Vec<Formula>,
+    /// The names that some rule, or its conditions, has mentioned.
+    mentioned: Set<Symbol>,
+}
+
+impl PartialEq for Plan {
+    /// All else follows from these, for one problem.
+    fn eq(&self, other: &Plan) -> bool {
+        (&self.names, &self.rules, &self.requirements, &self.coins, &self.implied)
+            == (&other.names, &other.rules, &other.requirements, &other.coins, &other.implied)
+    }
 }
 
 /// Stands for a population's probabilities among a requirement's owners.
@@ -213,6 +223,7 @@ impl Plan {
         {
             return false;
         }
+        self.mentioned.extend(rule.fact.given(&rule.conditions).symbols());
         // A step's condition may mention its variables, which the kernel wants listed.
         self.rules.entry(subject.name).or_default().push(Formula::new(rule.conditions, rule.fact));
         true
@@ -232,28 +243,27 @@ impl Plan {
             let shifted = leads(rule).into_iter().filter_map(|(term, lead)| Some((term, lead? + by)));
             shifted.filter(|(_, lead)| (0..=8).contains(lead)).collect()
         };
-        let (mut needed, mut next) = (ahead(rule, 0), 0);
-        while let Some(&(used, lead)) = needed.get(next) {
+        let subject = rule.fact.args()[0].head();
+        let is_read = subject.is_some_and(|name| self.mentioned.contains(&name));
+        let (mut needed, mut seen) = (ahead(rule, 0), Set::default());
+        while let Some((used, lead)) = needed.pop() {
             if may_give(rule, used) {
                 return true;
             }
-            for other in
-                used.head().map_or(&[][..], |name| self.rules_of(name)).iter().filter(|other| may_give(other, used))
-            {
-                let more: Vec<(Term, i64)> =
-                    ahead(other, lead).into_iter().filter(|entry| !needed.contains(entry)).collect();
-                needed.extend(more);
+            // No other rule leads back to a name that none of them mentions.
+            let others = used.head().filter(|_| is_read).map_or(&[][..], |name| self.rules_of(name));
+            for other in others.iter().filter(|other| may_give(other, used)) {
+                needed.extend(ahead(other, lead).into_iter().filter(|entry| seen.insert(*entry)));
             }
-            next += 1;
         }
         false
     }
 
     /// The names, and all that their rules mention.
     pub fn closure(&self, names: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-        let (mut found, mut pending): (Vec<Symbol>, Vec<Symbol>) = (Vec::new(), names.into_iter().collect());
+        let (mut found, mut seen, mut pending) = (Vec::new(), Set::default(), Vec::from_iter(names));
         while let Some(name) = pending.pop() {
-            if !found.contains(&name) {
+            if seen.insert(name) {
                 found.push(name);
                 pending.extend(self.rules_of(name).iter().flat_map(|rule| rule.fact.symbols()));
             }
@@ -293,9 +303,14 @@ impl Plan {
                 + 4 * formula.variables.len().min(1) * usize::from(formula.fact.symbols().len() > 2)
         });
         let reach: Vec<Vec<Symbol>> = open.iter().map(|formula| self.with_chances(formula.fact.symbols())).collect();
+        let ruled: Set<Symbol> = self.rules.values().flatten().flat_map(|rule| rule.fact.symbols()).copied().collect();
+        let mut sharers: Map<Symbol, usize> = Map::default();
+        for name in reach.iter().filter(|names| names.len() > 1).flatten() {
+            *sharers.entry(*name).or_default() += 1;
+        }
         for (formula, own) in open.iter().zip(&reach) {
-            let in_rules = |name: &Symbol| self.rules.values().flatten().any(|rule| rule.fact.mentions(*name));
-            let shared = |name: &Symbol| reach.iter().filter(|other| other.len() > 1 && other.contains(name)).count();
+            let (in_rules, shared) =
+                (|name: &Symbol| ruled.contains(name), |name: &Symbol| sharers.get(name).unwrap_or(&0));
             let entanglement = |name: &Symbol| {
                 let kind = match name.sort() {
                     _ if !formula.fact.mentions(*name) && !is_added(*name) => 12,
@@ -308,7 +323,7 @@ impl Plan {
             };
             let mut owners: Vec<Symbol> =
                 own.iter().copied().filter(|name| !formula.variables.contains(name)).collect();
-            owners.sort_by_key(entanglement);
+            owners.sort_by_cached_key(entanglement);
             let is_bound = owners.len() > 1 && entanglement(&owners[0]) <= 2 && !in_rules(&owners[0]);
             let mut inputs = self.with_chances(formula.fact.given(&formula.conditions).symbols());
             if inputs.iter().any(|name| name.sort() == Sort::Function) {
@@ -321,7 +336,8 @@ impl Plan {
     /// The free names that these depend on, the latest first, and the probabilities.
     fn with_chances(&self, names: &[Symbol]) -> Vec<Symbol> {
         let all = self.closure(names.iter().copied());
-        let free = self.names.iter().rev().filter(|name| all.contains(name) && !self.determines(**name));
+        let among: Set<Symbol> = all.iter().copied().collect();
+        let free = self.names.iter().rev().filter(|name| among.contains(name) && !self.determines(**name));
         free.copied().chain(populations(all.iter().copied()).into_iter().map(chance_name)).collect()
     }
 }

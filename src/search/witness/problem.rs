@@ -1,7 +1,10 @@
 //! A step and its assumptions, sorted into what the search needs.
 
 use crate::kernel::promises;
-use crate::term::{Class, Formula, Op, Population, Relation, Role, Sort, Symbol, Term};
+use crate::term::{Class, Formula, Op, Population, Relation, Role, Set, Sort, Symbol, Term};
+
+/// The most facts that are added for pairs of a lower and an upper curvature.
+const MOST_ORDERINGS: usize = 100;
 
 /// A class of a declared function, which its candidates have by construction.
 pub struct Trait {
@@ -46,10 +49,11 @@ impl<'a> Problem<'a> {
         }
         problem.order_curvatures();
         problem.require_divisors();
+        let mut seen = Set::default();
         for formula in assumptions.iter().chain([&goal]) {
             for name in formula.conditions.iter().chain([&formula.fact]).flat_map(|term| term.symbols()) {
                 let is_draw = matches!(name.sort(), Sort::Draw(_));
-                if name.role() != Role::Variable && !is_draw && !problem.names.contains(name) {
+                if name.role() != Role::Variable && !is_draw && seen.insert(*name) {
                     problem.names.push(*name);
                 }
             }
@@ -94,7 +98,7 @@ impl<'a> Problem<'a> {
             let above = of(&[Class::Smooth, Class::UpperSmooth]).filter(move |high| high.function == low.function);
             above.filter_map(move |high| Some(low.constant?.at_most(high.constant?)))
         });
-        for fact in pairs.collect::<Vec<_>>() {
+        for fact in pairs.take(MOST_ORDERINGS).collect::<Vec<_>>() {
             self.require(Formula::new(Vec::new(), fact));
         }
     }
@@ -188,7 +192,7 @@ pub fn populations(names: impl Iterator<Item = Symbol>) -> Vec<Population> {
 pub fn expanded_subterms(term: Term) -> Vec<Term> {
     /// Definitions can nest exponentially; names past this many subterms are merely not solved for.
     const LIMIT: usize = 400;
-    let (mut found, mut seen, mut next) = (vec![term], crate::term::Set::default(), 0);
+    let (mut found, mut seen, mut next) = (vec![term], Set::default(), 0);
     while let Some(&term) = found.get(next).filter(|_| next < LIMIT) {
         let body = matches!(term.op(), Op::Call(_)).then(|| term.unfold()).flatten();
         found.extend(body.as_ref().map_or(term.args(), std::slice::from_ref).iter().filter(|arg| seen.insert(**arg)));
