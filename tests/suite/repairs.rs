@@ -24,6 +24,13 @@ fn fixed(name: &str, text: &str) -> String {
 }
 
 #[test]
+fn only_a_step_of_moderate_length_is_repaired() {
+    let step = |terms: usize| format!("real a\nlemma: {}0 > 0\n", "a^2 + ".repeat(terms));
+    assert_eq!(repairs(&step(3))[0]["title"], "holds with `>=` for `>`");
+    assert_eq!(repairs(&step(2000)), [] as [Value; 0]);
+}
+
+#[test]
 fn each_kind_of_slip_gets_its_smallest_repair() {
     let family = "random i\nvector g_i, w\ndefine m = E[g_i]\n";
     let cases = [

@@ -8,6 +8,8 @@ pub const LAST_RESORT: u32 = 100;
 pub const FAR_FETCHED: u32 = 70;
 /// Two changes are combined only if each costs at most this much.
 const COMBINABLE: u32 = 50;
+/// And only this many of the cheapest of either sort.
+const MOST_COMBINED: usize = 150;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -101,6 +103,7 @@ pub fn pairs(added: &[Change], rewritten: &[Change]) -> Vec<Change> {
         assumption: added.assumption,
         ..rewritten.clone()
     };
-    let with = |added| rewritten.iter().filter(is_small).map(move |rewritten| both(added, rewritten));
-    added.iter().filter(is_small).flat_map(with).collect()
+    let with =
+        |added| rewritten.iter().filter(is_small).take(MOST_COMBINED).map(move |rewritten| both(added, rewritten));
+    added.iter().filter(is_small).take(MOST_COMBINED).flat_map(with).collect()
 }

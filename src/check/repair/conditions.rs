@@ -1,7 +1,10 @@
 //! Conditions on the parameters, and assumptions on the functions, that a step may be missing.
 
 use super::change::{Change, Kind, LAST_RESORT};
-use super::rewrites::{self, Names};
+use super::coefficients::scaled;
+use super::names::Names;
+use super::trial::is_long;
+use super::variants::variants;
 use crate::check::context::Context;
 use crate::check::explain::is_about_parameters;
 use crate::elaborate::{Entry, EntryId, Item};
@@ -11,6 +14,8 @@ use crate::term::{Class, Op, Relation, Role, Set, Sort, Symbol, Term};
 /// How many entries on either side of a step are read for conditions, and how many of those are tried.
 const NEARBY: usize = 40;
 const MOST_NEARBY: usize = 4;
+/// How many conditions, bounds on parameters and constants of classes give rise to changes.
+const MOST_FACTS: usize = 32;
 
 pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
     let goal = &context.step(id).formula;
@@ -20,10 +25,12 @@ pub(super) fn propose(context: &Context, id: EntryId) -> Vec<Change> {
     let names = Names::at(context.theory, id);
 
     let mut conditions = on_parameters(goal.fact, &known, &names);
-    conditions.extend(goal.conditions.iter().flat_map(|condition| {
-        let variants = rewrites::variants(*condition, &names).into_iter();
-        variants.filter(|change| change.kinds != [Kind::Sign]).map(|change| (change.cost + 20, change.fact))
-    }));
+    conditions.extend(goal.conditions.iter().filter(|condition| !is_long(**condition)).take(MOST_FACTS).flat_map(
+        |condition| {
+            let changed = variants(*condition, &names).into_iter();
+            changed.filter(|change| change.kinds != [Kind::Sign]).map(|change| (change.cost + 20, change.fact))
+        },
+    ));
     // To make a parameter vanish is to give up the case that the step is about.
     let cost = |fact: Term| if fact == fact.args()[0].equals(0) { LAST_RESORT + 110 } else { 65 };
     conditions.extend(stated_nearby(context, id).into_iter().map(|fact| (cost(fact), fact)));
@@ -71,10 +78,10 @@ fn on_parameters(fact: Term, known: &[Term], names: &Names) -> Vec<(u32, Term)> 
             _ => {}
         }
     }
-    for (name, bound) in bounds.into_iter().filter(|(low, _)| low.head().is_some()) {
-        let half = rewrites::scaled(bound, 2.into(), true);
+    for (name, bound) in bounds.into_iter().filter(|(low, _)| low.head().is_some()).take(MOST_FACTS) {
+        let half = scaled(bound, 2.into(), true);
         found.extend([(20, name.equals(bound)), (22, name.relate(Relation::Less, bound)), (24, name.at_most(half))]);
-        found.extend([(66, name.equals(half)), (66, name.at_most(rewrites::scaled(bound, 4.into(), true)))]);
+        found.extend([(66, name.equals(half)), (66, name.at_most(scaled(bound, 4.into(), true)))]);
     }
     for name in fact.symbols().iter().filter(|name| name.sort() == Sort::Natural && name.subscripts().is_empty()) {
         found.extend([(21, 1), (62, 2)].map(|(cost, least)| (cost, Term::from(*name).at_least(least))));
@@ -87,7 +94,7 @@ fn on_parameters(fact: Term, known: &[Term], names: &Names) -> Vec<(u32, Term)> 
     }
     let constant = |wanted: &'static [Class]| {
         let of = move |known: &Term| matches!(known.op(), Op::Is(class) if wanted.contains(class));
-        known.iter().copied().filter(of).filter_map(|known| known.args().get(1).copied())
+        known.iter().copied().filter(of).filter_map(|known| known.args().get(1).copied()).take(MOST_FACTS)
     };
     let upper: Vec<Term> = constant(&[Class::Smooth, Class::UpperSmooth, Class::Lipschitz]).collect();
     let lower: Vec<Term> = constant(&[Class::StronglyConvex, Class::StronglyMonotone]).collect();

@@ -2,7 +2,7 @@
 
 use super::change::{self, Change, FAR_FETCHED, Kind, LAST_RESORT};
 use super::trial::{Trial, Tried, is_unwieldy};
-use super::{Reach, Repair, Repairer, conditions, rewrites};
+use super::{Reach, Repair, Repairer, coefficients, conditions, rewrites, variants};
 use crate::check::{CheckedStep, Verdict};
 use crate::term::{Op, Relation};
 
@@ -89,7 +89,7 @@ impl Hunt<'_> {
             }
             // A guessed number or a flipped square is the repair of an inequality only where there is no other.
             let is_guess =
-                change.kinds == [Kind::Constant] || change.kinds == [Kind::Sign] && change.cost >= rewrites::SIGN;
+                change.kinds == [Kind::Constant] || change.kinds == [Kind::Sign] && change.cost >= variants::SIGN;
             if self.found.is_empty() || (!is_guess || self.is_equation()) && !self.has_kind(&change.kinds) {
                 let tried = self.trial.quickly(change);
                 self.keep(change, tried);
@@ -107,7 +107,7 @@ impl Hunt<'_> {
 
     /// Beside another repair, only the likeliest term is solved for.
     fn try_best_constant(&mut self) {
-        let holes = rewrites::holes(&self.repairer.context.step(self.step.id).formula);
+        let holes = coefficients::holes(&self.repairer.context.step(self.step.id).formula);
         for open in holes.iter().take(if self.found.is_empty() { holes.len() } else { 1 }) {
             let is_new = self.found.is_empty()
                 || !self.is_equation() && !self.has_kind(&[Kind::Constant, Kind::Sign, Kind::Name]);

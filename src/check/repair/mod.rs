@@ -4,14 +4,17 @@
 //! One that is proved is then spelt as an edit of the source, which is read again to confirm that it says the same.
 
 mod change;
+mod coefficients;
 mod conditions;
 mod effects;
 mod hunt;
+mod names;
 mod placing;
 mod rewrites;
 mod sharper;
 mod spelling;
 mod trial;
+mod variants;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

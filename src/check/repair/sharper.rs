@@ -1,6 +1,6 @@
 //! A stronger constant for a step that is true.
 
-use super::rewrites::{additive_terms, scaled, with_hole};
+use super::coefficients::{additive_terms, scaled, with_hole};
 use super::trial::{Facts, Trial};
 use crate::check::context::Context;
 use crate::elaborate::EntryId;

@@ -2,7 +2,8 @@
 
 use super::Edit;
 use super::change::{Change, Kind, differences};
-use super::rewrites::{Names, averaged};
+use super::names::Names;
+use super::rewrites::averaged;
 use crate::check::scope::step_at;
 use crate::elaborate::{self, EntryId, Options, Theory};
 use crate::source::{Sources, Span};

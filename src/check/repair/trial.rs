@@ -19,8 +19,11 @@ const MOST_REFUTATIONS: usize = 160;
 const MOST_PROOFS: usize = 20;
 /// The characters in the longest best constant that still counts as a small change.
 const LONGEST_CONSTANT: usize = 60;
-/// The kernel's work for trying a known counterexample on a change.
+/// The kernel's work for trying a known counterexample on a change, and for all such tries.
 const REPLAY_WORK: u64 = 100_000;
+const MOST_REPLAY_WORK: u64 = 30_000_000;
+/// The names, numbers and operations that a step may be written with, if it is to be repaired.
+const LONGEST_STEP: usize = 1000;
 /// The kernel's work for multiplying out a step that is worth repairing.
 const FORM_WORK: usize = 400_000;
 
@@ -78,13 +81,24 @@ pub(super) struct Trial<'a> {
     witnesses: Vec<Witness>,
     refutations: usize,
     proofs: usize,
+    replay_work: u64,
     undecided: Vec<Change>,
 }
 
 impl<'a> Trial<'a> {
     pub fn new(context: &'a Context<'a>, facts: &'a Facts, id: EntryId) -> Trial<'a> {
         let offer = facts.offer(context, id);
-        Trial { context, facts, id, offer, witnesses: Vec::new(), refutations: 0, proofs: 0, undecided: Vec::new() }
+        Trial {
+            context,
+            facts,
+            id,
+            offer,
+            witnesses: Vec::new(),
+            refutations: 0,
+            proofs: 0,
+            replay_work: 0,
+            undecided: Vec::new(),
+        }
     }
 
     pub fn remember(&mut self, witness: Witness) {
@@ -92,7 +106,10 @@ impl<'a> Trial<'a> {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.refutations >= MOST_REFUTATIONS || self.proofs >= MOST_PROOFS || self.context.cancelled()
+        self.refutations >= MOST_REFUTATIONS
+            || self.proofs >= MOST_PROOFS
+            || self.replay_work >= MOST_REPLAY_WORK
+            || self.context.cancelled()
     }
 
     /// The cheapest changes that were neither refuted nor proved.
@@ -165,9 +182,13 @@ impl<'a> Trial<'a> {
     }
 
     pub fn is_refuted(&mut self, goal: &Formula, added: Option<&Formula>) -> bool {
-        let assumptions = self.assumptions(added);
-        let refutes =
-            |known: &Witness| Refuted::within(known.clone(), &assumptions, goal, &mut { REPLAY_WORK }).is_ok();
+        let assumptions: Vec<&Formula> = self.context.assumptions(self.id).into_iter().chain(added).collect();
+        let refutes = |known: &Witness| {
+            let mut left = REPLAY_WORK;
+            let verdict = Refuted::within(known.clone(), &assumptions, goal, &mut left);
+            self.replay_work += REPLAY_WORK - left;
+            verdict.is_ok()
+        };
         if let Some(at) = self.witnesses.iter().position(refutes) {
             // One that refutes a change tends to refute its neighbours.
             self.witnesses[..=at].rotate_right(1);
@@ -271,10 +292,17 @@ fn form(term: Term) -> Option<Rc<Form>> {
     with_work(100_000, || term.is_closed().then(|| Normalizer::default().form(term).ok())?)
 }
 
-/// Whether merely multiplying the fact out takes more than a quick search may, so that no change of it can be proved.
+/// Whether a fact is too long to change in every place. Each change is a copy of it.
+pub(super) fn is_long(fact: Term) -> bool {
+    let mut open = vec![fact];
+    let parts = std::iter::from_fn(|| open.pop().inspect(|part| open.extend(part.args())));
+    parts.take(LONGEST_STEP + 1).count() > LONGEST_STEP
+}
+
+/// Whether the fact is long, or merely multiplying it out takes more than a quick search for a proof may.
 pub(super) fn is_unwieldy(fact: Term) -> bool {
     let exhausts = |gap: Term| Normalizer::default().form(gap).err() == Some(TOO_LARGE);
-    fact.as_difference().is_some_and(|(gap, _)| with_work(FORM_WORK, || exhausts(gap)))
+    is_long(fact) || fact.as_difference().is_some_and(|(gap, _)| with_work(FORM_WORK, || exhausts(gap)))
 }
 
 pub(super) fn is_zero(term: Term) -> bool {
