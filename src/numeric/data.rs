@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use super::options::MAX_DIMENSION;
+
 /// The most numbers that the dense table of features may hold.
 const MAX_ENTRIES: usize = 200_000_000;
+const NO_MEMORY: &str = "there is not enough memory for the samples";
 
 /// Samples, each a row of features with a label.
 #[derive(Clone, PartialEq, Debug)]
@@ -48,6 +51,7 @@ impl Data {
             let Some(label) = words.next() else { continue };
             labels.push(number(label, line)?);
             let first = entries.len();
+            entries.try_reserve(content.len() / 4 + 1).map_err(|_| format!("line {line}: {NO_MEMORY}"))?;
             for word in words.filter(|word| !word.starts_with("qid:")) {
                 let pair = word.split_once(':').and_then(|(index, value)| Some((index.parse::<u32>().ok()?, value)));
                 let (index, value) =
@@ -61,11 +65,9 @@ impl Data {
         }
         let base = usize::from(entries.iter().all(|entry| entry.1 > 0));
         let dimension = entries.iter().map(|entry| entry.1 + 1 - base).max().unwrap_or(0);
-        if dimension.saturating_mul(labels.len()) > MAX_ENTRIES {
-            let samples = labels.len();
-            return Err(format!("{samples} samples of {dimension} features pass the limit of {MAX_ENTRIES} numbers"));
-        }
-        let mut features = vec![0.0; dimension * labels.len()];
+        let mut features = Vec::new();
+        make_room(&mut features, labels.len(), dimension)?;
+        features.resize(dimension * labels.len(), 0.0);
         for (row, index, value) in entries {
             features[row * dimension + index - base] = value;
         }
@@ -103,6 +105,7 @@ impl Data {
                 let cell =
                     |at: usize| number(&record[at], line).map_err(|error| format!("{error}, in column {}", at + 1));
                 labels.push(cell(columns.label)?);
+                make_room(&mut features, labels.len(), columns.features.len())?;
                 for column in &columns.features {
                     features.push(cell(*column)?);
                 }
@@ -157,6 +160,17 @@ impl Columns {
         features.retain(|column| Some(*column) != label);
         Columns { count: first.len(), label: label.unwrap_or(0), features }
     }
+}
+
+/// Lets `features` hold a table of this size, if the limits and the memory allow it.
+fn make_room(features: &mut Vec<f64>, samples: usize, dimension: usize) -> Result<(), String> {
+    if dimension > MAX_DIMENSION {
+        return Err(format!("{dimension} features pass the limit of {MAX_DIMENSION}"));
+    }
+    if dimension.saturating_mul(samples) > MAX_ENTRIES {
+        return Err(format!("{samples} samples of {dimension} features pass the limit of {MAX_ENTRIES} numbers"));
+    }
+    features.try_reserve(dimension * samples - features.len()).map_err(|_| NO_MEMORY.to_owned())
 }
 
 fn parsed(word: &str) -> Option<f64> {

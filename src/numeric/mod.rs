@@ -45,7 +45,10 @@ pub fn run(theory: &Theory, options: &Options) -> Runs {
     let (done, total) = (AtomicU64::new(0), TICKS * steps.len() as u64);
     let report = |done: u64| options.progress.iter().for_each(|progress| progress(done.min(total), total));
     for fixes_indexes in [false, true] {
-        let scopes = Scope::group(theory, &steps, fixes_indexes);
+        let (scopes, refused) = Scope::group(theory, &steps, fixes_indexes);
+        for (id, reason) in refused {
+            runs.steps.entry(id).or_insert(StepRuns { not_exercised: Some(reason), ..StepRuns::default() });
+        }
         let summarize = |scope: &Scope| {
             let advance = |share: f64| {
                 let ticks = (share * (TICKS * scope.steps.len() as u64) as f64) as u64;

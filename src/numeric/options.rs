@@ -5,13 +5,13 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Data;
-use crate::elaborate::{Item, Theory};
+use crate::elaborate::{EntryId, Item, Theory};
 use crate::term::{Role, Sort};
 
-const MAX_DIMENSION: usize = 100_000;
-const MAX_COMPONENTS: usize = 1_000_000;
-/// A bound on dimension times components, which is what an instance holds in memory.
-const MAX_SIZE: usize = 20_000_000;
+pub(super) const MAX_DIMENSION: usize = 100_000;
+const MAX_COMPONENTS: usize = 100_000;
+/// A bound on the coordinates of all the generated functions of an instance, each of which takes some 200 bytes.
+const MAX_SIZE: usize = 1_000_000;
 const MAX_INSTANCES: usize = 1_000_000;
 const MAX_ITERATIONS: u64 = 1_000_000_000;
 
@@ -73,8 +73,8 @@ impl Options {
         within("the number of components", self.components.map(|value| value as u64), MAX_COMPONENTS as u64)?;
         within("the number of instances", self.instances.map(|value| value as u64), MAX_INSTANCES as u64)?;
         within("the number of iterations", self.iterations, MAX_ITERATIONS)?;
-        let size = self.dimension.unwrap_or(1) as u64 * self.components.unwrap_or(1) as u64;
-        within("dimension times components", Some(size), MAX_SIZE as u64)?;
+        let size = self.dimension.unwrap_or(1) as u64 * most_members(theory, self.components.unwrap_or(1) as u64);
+        within("the dimension times the number of functions and components", Some(size), MAX_SIZE as u64)?;
         if let Some(data) = &self.data {
             if self.family == Some(Family::Logistic) && !data.is_binary() {
                 return Err("logistic regression needs data with exactly two distinct labels".to_owned());
@@ -88,6 +88,26 @@ impl Options {
         }
         self.values.iter().try_for_each(|(name, value)| check_value(theory, name, *value))
     }
+}
+
+/// The most functions and operators in any one scope, where each family has `components` members.
+fn most_members(theory: &Theory, components: u64) -> u64 {
+    let (mut visible, mut total, mut most) = (Vec::<(EntryId, u64)>::new(), 0, components);
+    for (id, entry) in theory.entries.iter().enumerate() {
+        if let Item::Declaration(name) = entry.item
+            && matches!(name.sort(), Sort::Function | Sort::Operator)
+        {
+            while let Some((_, members)) = visible.pop_if(|(until, _)| *until <= id) {
+                total -= members;
+            }
+            let members =
+                if name.subscripts().iter().any(|sort| matches!(sort, Sort::Draw(_))) { components } else { 1 };
+            visible.push((entry.visible_until, members));
+            total += members;
+            most = most.max(total);
+        }
+    }
+    most
 }
 
 fn check_value(theory: &Theory, name: &str, value: f64) -> Result<(), String> {

@@ -9,7 +9,12 @@ use super::plan::{Expander, Plan, Premises, is_discrete, variables_of};
 use super::program::{self, Program};
 use super::{InstanceId, Options};
 use crate::elaborate::{EntryId, Item, Theory};
-use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
+use crate::term::{Formula, Op, Role, Set, Sort, Symbol, Term};
+
+/// The most assumptions in one scope. Planning takes time that is quadratic in their number.
+const MOST_ASSUMPTIONS: usize = 1000;
+/// The most names and assumptions in all scopes together, each of which has its own copy.
+const MOST_ENTRIES: usize = 200_000;
 
 /// What all scopes have in common.
 pub struct Context<'a> {
@@ -66,10 +71,23 @@ impl Scope {
     }
 
     /// Groups steps. A condition becomes an assumption, which instances are built to meet, unless it has an
-    /// index; with `fixes_indexes`, such an index becomes a parameter too.
-    pub fn group(theory: &Theory, steps: &[(EntryId, &Formula)], fixes_indexes: bool) -> Vec<Scope> {
+    /// index; with `fixes_indexes`, such an index becomes a parameter too. The steps past a limit come second, each
+    /// with the reason.
+    pub fn group(
+        theory: &Theory,
+        steps: &[(EntryId, &Formula)],
+        fixes_indexes: bool,
+    ) -> (Vec<Scope>, Vec<(EntryId, String)>) {
+        let (mut refused, mut entries) = (Vec::new(), 0);
         let (mut scopes, mut expander) = (Vec::<Scope>::new(), Expander::default());
         for (id, formula) in steps {
+            if entries > MOST_ENTRIES {
+                refused.push((
+                    *id,
+                    format!("the sets of assumptions before it pass the limit of {MOST_ENTRIES} entries in all"),
+                ));
+                continue;
+            }
             let (mut scope, formula) = (Scope::at(theory, *id, &mut expander), expanded(formula, &mut expander));
             let parameters = parameters_for(&formula, fixes_indexes);
             let values: Vec<_> =
@@ -82,20 +100,33 @@ impl Scope {
             let step = (*id, Formula::new(open, formula.fact.substitute(&values)));
             match scopes.iter_mut().find(|other| other.assumptions == scope.assumptions) {
                 Some(other) => {
-                    scope.declared.retain(|symbol| !other.declared.contains(symbol));
+                    let known: Set<Symbol> = other.declared.iter().copied().collect();
+                    scope.declared.retain(|symbol| !known.contains(symbol));
                     other.declared.append(&mut scope.declared);
                     other.steps.push(step);
                 }
-                None => scopes.push(Scope { steps: vec![step], ..scope }),
+                None => {
+                    entries += scope.declared.len() + scope.assumptions.len();
+                    scopes.push(Scope { steps: vec![step], ..scope });
+                }
             }
         }
-        scopes
+        (scopes, refused)
     }
 
-    /// `None` if some assumption cannot be evaluated.
+    /// Why there is no program, if there is none.
+    pub fn refusal(&self) -> String {
+        match self.assumptions.len() > MOST_ASSUMPTIONS {
+            true => format!("the assumptions in scope pass the limit of {MOST_ASSUMPTIONS}"),
+            false => "an assumption in scope has a form that cannot be run".to_owned(),
+        }
+    }
+
+    /// `None` if some assumption cannot be evaluated, or there are too many.
     pub fn program(&self, context: &Context, id: &InstanceId) -> Option<&Program> {
         let is_reversed = id.number % 32 == 29;
         let build = || {
+            (self.assumptions.len() <= MOST_ASSUMPTIONS).then_some(())?;
             let (values, samples) = (&context.options.values, context.samples.as_deref());
             let premises =
                 Premises { declared: &self.declared, assumptions: &self.assumptions, values, samples, is_reversed };

@@ -15,6 +15,8 @@ use crate::term::Sort;
 const ATTEMPTS: u32 = 512;
 const STEPS: u64 = 100;
 const EPOCHS: u64 = 10;
+/// The work for one element, with all the earlier ones that it needs anew.
+const ELEMENT_WORK: u64 = 200_000_000;
 
 /// Calls `use_it` with the replayed instance, or else the first that meets the assumptions, in the first
 /// scope that has the most vector recurrences.
@@ -41,7 +43,6 @@ fn with_instance<T>(
         let mut machine = Machine::new(recipe);
         machine.allow(context.budget(id).admission);
         if machine.admit().is_ok() {
-            machine.allow(u64::MAX);
             return use_it(&mut machine);
         }
     }
@@ -55,9 +56,17 @@ fn coordinates(value: &Value) -> &[f64] {
     }
 }
 
+fn element(machine: &mut Machine, id: usize, place: Place) -> Result<Value, String> {
+    machine.allow(ELEMENT_WORK);
+    explain(machine.element(id, place), machine.program.unknowns[id].symbol.name(), place.step[0])
+}
+
 fn explain<T>(outcome: Outcome<T>, name: &str, index: i64) -> Result<T, String> {
     outcome.map_err(|fault| match fault {
         Fault::Unresolved => format!("`{name}` overflows, or cannot be computed accurately, at index {index}"),
+        Fault::Exhausted => {
+            format!("`{name}` passes the limit of {ELEMENT_WORK} operations for one value, at index {index}")
+        }
         _ => format!("`{name}` has no value that meets the assumptions at index {index}"),
     })
 }
@@ -74,7 +83,7 @@ pub fn iterates(
             machine.program.unknowns.iter().position(|unknown| unknown.symbol.name() == name && unknown.depth == 1);
         let id = id.ok_or_else(|| format!("no assumption is about a sequence `{name}` with one index"))?;
         (0..=options.iterations.unwrap_or(STEPS) as i64).try_for_each(|index| {
-            let value = explain(machine.element(id, Place { step: [index, 0, 0], member: 0 }), name, index)?;
+            let value = element(machine, id, Place { step: [index, 0, 0], member: 0 })?;
             visit(index as u64, coordinates(&value));
             Ok(())
         })
@@ -129,7 +138,7 @@ impl Table<'_, '_> {
             [name.to_owned(), index, inner].into_iter()
         };
         for (id, unknown) in self.shown.clone().into_iter().filter(|(_, unknown)| unknown.depth == indexes.len()) {
-            let value = explain(machine.element(id, place), unknown.symbol.name(), place.step[0])?;
+            let value = element(machine, id, place)?;
             self.write(
                 start(unknown.symbol.name()).chain(coordinates(&value).iter().map(|value| format!("{value:?}"))),
             )?;
@@ -145,12 +154,8 @@ impl Table<'_, '_> {
 
     /// How far the inner loop must go for the next epoch to start.
     fn epoch_length(&self, machine: &mut Machine, epoch: i64) -> Result<i64, String> {
-        for (id, unknown) in self.shown.iter().filter(|(_, unknown)| unknown.depth > 0) {
-            explain(
-                machine.element(*id, Place { step: [epoch + 1, 0, 0], member: 0 }),
-                unknown.symbol.name(),
-                epoch + 1,
-            )?;
+        for (id, _) in self.shown.iter().filter(|(_, unknown)| unknown.depth > 0) {
+            element(machine, *id, Place { step: [epoch + 1, 0, 0], member: 0 })?;
         }
         Ok(machine.furthest[1])
     }

@@ -5,6 +5,9 @@ use super::{Element, Goal, Part, Piece, Planner, Reach, Requirement, Source, Tru
 use crate::algebra::Rat;
 use crate::term::{Class, Formula, Op, Relation, Sort, Symbol, Term};
 
+/// Pairs of a lower and an upper constant stop giving hints once there are this many.
+const MOST_HINTS: usize = 2000;
+
 impl Planner<'_> {
     pub(super) fn take_class(&mut self, formula: &Formula) -> Option<Trust> {
         let (&Op::Is(class), &[function, ref constant @ ..]) = formula.fact.view() else { return None };
@@ -60,6 +63,7 @@ impl Planner<'_> {
             let most = if upper.class == Class::Cocoercive { Term::from(1) / most } else { most };
             let mut least = lowers.iter().filter(|(lower, _)| lower.symbol == upper.symbol).map(|(_, least)| *least);
             match self.premises.samples.filter(|_| self.plan.fitted == Some(upper.symbol)) {
+                None if self.hints.len() >= MOST_HINTS => {}
                 None => self.hints.extend(least.map(|least| Formula::new(Vec::new(), least.at_most(most)))),
                 Some(samples) => {
                     let limits = samples.limits(upper.reach == Reach::Mean || upper.symbol.subscripts().is_empty());

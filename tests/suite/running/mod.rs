@@ -205,7 +205,8 @@ fn bad_data_and_options_are_refused_with_the_cause() {
         (Data::from_csv(""), "no samples"),
         (Data::from_libsvm("1 1:1 1:2"), "given twice"),
         (Data::from_libsvm("1 2"), "expected index:value"),
-        (Data::from_libsvm("1 4000000000:1"), "limit"),
+        (Data::from_libsvm("1 100000000:1"), "limit of 100000"),
+        (Data::from_libsvm(&"1 100000:1\n".repeat(2001)), "limit of 200000000"),
     ];
     for (result, cause) in refusals {
         assert!(result.unwrap_err().contains(cause), "{cause}");
@@ -213,6 +214,21 @@ fn bad_data_and_options_are_refused_with_the_cause() {
     let check = |options: Options| options.check(&descent("")).unwrap_err();
     assert!(check(Options { values: values(&[("l", 1.0)]), ..Options::brief() }).contains("L, eta, mu"));
     assert!(check(Options { dimension: Some(0), ..Options::brief() }).contains("from 1"));
+    assert!(check(Options { dimension: Some(1000), components: Some(1001), ..Options::brief() }).contains("1000000"));
+}
+
+#[test]
+fn work_past_a_limit_is_refused_by_name() {
+    let bounds =
+        |count: usize, claim: &str| (0..count).map(|at| format!("assume a >= -{at}\n{claim}")).collect::<String>();
+    let crowded = theory(&format!("real a\n{}lemma: a >= 0", bounds(1001, "")));
+    assert!(only(numeric::run(&crowded, &quick(1))).not_exercised.unwrap().contains("limit of 1000"));
+    let scopes = theory(&format!("real a\n{}{}", bounds(1001, ""), bounds(200, "lemma: a >= 0\n")));
+    let last = numeric::run(&scopes, &quick(1)).steps.pop_last().unwrap().1;
+    assert!(last.not_exercised.unwrap().contains("limit of 200000"));
+    let endless =
+        theory("index k, j\nreal t_k\nassume t_{k+1} = sum_{j=0}^{10^{12} floor(k/50)} t_k\nlemma: t_0 = t_0");
+    assert!(numeric::iterates(&endless, &quick(1), "t", &mut |_, _| ()).unwrap_err().contains("operations"));
 }
 
 #[test]
