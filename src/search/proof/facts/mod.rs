@@ -8,8 +8,9 @@ mod matching;
 mod norms;
 mod numbers;
 mod optimality;
+mod relevance;
 mod sums;
 
 pub use classes::Sharpness;
-pub use instances::Selection;
 pub use norms::sides;
+pub use relevance::Selection;

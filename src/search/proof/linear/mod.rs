@@ -6,7 +6,6 @@ mod certify;
 mod columns;
 mod forced;
 mod gram;
-
 mod pin;
 mod sampled;
 mod system;
@@ -65,77 +64,82 @@ pub fn certify(
     context: &Context,
 ) -> Result<Certificate, Obstacle> {
     let setting = columns::Setting::new(inequality, normalizer).ok_or_else(Obstacle::default)?;
-    let found = certify_in(&setting, inequality, theorems, normalizer, context);
+    let found = Attempt { setting: &setting, inequality, theorems, normalizer, context }.certify();
     budget::spend(setting.region.work.take());
     found
 }
 
-fn certify_in(
-    setting: &columns::Setting,
-    inequality: &Inequality,
+struct Attempt<'a> {
+    setting: &'a columns::Setting,
+    inequality: &'a Inequality<'a>,
+    /// How many theorems the rows rest on.
     theorems: usize,
-    normalizer: &mut Normalizer,
-    context: &Context,
-) -> Result<Certificate, Obstacle> {
-    if let Some(sign) = setting.scalar_certificate(inequality) {
-        return Ok(Certificate { sign, squares: Vec::new(), absurd: false });
-    }
-    if let Some(sign) = setting.region.contradiction() {
-        return Ok(Certificate { sign, squares: Vec::new(), absurd: true });
-    }
-    let mut obstacle = Obstacle::default();
-    for reach in [Reach::Goal, Reach::All] {
-        let Some(problem) = setting.problem(inequality, reach, normalizer, context) else { continue };
-        budget::spend(setting.region.work.take());
-        match certify_problem(problem, setting, inequality, theorems, normalizer, context) {
-            Ok(certificate) => return Ok(certificate),
-            Err(found) => obstacle.join(found),
-        }
-    }
-    Err(obstacle)
+    normalizer: &'a mut Normalizer,
+    context: &'a Context,
 }
 
-fn certify_problem(
-    mut problem: Problem,
-    setting: &columns::Setting,
-    inequality: &Inequality,
-    theorems: usize,
-    normalizer: &mut Normalizer,
-    context: &Context,
-) -> Result<Certificate, Obstacle> {
-    let samples = setting.region.samples();
-    let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
-    let mut obstacle = Obstacle::default();
-    for _ in 0..=inequality.retries {
-        let multipliers = match pin::multipliers(&problem, &active, &setting.region) {
-            Ok(multipliers) => multipliers,
-            // No one certificate may serve everywhere; one that serves at a point shows where to split.
-            Err(pin::Failure::NoCommonCertificate) if active.len() > 1 && obstacle.undecided.is_none() => {
-                active.truncate(1);
-                let local = pin::multipliers(&problem, &active, &setting.region).map_err(|_| Obstacle::default())?;
-                return certify::assemble(&problem, &local, &setting.region, theorems, normalizer, context)
-                    .map_err(|unsigned| unsigned.obstacle(&setting.region));
-            }
-            Err(_) => break,
-        };
-        let unsigned = match certify::assemble(&problem, &multipliers, &setting.region, theorems, normalizer, context) {
-            Ok(certificate) => return Ok(certificate),
-            Err(unsigned) => unsigned,
-        };
-        obstacle.join(unsigned.obstacle(&setting.region));
-        let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
-        let failing =
-            samples.iter().filter(is_new).find(|sample| sample.form(&unsigned.0) < 0.0 && problem.is_finite_at(sample));
-        // Where no sample shows the fault, it lies on the boundary, and other facts may avoid it.
-        let costliest = multipliers
-            .iter()
-            .map(|(at, _)| *at)
-            .max_by(|a, b| problem.facts[*a].cost.total_cmp(&problem.facts[*b].cost));
-        match (failing, costliest) {
-            (Some(failing), _) => active.push(failing),
-            (None, Some(costliest)) => drop(problem.facts.remove(costliest)),
-            (None, None) => break,
+impl Attempt<'_> {
+    fn certify(&mut self) -> Result<Certificate, Obstacle> {
+        let region = &self.setting.region;
+        if let Some(sign) = self.setting.scalar_certificate(self.inequality) {
+            return Ok(Certificate { sign, squares: Vec::new(), absurd: false });
         }
+        if let Some(sign) = region.contradiction() {
+            return Ok(Certificate { sign, squares: Vec::new(), absurd: true });
+        }
+        let mut obstacle = Obstacle::default();
+        for reach in [Reach::Goal, Reach::All] {
+            let Some(problem) = self.setting.problem(self.inequality, reach, self.normalizer, self.context) else {
+                continue;
+            };
+            budget::spend(region.work.take());
+            match self.solve(problem) {
+                Ok(certificate) => return Ok(certificate),
+                Err(found) => obstacle.join(found),
+            }
+        }
+        Err(obstacle)
     }
-    Err(obstacle)
+
+    fn solve(&mut self, mut problem: Problem) -> Result<Certificate, Obstacle> {
+        let region = &self.setting.region;
+        let samples = region.samples();
+        let mut active: Vec<_> = samples.iter().take(3).filter(|sample| problem.is_finite_at(sample)).collect();
+        let mut obstacle = Obstacle::default();
+        for _ in 0..=self.inequality.retries {
+            let multipliers = match pin::multipliers(&problem, &active, region) {
+                Ok(multipliers) => multipliers,
+                // No one certificate may serve everywhere; one that serves at a point shows where to split.
+                Err(pin::Failure::NoCommonCertificate) if active.len() > 1 && obstacle.undecided.is_none() => {
+                    active.truncate(1);
+                    let local = pin::multipliers(&problem, &active, region).map_err(|_| Obstacle::default())?;
+                    return certify::assemble(&problem, &local, region, self.theorems, self.normalizer, self.context)
+                        .map_err(|unsigned| unsigned.obstacle(region));
+                }
+                Err(_) => break,
+            };
+            let unsigned =
+                match certify::assemble(&problem, &multipliers, region, self.theorems, self.normalizer, self.context) {
+                    Ok(certificate) => return Ok(certificate),
+                    Err(unsigned) => unsigned,
+                };
+            obstacle.join(unsigned.obstacle(region));
+            let is_new = |sample: &&_| !active.iter().any(|known| std::ptr::eq(*known, *sample));
+            let failing = samples
+                .iter()
+                .filter(is_new)
+                .find(|sample| sample.form(&unsigned.0) < 0.0 && problem.is_finite_at(sample));
+            // Where no sample shows the fault, it lies on the boundary, and other facts may avoid it.
+            let costliest = multipliers
+                .iter()
+                .map(|(at, _)| *at)
+                .max_by(|a, b| problem.facts[*a].cost.total_cmp(&problem.facts[*b].cost));
+            match (failing, costliest) {
+                (Some(failing), _) => active.push(failing),
+                (None, Some(costliest)) => drop(problem.facts.remove(costliest)),
+                (None, None) => break,
+            }
+        }
+        Err(obstacle)
+    }
 }
