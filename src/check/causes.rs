@@ -12,7 +12,7 @@ use super::searches::Consistency;
 use crate::elaborate::EntryId;
 use crate::kernel::negation;
 use crate::search::Effort;
-use crate::term::{Formula, Map, Set, Term};
+use crate::term::{Formula, Map, Op, Relation, Set, Term};
 
 /// How many claims after a statement may be its derivation.
 const DERIVATION_WITHIN: usize = 2;
@@ -125,17 +125,23 @@ impl Context<'_> {
         (!premises.is_empty() && self.bear_on(&offer, id)).then_some(premises)
     }
 
-    /// Anything follows from a contradiction, so failed steps that form one explain only a step that takes up their terms.
+    /// Anything follows from a contradiction, and too much from a false identity, which pins its parameters. So such
+    /// failed steps explain only a step that takes up their terms.
     fn bear_on(&self, failed: &Offer, id: EntryId) -> bool {
         let (goal, failed) = (&self.step(id).formula, Vec::from_iter(failed.iter().map(|(_, fact)| &fact.formula)));
-        let (parts, mut sides) = (goal.fact.subterms(), failed.iter().flat_map(|formula| formula.fact.args()));
-        sides.any(|side| {
-            !is_about_parameters(*side) && parts.contains(side)
-                || goal.fact.args().contains(side) && !side.symbols().is_empty()
-        }) || !matches!(
-            self.cache.consistency(&[self.assumptions(id), failed].concat(), &goal.conditions),
-            Consistency::Contradictory(_)
-        )
+        let (parts, sides) = (goal.fact.subterms(), || failed.iter().flat_map(|formula| formula.fact.args()));
+        let is_taken_up = |side: &Term| parts.contains(side) && !side.symbols().is_empty();
+        if sides().any(|side| is_taken_up(side) && (!is_about_parameters(*side) || goal.fact.args().contains(side))) {
+            return true;
+        }
+        let pins = |formula: &&Formula| {
+            *formula.fact.op() == Op::Relation(Relation::Equal)
+                && is_about_parameters(formula.fact)
+                && !formula.fact.args().iter().any(is_taken_up)
+        };
+        let granted = [self.assumptions(id), failed.clone()].concat();
+        !failed.iter().all(pins)
+            && !matches!(self.cache.consistency(&granted, &goal.conditions), Consistency::Contradictory(_))
     }
 
     /// The links of a chain just after a lone step, under the same assumptions, with a refuted link that `is_root`.

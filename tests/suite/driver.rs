@@ -47,6 +47,13 @@ fn two_separate_mistakes_are_two_problems() {
 }
 
 #[test]
+fn a_false_identity_explains_only_steps_that_use_it() {
+    let checked = check("real a, b\nlemma: a/2 + b = (a + b)/2\nlemma: a b^2 = a^2 b^2\nlemma: 2 (a/2 + b) = a + b");
+    let roots: Vec<_> = checked.steps.iter().map(|step| lines(&checked, &step.inherits)).collect();
+    assert_eq!(roots, [vec![], vec![], vec![2]]);
+}
+
+#[test]
 fn an_absurd_step_is_not_the_root_of_unrelated_mistakes() {
     let checked = check("vector u, v\nlemma: ||u||^2 + 1 <= 0\nlemma: <u, v> >= 0\nlemma: ||u||^2 + 1 <= ||v||^2");
     let roots: Vec<_> = checked.steps.iter().map(|step| lines(&checked, &step.inherits)).collect();
