@@ -61,6 +61,8 @@ pub struct Scope {
     bindings: Vec<Binding>,
     by_key: Map<Key, Vec<usize>>,
     pub known: Vec<Known>,
+    /// How many assumptions are in force.
+    pub assumptions: usize,
     /// The names whose blocks have ended.
     pub ended: Map<Key, usize>,
     serials: Map<String, u32>,
@@ -73,6 +75,7 @@ pub struct Scope {
 pub struct Mark {
     bindings: usize,
     known: usize,
+    assumptions: usize,
 }
 
 impl Scope {
@@ -104,7 +107,7 @@ impl Scope {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { bindings: self.bindings.len(), known: self.known.len() }
+        Mark { bindings: self.bindings.len(), known: self.known.len(), assumptions: self.assumptions }
     }
 
     /// Swaps in another scope, in which no symbol of this one is made again.
@@ -205,6 +208,7 @@ impl Elaborator {
     /// Ends the names and the knowledge since `mark`.
     pub(super) fn leave(&mut self, mark: Mark) -> Vec<Binding> {
         self.scope.known.truncate(mark.known);
+        self.scope.assumptions = mark.assumptions;
         self.unbind(mark)
     }
 

@@ -310,12 +310,14 @@ fn input_past_a_limit_is_refused() {
         format!("lemma: {} = 1", "9".repeat(5000)),
         format!("define g0(u) = u + u\n{doubling}"),
         "section\n".repeat(1000),
+        "assume 1 > 0\n".repeat(1001),
         " ".repeat((2 << 20) + 1),
         " ".repeat((16 << 20) + 1),
     ];
     for text in past {
         fails(&text, "limit");
     }
+    read(&format!("section\n{0}end\n{0}", "assume 1 > 0\n".repeat(1000)));
     // The deepest input that is allowed fits on a test thread's stack.
     read(&format!("lemma: {}1{} = 1", "\\frac{1}{(".repeat(31), ")}".repeat(31)));
 }
