@@ -40,6 +40,8 @@ const MOST_FULL_FAILURES: usize = 16;
 
 struct Round<'a> {
     suspects: &'a Set<EntryId>,
+    /// The steps with holes that every search so far has seen filled.
+    long_filled: &'a Set<EntryId>,
     effort: Effort,
     /// Whether too many full searches have failed to start another.
     is_spent: bool,
@@ -51,15 +53,19 @@ impl Context<'_> {
         // A `have` may serve under fewer conditions than it states, so what follows it in its proof waits for it.
         let units: Vec<&[EntryId]> = ids.chunk_by(|before, _| self.step(*before).is_have).collect();
         let mut states: States = ids.iter().map(|id| (*id, State::Open)).collect();
+        let mut filled = Set::default();
         for effort in [Effort::Quick, Effort::Full] {
             let mut changed = true;
             while changed && !self.cancelled() {
                 let suspects = suspects(&ids, &states);
+                let now_filled = ids.iter().copied().filter(|id| is_filled(&states[id])).collect();
+                let long_filled = std::mem::replace(&mut filled, now_filled);
                 changed = false;
                 for batch in batches(&units, &states, effort) {
                     let stopped = states.values().filter(|state| matches!(state, State::Stopped(_))).count();
                     let round = Round {
                         suspects: &suspects,
+                        long_filled: &long_filled,
                         effort,
                         is_spent: effort == Effort::Full && stopped >= MOST_FULL_FAILURES,
                     };
@@ -89,16 +95,13 @@ impl Context<'_> {
         let mut fresh = States::default();
         for &id in unit.iter().take_while(|_| !self.cancelled()) {
             let offer = self.offer(id, |other| self.believed(other, fresh.get(&other).unwrap_or(&before[&other])));
+            let is_newly_filled = |other: &EntryId| {
+                !round.long_filled.contains(other) && fresh.get(other).or(before.get(other)).is_some_and(is_filled)
+            };
             let state = match &before[&id] {
                 State::Refuted(_) => continue,
-                // Fewer facts would not help.
-                State::Stopped(_)
-                    if offer.iter().all(|(other, _)| {
-                        fresh.get(other).or(before.get(other)).is_none_or(|state| !is_filled(state))
-                    }) =>
-                {
-                    continue;
-                }
+                // Fewer facts would not help, and only a hole that is filled adds one.
+                State::Stopped(_) if !offer.iter().any(|(other, _)| is_newly_filled(other)) => continue,
                 State::Found(found) if found.filled.is_some() && used(&found.proof, &offer).is_some() => continue,
                 State::Found(found) if used(&found.proof, &offer).is_some() => {
                     // Trying now spares one round for each link in a run of steps that inherit a mistake.
