@@ -66,6 +66,12 @@ fn proof_files() -> Vec<(&'static str, String)> {
         ("gradients", format!("lemma: f({}) <= f(u)", nested("u - grad f(", "u", ")", 60))),
         ("points", format!("lemma: {}0 >= 300 f(299/2 u)", lines(300, |at| format!("f({at} u) + ")))),
         ("assumptions", lines(20_000, |at| format!("assume a + {at} b >= {at}\n")) + "lemma: a >= 1"),
+        ("assumptions-within", lines(990, |at| format!("assume a + {at} b >= {at}\n")) + "lemma: a >= 1"),
+        ("scopes", lines(5000, |at| format!("assume a >= -{at}\nlemma: 1 = 1\n"))),
+        ("long-fraction", "assume a = (3^{9999} + 1)^5/(7^{9999} + 2)^3\nlemma: a >= 1".into()),
+        ("implicit-power", "assume t_{k+1} - t_k^{9999} = 1/3\nlemma: t_9 <= 1".into()),
+        ("long-division", "assume a > 0, b > 0\nlemma: (1 + (2/(k + a b + 1/3))^{12} + a/(a + b))^2 >= 2 c".into()),
+        ("long-square", "assume a > 0, b > 0, 0 < c < 1\nlemma: ((a + b + 36)^{12} + 31 c + k)^2 > (k - 40)^3".into()),
         ("names", lines(50_000, |at| format!("real {}\n", word(at))) + "lemma: a >= a"),
     ];
     claims.into_iter().map(|(name, text)| (name, format!("{NAMES}{text}\n"))).collect()

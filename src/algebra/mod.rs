@@ -5,6 +5,7 @@ mod fraction;
 mod polynomial;
 mod rational;
 mod whole;
+pub mod work;
 
 pub use fraction::RatFn;
 pub use polynomial::{Monomial, Poly, Variable};

@@ -7,6 +7,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use smallvec::SmallVec;
 
 use super::Rat;
+use super::work::pay;
 
 /// What a polynomial's variables must offer.
 pub trait Variable: Copy + Ord + Hash {}
@@ -134,6 +135,7 @@ impl<V: Variable> Poly<V> {
 
     /// The sum of terms in any order, with repeats.
     pub fn from_terms(mut terms: Vec<(Monomial<V>, Rat)>) -> Self {
+        pay(terms.len() / 4);
         terms.sort_by(|left, right| left.0.cmp(&right.0));
         terms.dedup_by(|next, kept| {
             let same = next.0 == kept.0;
@@ -156,6 +158,7 @@ impl<V: Variable> Poly<V> {
 
     /// The polynomial as a sum over monomials in the variables that pass the test, with their coefficients.
     pub fn collect(&self, mut test: impl FnMut(V) -> bool) -> Vec<(Monomial<V>, Self)> {
+        pay(self.0.len() / 4);
         let mut groups = std::collections::BTreeMap::<_, Self>::new();
         for (monomial, value) in &self.0 {
             let (chosen, rest) = monomial.partition(&mut test);
@@ -206,6 +209,7 @@ impl<V: Variable> Poly<V> {
 
     /// The coefficients of `variable`'s powers, from the zeroth to the highest.
     pub fn coefficients_in(&self, variable: V) -> Vec<Self> {
+        pay(self.0.len() / 6);
         let mut coefficients = vec![Poly::zero(); self.degree_in(variable) as usize + 1];
         for (monomial, value) in &self.0 {
             let (power, rest) = monomial.partition(|other| other == variable);
@@ -222,6 +226,7 @@ impl<V: Variable> Poly<V> {
         if factor.is_zero() {
             return Poly::zero();
         }
+        pay(self.0.len() / 5);
         Poly(self.0.iter().map(|(own, value)| (own.times(monomial), value * factor)).collect())
     }
 
@@ -297,6 +302,7 @@ impl<V: Variable> Poly<V> {
 impl<V: Variable> Add for &Poly<V> {
     type Output = Poly<V>;
     fn add(self, other: &Poly<V>) -> Poly<V> {
+        pay((self.0.len() + other.0.len()) / 8);
         let mut terms = Vec::with_capacity(self.0.len() + other.0.len());
         let (mut left, mut right) = (self.0.as_slice(), other.0.as_slice());
         while let (Some(a), Some(b)) = (left.first(), right.first()) {
@@ -328,6 +334,8 @@ impl<V: Variable> Mul for &Poly<V> {
     type Output = Poly<V>;
     fn mul(self, other: &Poly<V>) -> Poly<V> {
         let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        // A long product costs extra, so that work runs out before memory does.
+        pay((short.0.len() * long.0.len() / 400).saturating_pow(2));
         match short.0.as_slice() {
             [(monomial, value)] => long.times_term(monomial, value),
             terms => Poly::from_terms(

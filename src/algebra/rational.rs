@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
@@ -12,13 +13,14 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::whole::gcd;
+use super::work::pay;
 
 /// An exact rational number.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Rat(Repr);
 
-/// A value that fits `Small` is never stored as `Big`, so derived equality is equality of numbers.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// A value that fits `Small` is never stored as `Big`, and both are in lowest terms, so each number has one form.
+#[derive(Clone)]
 enum Repr {
     Small(i64, i64),
     Big(Arc<BigRational>),
@@ -59,7 +61,9 @@ impl Rat {
         BigRational::new_raw(top / &common, bottom / common).into()
     }
 
+    /// The value as an operand of long arithmetic, which is paid for here.
     fn big(&self) -> Cow<'_, BigRational> {
+        pay_for_bits(self.bits());
         if let Repr::Big(value) = &self.0 { Cow::Borrowed(value) } else { Cow::Owned(self.to_big()) }
     }
 
@@ -157,14 +161,17 @@ impl Rat {
             0 => Rat::ONE,
             1 => self.clone(),
             2 => self * self,
-            _ => num_traits::Pow::pow(self.to_big(), exponent).into(),
+            _ => {
+                pay_for_bits(self.bits().saturating_sub(1).saturating_mul(exponent.into()));
+                num_traits::Pow::pow(self.to_big(), exponent).into()
+            }
         }
     }
 
     pub fn floor(&self) -> Rat {
         match &self.0 {
             Repr::Small(top, bottom) => Rat::from(top.div_euclid(*bottom)),
-            Repr::Big(value) => value.floor().into(),
+            Repr::Big(_) => self.big().floor().into(),
         }
     }
 
@@ -177,7 +184,7 @@ impl Rat {
         if self.is_negative() {
             return None;
         }
-        let value = self.to_big();
+        let value = self.big();
         let root = |square: &BigInt| Some(square.sqrt()).filter(|root| root * root == *square);
         Some(BigRational::new_raw(root(value.numer())?, root(value.denom())?).into())
     }
@@ -192,6 +199,11 @@ impl Rat {
         let bottom = left.denom() / gcd(left.denom(), right.denom()) * right.denom();
         BigRational::new_raw(gcd(left.numer(), right.numer()), bottom).into()
     }
+}
+
+fn pay_for_bits(bits: u64) {
+    let words = usize::try_from(bits / 64).unwrap_or(usize::MAX);
+    pay((words / 2).saturating_add(words.saturating_pow(2) / 256) + 1);
 }
 
 impl From<i64> for Rat {
@@ -305,6 +317,29 @@ impl Neg for Rat {
 }
 
 super::by_value!([] Rat: Add add, Sub sub, Mul mul, Div div);
+
+// The library compares and hashes by continued fractions, which takes quadratic time and a deep stack.
+impl PartialEq for Rat {
+    fn eq(&self, other: &Rat) -> bool {
+        match (&self.0, &other.0) {
+            (Repr::Small(a, b), Repr::Small(c, d)) => (a, b) == (c, d),
+            (Repr::Big(left), Repr::Big(right)) => (left.numer(), left.denom()) == (right.numer(), right.denom()),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Rat {}
+
+impl Hash for Rat {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(&self.0).hash(state);
+        match &self.0 {
+            Repr::Small(top, bottom) => (top, bottom).hash(state),
+            Repr::Big(value) => (value.numer(), value.denom()).hash(state),
+        }
+    }
+}
 
 impl Ord for Rat {
     fn cmp(&self, other: &Rat) -> Ordering {

@@ -2,6 +2,7 @@
 
 use super::format::{self, File, Header, Statement};
 use super::read::{Read, Reader};
+use crate::algebra::work::with_work;
 use crate::elaborate::{EntryId, Item, Step, Theory};
 use crate::kernel::witness::{Refuted, Rejection};
 use crate::kernel::{Proof, Proved};
@@ -9,6 +10,8 @@ use crate::term::{Formula, Role, Sort, Symbol, Term};
 
 /// The largest certificate file that is read.
 pub const FILE_BYTES: usize = 16 << 20;
+/// More than any search may spend on finding a certificate.
+const WORK_PER_STEP: usize = 150_000_000;
 
 /// What the kernel made of one step's certificate.
 #[derive(Clone, Debug)]
@@ -45,7 +48,8 @@ pub fn recheck(theory: &Theory, json: &[u8]) -> Result<Vec<(EntryId, Confirmed)>
             Item::Assumption(_) => continue,
             Item::Step(step) => {
                 let assumptions: Vec<&Formula> = theory.assumptions(id).map(|(_, formula)| formula).collect();
-                confirm(step, statement, &assumptions, &verdicts, &mut reader)
+                with_work(WORK_PER_STEP, || confirm(step, statement, &assumptions, &verdicts, &mut reader))
+                    .unwrap_or_else(|| Err("its arithmetic passes the limit on work".into()))
             }
             _ => Ok(Confirmed::Unknown),
         };

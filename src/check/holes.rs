@@ -6,13 +6,15 @@ use super::context::{Context, Fact, Offer, used};
 use super::outcome::Filled;
 use super::rounds::{Found, State};
 use super::searches::{content, contents};
-use super::workers::guarded;
+use super::workers::bounded;
 use crate::elaborate::EntryId;
 use crate::kernel::Proof;
 use crate::search::Effort;
 use crate::search::holes::{self, Question, Unfilled, is_hole};
-
 use crate::term::{Formula, Symbol, Term};
+
+/// The exact arithmetic that the holes of one step may take.
+const MOST_ARITHMETIC: usize = 120_000_000;
 
 pub(super) type Filling = Result<(Arc<Filled>, Proof), Unfilled>;
 
@@ -34,7 +36,8 @@ impl Context<'_> {
             wants_instance: true,
             progress: self.progress,
         };
-        let search = || guarded(|| answer(&question)).map_err(|reason| Unfilled { reason, guess: None })?;
+        let search =
+            || bounded(MOST_ARITHMETIC, || answer(&question)).map_err(|reason| Unfilled { reason, guess: None })?;
         let filling = self.cache.fillings.get_or(key, search);
         match filling
             .or_else(|Unfilled { reason, guess }| guess.and_then(|guess| self.confirm(id, offer, guess)).ok_or(reason))

@@ -25,7 +25,7 @@ pub use runs::{Ran, run};
 pub use searches::Cache;
 pub use settings::with_settings;
 pub use sweep::{Cell, Column, Sweep, sweep};
-pub use workers::{guarded, on_workers, panic_is_caught};
+pub use workers::{bounded, guarded, on_workers, panic_is_caught};
 
 use crate::elaborate::{Item, Theory};
 use crate::numeric;

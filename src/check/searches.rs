@@ -5,11 +5,15 @@ use std::sync::Arc;
 use super::holes::Filling;
 use super::memo::Memo;
 use super::outcome::Counterexample;
-use super::workers::guarded;
+use super::workers::{bounded, guarded};
 use crate::kernel::Proof;
 use crate::search::{self, Premise, Task};
 use crate::search::{Effort, witness};
 use crate::term::{Class, Formula, Term};
+
+/// The arithmetic that a short and a long search for a counterexample may do. Each also counts its own steps.
+const SHORT_ARITHMETIC: usize = 1_500_000;
+const LONG_ARITHMETIC: usize = 9_000_000;
 
 /// A formula as one term, with the names of its variables kept.
 pub(super) fn content(formula: &Formula) -> Term {
@@ -80,9 +84,12 @@ impl Cache {
         effort: Effort,
     ) -> Option<Arc<Counterexample>> {
         self.witnesses.get_or((contents(assumptions), content(goal), matches!(effort, Effort::Full)), || {
-            let refuted = guarded(|| witness::refute(assumptions, goal, effort)).ok()??;
-            let description = guarded(|| witness::describe(&refuted, assumptions, goal)).unwrap_or_else(|fault| fault);
-            let condition = guarded(|| witness::failing_condition(&refuted, assumptions, goal)).ok().flatten();
+            let limit = if effort == Effort::Full { LONG_ARITHMETIC } else { SHORT_ARITHMETIC };
+            let refuted = bounded(limit, || witness::refute(assumptions, goal, effort)).ok()??;
+            let description = bounded(SHORT_ARITHMETIC, || witness::describe(&refuted, assumptions, goal))
+                .unwrap_or_else(|fault| fault);
+            let condition =
+                bounded(SHORT_ARITHMETIC, || witness::failing_condition(&refuted, assumptions, goal)).ok().flatten();
             Some(Arc::new(Counterexample { refuted, description, condition }))
         })
     }
@@ -90,13 +97,13 @@ impl Cache {
     /// Whether a glance finds a counterexample. In haste, only an earlier glance counts.
     pub(super) fn looks_false(&self, assumptions: &[&Formula], goal: &Formula, hasty: bool) -> bool {
         let key = (contents(assumptions), content(goal));
-        let glance = || guarded(|| witness::glance(assumptions, goal).is_some()) == Ok(true);
+        let glance = || bounded(SHORT_ARITHMETIC, || witness::glance(assumptions, goal).is_some()) == Ok(true);
         if hasty { self.glances.get(&key) == Some(true) } else { self.glances.get_or(key, glance) }
     }
 
     pub(super) fn consistency(&self, assumptions: &[&Formula], conditions: &[Term]) -> Consistency {
         self.consistency.get_or((contents(assumptions), conditions.to_vec()), || {
-            if guarded(|| witness::model(assumptions, conditions).is_some()) == Ok(true) {
+            if bounded(SHORT_ARITHMETIC, || witness::model(assumptions, conditions).is_some()) == Ok(true) {
                 return Consistency::Satisfiable;
             }
             let premises: Vec<Premise> = assumptions.iter().copied().map(Premise::assumption).collect();

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use crate::algebra::work::with_work;
+
 /// Terms and proofs are walked recursively. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -25,6 +27,11 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
         format!("a fault in verify stopped the work ({})", message.unwrap_or("no message"))
     })
+}
+
+/// As [`guarded`], for work on this thread alone, whose exact arithmetic stops at a limit.
+pub fn bounded<T>(limit: usize, work: impl FnOnce() -> T) -> Result<T, String> {
+    guarded(|| with_work(limit, work))?.ok_or_else(|| "its exact arithmetic passed the limit on work".into())
 }
 
 /// Runs `work` with one deep-stacked thread for each core. Separate calls get separate threads, so that a stale

@@ -11,8 +11,7 @@ pub mod witness;
 pub use axiom::{Axiom, Schema, at_points, choices, consequences, lower_curvature, negation, upper_curvature};
 pub use definedness::{obligations, promises};
 pub use normal::{
-    Form, Normalizer, TOO_LARGE, coordinates, is_known_at, is_natural, render, render_monomial, render_poly, use_work,
-    with_work,
+    Form, Normalizer, TOO_LARGE, coordinates, is_known_at, is_natural, render, render_monomial, render_poly,
 };
 pub use sign::Sign;
 pub use theorem::{Lift, Rule, Theorem};

@@ -4,12 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::change::{Change, Kind, differences};
+use crate::algebra::work::with_work;
 use crate::check::context::{Context, Fact, Offer};
 use crate::check::searches::Consistency;
 use crate::check::{Checked, Verdict, guarded};
 use crate::elaborate::{EntryId, Item};
 use crate::kernel::witness::{Refuted, Witness};
-use crate::kernel::{Form, Normalizer, Proved, TOO_LARGE, with_work};
+use crate::kernel::{Form, Normalizer, Proved, TOO_LARGE};
 use crate::search::holes::{self, Question};
 use crate::search::{Effort, Premise, Task, witness};
 use crate::term::{Formula, Map, Op, Relation, Sort, Term};
@@ -289,7 +290,7 @@ fn pins(change: &Change, gap: Term) -> bool {
 }
 
 fn form(term: Term) -> Option<Rc<Form>> {
-    with_work(100_000, || term.is_closed().then(|| Normalizer::default().form(term).ok())?)
+    with_work(100_000, || term.is_closed().then(|| Normalizer::default().form(term).ok())?)?
 }
 
 /// Whether a fact is too long to change in every place. Each change is a copy of it.
@@ -302,7 +303,7 @@ pub(super) fn is_long(fact: Term) -> bool {
 /// Whether the fact is long, or merely multiplying it out takes more than a quick search for a proof may.
 pub(super) fn is_unwieldy(fact: Term) -> bool {
     let exhausts = |gap: Term| Normalizer::default().form(gap).err() == Some(TOO_LARGE);
-    is_long(fact) || fact.as_difference().is_some_and(|(gap, _)| with_work(FORM_WORK, || exhausts(gap)))
+    is_long(fact) || fact.as_difference().is_some_and(|(gap, _)| with_work(FORM_WORK, || exhausts(gap)) != Some(false))
 }
 
 pub(super) fn is_zero(term: Term) -> bool {

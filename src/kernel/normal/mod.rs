@@ -11,7 +11,7 @@ mod work;
 use std::rc::Rc;
 
 pub use expectation::{is_known_at, steps_averaging};
-pub use work::{TOO_LARGE, use_work, with_work};
+pub use work::TOO_LARGE;
 
 use super::{Rejection, Theorem};
 use crate::algebra::{Monomial, Poly, Rat, RatFn};

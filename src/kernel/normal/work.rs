@@ -1,36 +1,15 @@
 //! Limits on the work of normal forms. Reaching one only ever causes a rejection.
 
-use std::cell::Cell;
-
 use super::{Form, Normalizer, Outcome, Rejection};
 use crate::algebra::Poly;
+use crate::algebra::work::use_work;
 
-/// What one normalizer may do. A unit is about one product of two short terms.
+/// What one normalizer may do.
 const MOST_WORK: usize = 20_000_000;
 /// The most terms in one product, and the most bits in a coefficient.
 const LARGEST: usize = 400_000;
 const HIGHEST_DEGREE: u32 = 2000;
 pub const TOO_LARGE: Rejection = Rejection("the normal form is too large");
-
-thread_local!(static SHARED: Cell<usize> = const { Cell::new(usize::MAX) });
-
-/// Runs `task` with this much work for all of its normalizers together. It must stay on this thread.
-pub fn with_work<T>(work: usize, task: impl FnOnce() -> T) -> T {
-    struct Restore(usize);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            SHARED.set(self.0);
-        }
-    }
-    let _restore = Restore(SHARED.replace(work));
-    task()
-}
-
-/// Takes from the work that [`with_work`] allowed, and returns what is left.
-pub fn use_work(work: usize) -> usize {
-    SHARED.set(SHARED.get().saturating_sub(work));
-    SHARED.get()
-}
 
 impl Normalizer {
     pub(super) fn spend(&mut self, work: usize) -> Outcome<()> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::algebra::Rat;
-use crate::kernel::Rejection;
+use crate::kernel::{Rejection, TOO_LARGE};
 use crate::search::proof::budget;
 
 /// Enough for a plain method over the most [`STEPS`] in wide floats.
@@ -86,11 +86,11 @@ pub fn cost(like: &Rat) -> u64 {
 }
 
 /// Builds a model, and pays for its normal forms.
-pub fn on_model<T>(build: impl FnOnce() -> T) -> T {
+pub fn on_model<T>(build: impl FnOnce() -> Result<T, Rejection>) -> Result<T, Rejection> {
     let before = budget::left();
-    let model = budget::at_most((MODEL_WORK.min(LEFT.get()) / MICROSECOND) as usize, build);
+    let model = budget::at_most((MODEL_WORK.min(LEFT.get()) / MICROSECOND) as usize, || Some(build()));
     spend((before - budget::left()) as u64 * MICROSECOND);
-    model
+    model.unwrap_or(Err(TOO_LARGE))
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
-//! The work that a search may do, in units of about a microsecond. It is counted, never timed, so that every
-//! machine stops at the same place. Normal forms draw on the same budget.
+//! The work that a search may do, in units of about a microsecond. Normal forms and arithmetic draw on the same budget.
 
-use crate::kernel::{use_work, with_work};
+use crate::algebra::work::{use_work, with_part_of_work, with_work};
 
 pub const SIDE: usize = 20_000;
 pub const QUICK: usize = 80_000;
@@ -11,8 +10,8 @@ const FIRST_TRY: usize = 40_000;
 const KERNEL_UNITS: usize = 3;
 
 /// Runs `search` on a budget of its own, which costs the enclosing one nothing.
-pub fn within<T>(budget: usize, search: impl FnOnce() -> T) -> T {
-    with_work(budget * KERNEL_UNITS, search)
+pub fn within<T>(budget: usize, search: impl FnOnce() -> Option<T>) -> Option<T> {
+    with_work(budget * KERNEL_UNITS, search)?
 }
 
 pub fn left() -> usize {
@@ -25,16 +24,13 @@ pub fn spend(work: usize) -> Option<()> {
 }
 
 /// Runs `search` with this share of the budget that is left, or with more if that share would be of no use.
-pub fn with_share<T>(divisor: usize, search: impl FnOnce() -> T) -> T {
+pub fn with_share<T>(divisor: usize, search: impl FnOnce() -> Option<T>) -> Option<T> {
     at_most((left() / divisor).max(QUICK.min(left() / 2)), search)
 }
 
 /// Runs `search` with no more of the budget than this.
-pub fn at_most<T>(work: usize, search: impl FnOnce() -> T) -> T {
-    let share = left().min(work);
-    let (found, unused) = within(share, || (search(), left()));
-    spend(share - unused);
-    found
+pub fn at_most<T>(work: usize, search: impl FnOnce() -> Option<T>) -> Option<T> {
+    with_part_of_work(work.saturating_mul(KERNEL_UNITS), search)?
 }
 
 /// The first result among the attempts. All get a little work first, so that one costly failure cannot starve the rest.

@@ -23,13 +23,35 @@ pub enum Depth {
     Full,
 }
 
+/// How many tasks of one kind are under way inside one another.
+#[derive(Default)]
+pub struct Level(Cell<usize>);
+
+impl Level {
+    pub fn get(&self) -> usize {
+        self.0.get()
+    }
+
+    /// Runs `task` one level down. The level comes back even if the task's arithmetic is cut off.
+    pub fn deeper<T>(&self, task: impl FnOnce() -> T) -> T {
+        struct Restore<'a>(&'a Cell<usize>, usize);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.set(self.1);
+            }
+        }
+        let _restore = Restore(&self.0, self.0.replace(self.get() + 1));
+        task()
+    }
+}
+
 /// What all the contexts of one search share.
 pub struct Shared {
     names: Cell<u32>,
     /// How many side conditions are being proved inside one another.
-    nesting: Cell<usize>,
+    nesting: Level,
     /// How many gatherings of facts about numbers are under way.
-    pub tier: Cell<usize>,
+    pub tier: Level,
     shown: RefCell<Map<Term, Vec<Theorem>>>,
     plain: RefCell<Normalizer>,
     pub class_hints: Vec<Class>,
@@ -61,8 +83,8 @@ impl Context {
     pub fn new(laws: Vec<Known>, class_hints: &[Class]) -> Context {
         let shared = Shared {
             names: 0.into(),
-            nesting: 0.into(),
-            tier: 0.into(),
+            nesting: Level::default(),
+            tier: Level::default(),
             shown: RefCell::default(),
             plain: RefCell::default(),
             class_hints: class_hints.to_vec(),
@@ -205,9 +227,7 @@ impl Context {
         }
         // Marking the fact as failed first keeps its proof from depending on itself.
         let before = self.failed.borrow_mut().insert(fact, Depth::Full);
-        self.shared.nesting.set(nesting + 1);
-        let found = search();
-        self.shared.nesting.set(nesting);
+        let found = self.shared.nesting.deeper(search);
         self.failed.borrow_mut().remove(&fact);
         match &found {
             Some(theorem) => self.shared.shown.borrow_mut().entry(fact).or_default().push(theorem.clone()),

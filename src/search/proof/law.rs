@@ -20,12 +20,12 @@ pub struct Law {
     signs: OnceCell<Vec<Theorem>>,
 }
 
+#[derive(Default)]
 struct Shape {
     triggers: Vec<Trigger>,
     landmarks: Vec<Term>,
     folds: Vec<Term>,
     irregular_terms: Vec<Term>,
-
     is_scalar: bool,
 }
 
@@ -200,7 +200,7 @@ impl Law {
     }
 
     fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| budget::within(budget::FULL, || self.find_shape()))
+        self.shape.get_or_init(|| budget::within(budget::FULL, || Some(self.find_shape())).unwrap_or_default())
     }
 
     fn find_shape(&self) -> Shape {

@@ -112,11 +112,10 @@ fn laws(premises: &[Premise]) -> Vec<Known> {
 pub fn prove(task: &Task, effort: Effort) -> Result<Proof, Stop> {
     let (depth, work) =
         if effort == Effort::Quick { (Depth::Quick, budget::QUICK) } else { (Depth::Full, budget::FULL) };
-    let found = budget::within(work, || {
-        search(task, depth)
-            .map_err(|stop| if stop == Stop::Exhausted && budget::left() < work / 8 { Stop::OutOfBudget } else { stop })
-    });
-    found.or_else(|stop| {
+    let blaming_budget =
+        |stop| if stop == Stop::Exhausted && budget::left() < work / 8 { Stop::OutOfBudget } else { stop };
+    let found = budget::within(work, || Some(search(task, depth).map_err(blaming_budget)));
+    found.unwrap_or(Err(Stop::OutOfBudget)).or_else(|stop| {
         let assumptions: Vec<&Formula> =
             task.premises.iter().filter(|premise| premise.assumed).map(|premise| &premise.formula).collect();
         let unrolled = || budget::within(work, || super::holes::prove(&assumptions, task.goal));

@@ -35,9 +35,7 @@ impl Context {
             return Some(known.clone());
         }
         budget::spend(100).filter(|_| tier <= LOWEST_TIER)?;
-        self.shared.tier.set(tier + 1);
-        let numbers = Rc::new(self.gather_numbers(&atoms));
-        self.shared.tier.set(tier);
+        let numbers = Rc::new(self.shared.tier.deeper(|| self.gather_numbers(&atoms)));
         // Facts that were gathered without budget may be incomplete.
         budget::spend(0)?;
         self.scalars.0.borrow_mut().insert(atoms, (tier, numbers.clone()));
@@ -136,8 +134,9 @@ impl Context {
                 context.curvature_order.get_or_init(Vec::new);
                 let pairs = facts.iter().flat_map(|lower| facts.iter().map(move |upper| (*lower, *upper)));
                 let found: Vec<Theorem> = budget::within(2 * budget::QUICK, || {
-                    pairs.filter_map(|(lower, upper)| context.order(lower, upper)).collect()
-                });
+                    Some(pairs.filter_map(|(lower, upper)| context.order(lower, upper)).collect())
+                })
+                .unwrap_or_default();
                 KNOWN.with_borrow_mut(|known| known.insert(key, found.clone()));
                 found
             })

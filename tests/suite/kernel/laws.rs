@@ -1,6 +1,6 @@
 //! Each law of the normal form where it holds, and beside it where it does not.
 
-use optverify::kernel::{Normalizer, Rule, Sign, Theorem, is_known_at, obligations, promises, with_work};
+use optverify::kernel::{Normalizer, Rule, Sign, Theorem, is_known_at, obligations, promises};
 use optverify::term::{Definition, Fold, Op, Role, Sort, Symbol, Term};
 
 use super::{alike, all, name, read};
@@ -160,17 +160,6 @@ fn a_gradient_promises_nothing_of_other_points() {
     let gradient = read("r").gradient_at(read("u"));
     assert!(everywhere(obligations(gradient)) && !everywhere(promises(gradient)));
     assert!(everywhere(promises(read("r is convex"))));
-}
-
-#[test]
-fn work_past_an_allowance_is_refused() {
-    let (long, short) = (read("(a + b + c + 1)^{12}"), read("a + 1"));
-    let works = |term| Normalizer::default().form(term).is_ok();
-    assert!(with_work(2000, || works(short) && !works(long) && !works(short)));
-    assert!(works(long));
-    let harmonic = Term::fold(Fold::Sum, name("j"), 0.into(), 1999.into(), read("1/(a + j)"));
-    assert!(with_work(100_000, || !works(harmonic)));
-    assert!(!works(read("a^{4000}")));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod normal_form;
 mod rules;
 mod signs;
 mod terms;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;

@@ -5,9 +5,11 @@
 
 mod invented;
 mod slips;
+mod wild;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use fastrand::Rng;
@@ -45,9 +47,10 @@ fn content(theory: &Theory, id: EntryId) -> Vec<Term> {
 }
 
 fn generate(rng: &mut Rng, kind: usize, originals: &[Theory]) -> Option<Case> {
-    let original = (KINDS[kind] != "invented").then(|| rng.usize(..originals.len()));
+    let original = (!matches!(KINDS[kind], "invented" | "wild")).then(|| rng.usize(..originals.len()));
     let (text, position) = match original {
         Some(at) => slips::mutate(rng, kind, &originals[at])?,
+        None if KINDS[kind] == "wild" => (wild::invent(rng), 0),
         None => (invented::invent(rng)?, 0),
     };
     let mut theory = read_text("mutant.txt", &text);
@@ -93,6 +96,7 @@ fn no_proved_mutant_is_violated_or_refuted() {
     let setting = |name: &str, usual: usize| env::var(name).map_or(usual, |value| value.parse().unwrap());
     let (first, cases) = (setting("VERIFY_SEED", 0), setting("VERIFY_CASES", 24));
     let (mut tally, mut disagreements) = (BTreeMap::<_, usize>::new(), Vec::new());
+    let mut slowest = (Duration::ZERO, first);
     check::on_workers(|| {
         let originals = originals();
         let caches: Vec<Cache> = originals.iter().map(|_| Cache::default()).collect();
@@ -112,13 +116,15 @@ fn no_proved_mutant_is_violated_or_refuted() {
                 continue;
             };
             let line = case.theory.sources.position(case.theory.entries.last().unwrap().span).line;
+            let started = Instant::now();
             let verdict = judge(&case.theory, case.original.map_or(&spare, |at| &caches[at])).unwrap_or_else(|fault| {
                 disagreements.push(format!("seed {seed}, line {line}: {fault}\n{}", case.text));
                 "disagreement"
             });
+            slowest = slowest.max((started.elapsed(), seed));
             *tally.entry((KINDS[kind], verdict)).or_default() += 1;
             if tally.values().sum::<usize>().is_multiple_of(500) {
-                println!("so far: {tally:?}");
+                println!("so far: {tally:?}; the slowest, with its seed: {slowest:.1?}");
             }
             if let (false, Ok(folder)) = (matches!(verdict, "proved" | "refuted"), env::var("VERIFY_MISSES")) {
                 fs::write(format!("{folder}/{verdict}-{}-{seed}-line{line}.txt", KINDS[kind]), case.text).unwrap();
@@ -126,6 +132,7 @@ fn no_proved_mutant_is_violated_or_refuted() {
         }
     });
     tally.iter().for_each(|((kind, verdict), count)| println!("{kind:12}{verdict:18}{count}"));
+    println!("the slowest case, with its seed: {slowest:.1?}");
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(["proved", "refuted"].iter().all(|wanted| tally.keys().any(|(_, verdict)| verdict == wanted)));
 }

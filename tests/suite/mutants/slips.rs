@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use optverify::elaborate::{Item, Theory};
 
-pub const KINDS: [&str; 6] = ["constant", "sign", "index", "relation", "assumption", "invented"];
+pub const KINDS: [&str; 7] = ["constant", "sign", "index", "relation", "assumption", "invented", "wild"];
 
 /// For each of the first four kinds, what may be mistaken for what.
 const SLIPS: [&[(&str, &[&str])]; 4] = [

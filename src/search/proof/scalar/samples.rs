@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use super::region::Constraint;
 use crate::algebra::Poly;
+use crate::algebra::work::pay;
 use crate::kernel::Form;
 use crate::term::Term;
 
@@ -44,6 +45,7 @@ impl Sample {
 
     /// The polynomial's value, and the sum of the sizes of its terms.
     fn measure(&self, poly: &Poly<Term>) -> (f64, f64) {
+        pay(poly.terms().len() / 8);
         poly.terms().iter().fold((0.0, 0.0), |(sum, size), (monomial, coefficient)| {
             let powers = monomial.powers().iter().map(|&(variable, power)| (self.of(variable), power));
             let term = powers.fold(coefficient.to_f64(), |product, (value, power)| {

@@ -35,11 +35,11 @@ impl Context {
         if let Some(theorem) = budget::at_most(first_try, || self.by_squaring(goal, quick)) {
             return Some(theorem);
         }
-        let obstacle = match budget::at_most(if depth > quick { first_try } else { usize::MAX }, || {
-            self.by_combination(goal, &[], quick)
-        }) {
-            Ok(theorem) => return Some(theorem),
-            Err(obstacle) => obstacle,
+        let work = if depth > quick { first_try } else { usize::MAX };
+        let obstacle = match budget::at_most(work, || Some(self.by_combination(goal, &[], quick))) {
+            Some(Ok(theorem)) => return Some(theorem),
+            Some(Err(obstacle)) => obstacle,
+            None => Obstacle::default(),
         };
         if may_split
             && obstacle.lacks_strictness
