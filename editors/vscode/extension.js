@@ -5,16 +5,36 @@ const { LanguageClient } = require("vscode-languageclient/node");
 let client;
 
 /** @returns {Promise<void>} */
-async function activate() {
+async function start() {
   const command = vscode.workspace.getConfiguration("verify").get("path", "verify");
   const documentSelector = ["verify", "latex", "tex", "markdown"].map((language) => ({ scheme: "file", language }));
-  client = new LanguageClient("verify", "verify", { command, args: ["lsp"] }, { documentSelector });
-  await client.start();
+  const starting = new LanguageClient("verify", "verify", { command, args: ["lsp"] }, { documentSelector });
+  try {
+    await starting.start();
+    client = starting;
+  } catch {
+    void vscode.window.showErrorMessage(`Could not run "${command} lsp". Set verify.path to the program's full path.`);
+  }
 }
 
 /** @returns {Promise<void>} */
-async function deactivate() {
-  await client?.stop();
+async function stop() {
+  const running = client;
+  client = undefined;
+  await running?.dispose();
 }
 
-module.exports = { activate, deactivate };
+/** @param {vscode.ExtensionContext} context */
+function activate(context) {
+  // Restarts wait for each other, so that quick changes of the setting leave one server.
+  let started = start();
+  context.subscriptions.push(
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("verify.path")) {
+        started = started.then(stop).then(start, start);
+      }
+    }),
+  );
+}
+
+module.exports = { activate, deactivate: stop };
