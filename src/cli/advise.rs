@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::fix::print_errors;
 use super::inputs::Reading;
 use super::output::{self, Outcome};
 use crate::check::{self, advice};
@@ -20,8 +19,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let checked = check::check(self.reading.read(&self.file), None);
-        print_errors(&checked)?;
-        output::print(&terminal::printable(&format!("{}: {}\n", self.file.display(), wording::summary(&checked))))?;
+        output::print_errors(&checked.theory.sources, &checked.diagnostics)?;
+        output::print_plain(&format!("{}: {}\n", self.file.display(), wording::summary(&checked)))?;
         let notes = advice::of_file(&checked);
         let render = |note| format!("\n{}\n", terminal::render(&checked.theory.sources, &Finding::from(note)));
         let text: String = notes.iter().map(render).collect();

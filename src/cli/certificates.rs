@@ -13,7 +13,7 @@ use crate::check::{Checked, Status, guarded};
 use crate::elaborate::{EntryId, Theory};
 use crate::report::findings::Finding;
 use crate::report::{terminal, wording};
-use crate::source::{Diagnostic, Severity};
+use crate::source::{self, Diagnostic};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,9 +46,8 @@ fn recheck(theory: &Theory, json: &[u8]) -> Result<Vec<(EntryId, Confirmed)>, Re
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let theory = self.settings.apply(self.reading.read(&self.file));
-        let errors: Vec<_> = theory.diagnostics.iter().filter(|found| found.severity == Severity::Error).collect();
-        if !errors.is_empty() {
-            return errors.into_iter().try_fold(Status::BadInput, |_, error| complain(&theory, error));
+        if theory.has_errors() {
+            return source::errors(&theory.diagnostics).try_fold(Status::BadInput, |_, error| complain(&theory, error));
         }
         let (mut json, path) = (Vec::new(), self.certificates.display());
         File::open(&self.certificates)
@@ -85,14 +84,12 @@ fn report(theory: &Theory, mut verdicts: Vec<(EntryId, Confirmed)>) -> Outcome {
             }
             Confirmed::Unknown => (Status::Undecided, "unknown: it has no certificate".to_owned()),
         };
-        let span = theory.entries[*id].span;
-        let place = theory.sources.position(span);
-        text += &format!("{}:{}:{}: {words}\n", wording::path(theory, span), place.line, place.column);
+        text += &format!("{}: {words}\n", theory.sources.place(theory.entries[*id].span));
         statuses.push(status);
     }
     let [proved, refuted, unknown] = [Status::Passed, Status::Failed, Status::Undecided]
         .map(|wanted| statuses.iter().filter(|status| **status == wanted).count());
     text += &format!("rechecked by the kernel: {proved} proved, {refuted} refuted, {unknown} unknown\n");
-    output::print(&terminal::printable(&text))?;
+    output::print_plain(&text)?;
     Ok(statuses.into_iter().fold(Status::Passed, Status::max))
 }

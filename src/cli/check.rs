@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::fix;
 use super::inputs::{self, Reading};
 use super::output::{self, Format, Outcome, Presentation};
 use super::progress::Bar;
+use super::repairs;
 use super::settings::Settings;
 use crate::check::{self, Cache, Checked, Request, Status};
 use crate::numeric;
@@ -56,11 +56,11 @@ impl Arguments {
                 certificates.map(|out| super::certificates::save(out, &checked)).transpose()?;
                 status = status.max(checked.status());
                 printed += 1;
-                failed.extend(self.presentation.shows_repairs().then_some(checked).filter(fix::has_refuted));
+                failed.extend(self.presentation.shows_repairs().then_some(checked).filter(repairs::has_refuted));
             }
         }
         // Repairs are looked for only once every verdict is out.
-        output::print(&fix::after_check(&failed, &self.reading.options(), &false.into()))?;
+        output::print(&repairs::after_check(&failed, &self.reading.options(), &false.into()))?;
         Ok(status)
     }
 

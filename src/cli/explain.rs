@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::fix::print_errors;
-use super::inputs::Reading;
+use super::inputs::{Reading, file_and_line};
 use super::output::{self, Outcome};
-use super::show::file_and_line;
 use crate::check::explain::explain;
 use crate::check::{self, Checked, CheckedStep, Status, guarded};
 use crate::report::findings::{self, Finding};
-use crate::report::{explanation, finer, terminal, understood, wording};
+use crate::report::{explanation, finer, terminal, understood};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,7 +32,7 @@ impl Arguments {
         let checked = check::check(self.reading.read(&path), None);
         let steps = line.map_or_else(|| checked.steps.iter().collect(), |line| self.steps_at(&checked, &path, line));
         if steps.is_empty() || line.is_none() {
-            print_errors(&checked)?;
+            output::print_errors(&checked.theory.sources, &checked.diagnostics)?;
         }
         if let (Some(line), []) = (line, &steps[..]) {
             return Err(format!("{} has no step at line {line}", path.display()).into());
@@ -62,9 +60,8 @@ impl Arguments {
 
     /// A step that is not proved gets its finding instead, as a comment where the output is a file.
     fn explained(&self, checked: &Checked, step: &CheckedStep, findings: &[Finding]) -> (String, Status) {
-        let (theory, span) = (&checked.theory, checked.theory.entries[step.id].span);
-        let at = theory.sources.position(span);
-        let place = format!("{}:{}:{}", wording::path(theory, span), at.line, at.column);
+        let theory = &checked.theory;
+        let place = theory.sources.place(theory.entries[step.id].span);
         let comment = |text: &str| -> String {
             let mark = if self.latex { '%' } else { '#' };
             text.lines().map(|line| terminal::printable(&format!("{mark} {line}\n"))).collect()

@@ -7,18 +7,13 @@ use std::sync::atomic::AtomicBool;
 use serde_json::json;
 
 use super::files::{self, Existing};
-use super::inputs::Reading;
+use super::inputs::{Reading, file_and_line};
 use super::output::{self, Failure, Outcome};
-use super::show::file_and_line;
 use crate::check::repair::{Edit, Reach, Repair, Repairer, edited, read_edited};
 use crate::check::{self, Cache, Checked, CheckedStep, Request, Status};
 use crate::elaborate::{EntryId, Options, Theory};
-use crate::report::findings::Finding;
 use crate::report::{repairs, terminal, understood, wording};
-use crate::source::Severity;
-
-/// The root causes for which a plain check looks for a repair.
-const SHOWN_WITH_CHECK: usize = 8;
+use crate::source;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,40 +33,6 @@ pub struct Arguments {
     reading: Reading,
 }
 
-fn is_refuted(step: &&CheckedStep) -> bool {
-    step.verdict.is_refuted()
-}
-
-pub fn has_refuted(checked: &Checked) -> bool {
-    checked.steps.iter().any(|step| is_refuted(&step))
-}
-
-/// The smallest repair for each of the first few root causes.
-pub fn of_root_causes(checked: &Checked, options: &Options, most: usize, cancel: &AtomicBool) -> Vec<Repair> {
-    let roots = checked.steps.iter().filter(is_refuted).filter(|step| step.inherits.is_empty());
-    Repairer::new(checked, options, &Cache::default(), cancel)
-        .repairs(&Vec::from_iter(roots.take(most)), Reach::Smallest)
-}
-
-/// What follows the verdicts of a check.
-pub fn after_check(failed: &[Checked], options: &Options, cancel: &AtomicBool) -> String {
-    let mut text = String::new();
-    for checked in failed.iter().take(SHOWN_WITH_CHECK) {
-        let found = of_root_causes(checked, options, SHOWN_WITH_CHECK.div_ceil(failed.len()), cancel);
-        text.extend(found.iter().map(|repair| format!("\n{}", repairs::text(&checked.theory, repair, None))));
-    }
-    let more = "\n`verify fix FILE` looks for more repairs, and applies those that you choose.\n";
-    if text.is_empty() { text } else { text + more }
-}
-
-/// Prints the errors in a file.
-pub fn print_errors(checked: &Checked) -> Result<(), Failure> {
-    let mut errors = checked.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-    errors.try_for_each(|error| {
-        output::print(&(terminal::render(&checked.theory.sources, &Finding::from(error)) + "\n\n"))
-    })
-}
-
 impl Arguments {
     pub fn execute(&self) -> Outcome {
         let (path, line) = file_and_line(&self.place);
@@ -86,13 +47,13 @@ impl Arguments {
                 return Err(format!("{} has no step at line {line}", path.display()).into());
             }
         }
-        steps.retain(is_refuted);
+        steps.retain(|step| step.verdict.is_refuted());
         let found = Repairer::new(&checked, &options, cache, cancel).repairs(&steps, Reach::Several);
         if self.apply.is_empty() && !self.all {
             self.list(&checked, &steps, &found)?;
             return Ok(checked.status());
         }
-        print_errors(&checked)?;
+        output::print_errors(&checked.theory.sources, &checked.diagnostics)?;
         let chosen = if self.all { smallest(&checked, &found) } else { numbered(&found, &self.apply)? };
         if chosen.is_empty() {
             output::print("There is no repair to apply; nothing was changed.\n")?;
@@ -108,14 +69,13 @@ impl Arguments {
         let path = &theory.sources.files[0].path;
         if self.json {
             let found: Vec<_> = found.iter().zip(1..).map(|(repair, at)| repairs::json(theory, repair, at)).collect();
-            let errors = checked.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-            let errors: Vec<&String> = errors.map(|error| &error.message).collect();
+            let errors: Vec<&String> = source::errors(&checked.diagnostics).map(|error| &error.message).collect();
             let counts = (refuted.len(), refuted.len() - left.len());
             let listing =
                 json!({"path": path, "refuted": counts.0, "repaired": counts.1, "repairs": found, "errors": errors});
             return output::print(&format!("{listing}\n"));
         }
-        print_errors(checked)?;
+        output::print_errors(&checked.theory.sources, &checked.diagnostics)?;
         let mut text: String =
             found.iter().zip(1..).map(|(repair, at)| repairs::text(theory, repair, Some(at)) + "\n").collect();
         if !left.is_empty() {
@@ -185,8 +145,7 @@ fn apply(checked: &Checked, chosen: &[&Repair], options: &Options, request: &Req
     let both = edited(&theory.sources, file, &edits).zip(read_edited(theory, &edits, options));
     let (text, revised) = both.ok_or_else(|| refuse("these repairs edit the same text; apply them one at a time"))?;
     let after = check::recheck(revised, request);
-    let errors =
-        |checked: &Checked| checked.diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
+    let errors = |checked: &Checked| source::errors(&checked.diagnostics).count();
     let holds = |repair: &&Repair| {
         let moved = same_step(theory, &after.theory, repair.step);
         after.steps.iter().any(|step| Some(step.id) == moved && step.verdict.is_proved())

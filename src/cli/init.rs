@@ -23,7 +23,7 @@ impl Arguments {
         let draft = elaborate::draft(&self.document, &self.reading.options());
         let draft = draft.map_err(|why| format!("{}: {why}", self.document.display()))?;
         if self.print {
-            return output::print(&draft).map(|()| Status::Passed);
+            return output::print_plain(&draft).map(|()| Status::Passed);
         }
         super::new::create(&self.document.with_extension("verify.txt"), &draft)
     }

@@ -73,3 +73,18 @@ fn is_input(path: &Path) -> bool {
         None => path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt") || ending == "proof"),
     }
 }
+
+/// Splits `FILE:LINE` or `FILE:LINE:COLUMN`, unless a file has that whole name.
+pub fn file_and_line(place: &Path) -> (PathBuf, Option<usize>) {
+    let split = |text: &str| {
+        let (file, number) = text.rsplit_once(':')?;
+        Some((file.to_owned(), number.parse::<usize>().ok()?))
+    };
+    match place.to_str().filter(|_| !place.exists()).and_then(split) {
+        Some(last) => {
+            let (file, line) = split(&last.0).unwrap_or(last);
+            (file.into(), Some(line))
+        }
+        None => (place.to_owned(), None),
+    }
+}

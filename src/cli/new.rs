@@ -79,7 +79,7 @@ impl Arguments {
 pub fn create(file: &Path, text: &str) -> Outcome {
     files::write(file, Existing::Keep, text)?;
     if file != Path::new("-") {
-        output::print(&format!("wrote {}; `verify watch` checks it each time that you save\n", file.display()))?;
+        output::print_plain(&format!("wrote {}; `verify watch` checks it each time that you save\n", file.display()))?;
     }
     Ok(Status::Passed)
 }

@@ -5,7 +5,9 @@ use std::io::{ErrorKind, Write};
 use clap::ValueEnum;
 
 use crate::check::Status;
-use crate::report::terminal::{Detail, printable};
+use crate::report::findings::Finding;
+use crate::report::terminal::{Detail, printable, render};
+use crate::source::{self, Diagnostic, Sources};
 
 pub type Outcome = Result<Status, Failure>;
 
@@ -46,6 +48,15 @@ pub fn print(text: &str) -> Result<(), Failure> {
         ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Failure::Message(format!("cannot write the output: {error}")),
     })
+}
+
+/// Writes text that has no colour of its own, and may hold a user's.
+pub fn print_plain(text: &str) -> Result<(), Failure> {
+    print(&printable(text))
+}
+
+pub fn print_errors(sources: &Sources, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
+    source::errors(diagnostics).try_for_each(|error| print(&(render(sources, &Finding::from(error)) + "\n\n")))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

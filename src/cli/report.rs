@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Existing};
-use super::fix;
 use super::inputs::Reading;
+use super::instances::{Instances, with_progress};
 use super::output::{self, Outcome};
-use super::run::{Instances, with_progress};
+use super::repairs;
 use crate::check;
 use crate::report::html;
 use crate::report::terminal::{self, Detail};
@@ -39,15 +39,9 @@ impl Arguments {
         let checked = check::check(theory, (!self.no_run).then(|| with_progress(&options)).as_ref());
         let mut summary = terminal::check(&checked, Detail::Quiet);
         if !checked.steps.is_empty() {
-            files::write(
-                &target,
-                Existing::Replace,
-                &html::page(
-                    &checked,
-                    &fix::of_root_causes(&checked, &self.reading.options(), usize::MAX, &false.into()),
-                ),
-            )?;
-            summary += &format!("wrote {}\n", target.display());
+            let repairs = repairs::of_root_causes(&checked, &self.reading.options(), usize::MAX, &false.into());
+            files::write(&target, Existing::Replace, &html::page(&checked, &repairs))?;
+            summary += &terminal::printable(&format!("wrote {}\n", target.display()));
         }
         if checked.steps.is_empty() || target != Path::new("-") {
             output::print(&summary)?;

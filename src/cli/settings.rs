@@ -3,7 +3,7 @@
 use crate::algebra::Rat;
 use crate::check::with_settings;
 use crate::elaborate::Theory;
-use crate::source::{Diagnostic, Severity, Span};
+use crate::source::{Diagnostic, Span};
 
 /// The largest power of ten that a value may be written with.
 const LARGEST_EXPONENT: u32 = 300;
@@ -18,8 +18,7 @@ pub struct Settings {
 impl Settings {
     /// The file under these settings, or with an error if they do not fit it.
     pub fn apply(&self, mut theory: Theory) -> Theory {
-        if self.values.is_empty() || theory.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
-        {
+        if self.values.is_empty() || theory.has_errors() {
             return theory;
         }
         with_settings(theory.clone(), &self.values).unwrap_or_else(|why| {

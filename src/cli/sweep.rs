@@ -63,14 +63,9 @@ impl Arguments {
             return Err(format!("`{name}` cannot be both set and swept").into());
         }
         let theory = self.settings.apply(self.reading.read(&self.file));
-        let request = Request {
-            runs: None,
-            cache: &Cache::default(),
-            cancel: &AtomicBool::new(false),
-            hasty: false,
-            progress: &|_| (),
-        };
-        if theory.diagnostics.iter().any(|diagnostic| diagnostic.severity == crate::source::Severity::Error) {
+        let cache = Cache::default();
+        let request = Request::new(&cache);
+        if theory.has_errors() {
             return self.refuse(&check::recheck(theory, &Request { cancel: &AtomicBool::new(true), ..request }));
         }
         if let Some(plot) = &self.plot {

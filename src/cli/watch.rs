@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use super::check::Arguments;
 use super::output::{self, Format, Outcome};
-use super::{files, fix, inputs};
+use super::{files, inputs, repairs};
 use crate::check::{self, Cache, Request};
 
 /// Looking at a few files this often costs nothing, and works on any drive and with any editor's way of saving.
@@ -43,7 +43,7 @@ pub fn execute(arguments: &Arguments) -> Outcome {
             let checked = check::recheck(theory, &request);
             text += arguments.presentation.separator(position);
             text += &arguments.render(&checked);
-            failed.extend(arguments.presentation.shows_repairs().then_some(checked).filter(fix::has_refuted));
+            failed.extend(arguments.presentation.shows_repairs().then_some(checked).filter(repairs::has_refuted));
         }
         output::print(&text)?;
         // A save ends the search for repairs, so that they never hold up the next verdicts.
@@ -55,7 +55,7 @@ pub fn execute(arguments: &Arguments) -> Outcome {
                     changed.fetch_or(watched.iter().any(|(before, path)| stamp(path) != *before), Ordering::Relaxed);
                 }
             });
-            let repairs = fix::after_check(&failed, &arguments.reading.options(), &changed);
+            let repairs = repairs::after_check(&failed, &arguments.reading.options(), &changed);
             let printed =
                 output::print(&(repairs + if is_screen { "\nwatching for changes; Ctrl-C ends\n" } else { "" }));
             changed.fetch_or(printed.is_err(), Ordering::Relaxed);

@@ -121,8 +121,7 @@ fn doubted(math: &Math, why: &str, origin: Origin, writer: &mut Writer) {
 }
 
 fn inferred(parts: &[Part], options: &Options, writer: &mut Writer) {
-    let texts =
-        parts.iter().filter_map(|part| if let Part::Math(math) = part { math.text.as_ref().ok() } else { None });
+    let texts = parts.iter().filter_map(|part| part.math()?.text.as_ref().ok());
     notation::suggested(texts).iter().for_each(|notation| writer.infer(notation, Span::default()));
     writer.context.indexes.extend(["i", "j", "k", "n", "t"].map(str::to_owned));
     for part in parts {

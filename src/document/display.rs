@@ -5,7 +5,7 @@ use super::notation::Notation;
 use super::ranges;
 use super::rows::{self, Lead, Piece};
 use super::{Math, Setting};
-use crate::source::Span;
+use crate::source::{Span, limits};
 use crate::syntax::{
     self, Chain, Declared, Dialect, Factor, Fault, Formula, Kind, Link, Reading, Sign, Sum, Token, is_foreign,
 };
@@ -33,14 +33,14 @@ pub fn two_readings(why: &str) -> Option<String> {
 
 /// `a <= … <= b` states `a <= b`.
 fn close_gaps(chain: &mut Chain) {
-    while let Some(at) = chain.links.windows(2).position(|pair| pair[0].right.is_dots()) {
-        let (before, after) = (chain.links[at].sign, chain.links[at + 1].sign);
-        let equal = Sign::Compare(Relation::Equal);
-        if before != after && before != equal && after != equal {
-            return;
+    let equal = Sign::Compare(Relation::Equal);
+    for mut link in std::mem::take(&mut chain.links) {
+        let fits =
+            |gap: &mut Link| gap.right.is_dots() && (gap.sign == link.sign || gap.sign == equal || link.sign == equal);
+        if let Some(gap) = chain.links.pop_if(fits).filter(|_| link.sign == equal) {
+            link.sign = gap.sign;
         }
-        chain.links.remove(at);
-        chain.links[at].sign = if after == equal { before } else { after };
+        chain.links.push(link);
     }
 }
 
@@ -131,6 +131,12 @@ impl Context {
             Parsed { doubt: piece.doubt.or(shared_doubt).and_then(two_readings), piece, chains, is_about_indexes }
         };
         let pieces: Vec<Parsed> = rows::pieces(tokens, &self.indexes)?.into_iter().map(parse).collect();
+        // Each formula gets a copy of the conditions that cover it.
+        if pieces.len() > limits::CLAUSES && pieces.iter().any(|parsed| parsed.piece.lead != Lead::Separate) {
+            let message =
+                format!("this display has more formulas and conditions than the limit of {}", limits::CLAUSES);
+            return Err(Fault::malformed(math.span, message));
+        }
         let is_quantified = pieces.iter().any(|parsed| parsed.piece.lead == Lead::ForAll);
         let mut assembly = Assembly::new(self, is_given, is_quantified);
         let mut pieces = pieces.into_iter();

@@ -20,8 +20,7 @@ struct Found<'a> {
 pub fn draft(file: usize, options: &Options, sources: &mut Sources) -> Result<Vec<String>, String> {
     let mut diagnostics = Vec::new();
     let parts = Scanner::new(sources, &mut diagnostics).scan(file, options.main.as_deref());
-    let maths: Vec<&Math> =
-        parts.iter().filter_map(|part| if let Part::Math(math) = part { Some(math) } else { None }).collect();
+    let maths: Vec<&Math> = parts.iter().filter_map(Part::math).collect();
     if !maths.iter().any(|math| math.setting == Setting::Display) {
         return Err(diagnostics
             .pop()
@@ -75,6 +74,25 @@ struct Drafter<'a> {
     lines: Vec<String>,
 }
 
+/// The classes that the prose mentions, by their constants.
+struct Classes {
+    convex: bool,
+    smooth: Option<String>,
+    strong: Option<String>,
+    lipschitz: Option<String>,
+}
+
+impl Classes {
+    /// What follows a function's name in its declaration.
+    fn listed(&self, has_gradient: bool, is_main: bool) -> String {
+        let smooth = self.smooth.as_ref().map_or("differentiable".to_owned(), |constant| format!("smooth({constant})"));
+        let lipschitz = self.lipschitz.as_ref().filter(|_| is_main).map(|constant| format!("lipschitz({constant})"));
+        let classes = [self.convex.then(|| "convex".to_owned()), has_gradient.then_some(smooth), lipschitz];
+        let classes: Vec<String> = classes.into_iter().flatten().collect();
+        if classes.is_empty() { String::new() } else { format!(": {}", classes.join(", ")) }
+    }
+}
+
 impl Drafter<'_> {
     fn header(&mut self, options: &Options) {
         let path = Path::new(&self.sources.files[self.file].path);
@@ -111,93 +129,91 @@ impl Drafter<'_> {
         })
     }
 
-    fn names(&mut self) {
-        let spelled =
-            |guess| self.inventory.of_sort(guess).map(|(key, _)| self.inventory.spelled(key)).collect::<Vec<_>>();
-        let (mut numbers, mut vectors, sets, functions) =
-            (spelled(Guess::Number), spelled(Guess::Vector), spelled(Guess::Set), spelled(Guess::Function));
-        let has_gradients = self.inventory.of_sort(Guess::Function).any(|(_, evidence)| evidence.has_gradient);
+    fn spelled(&self, guess: Guess) -> Vec<String> {
+        self.inventory.of_sort(guess).map(|(key, _)| self.inventory.spelled(key)).collect()
+    }
+
+    fn has_gradients(&self) -> bool {
+        self.inventory.of_sort(Guess::Function).any(|(_, evidence)| evidence.has_gradient)
+    }
+
+    fn classes(&self) -> Classes {
+        let numbers = self.spelled(Guess::Number);
         let usual = |name: &str, words: &[&str]| {
             Some(name.to_owned()).filter(|name| numbers.contains(name) && self.mentions(words))
         };
         let lipschitz = self.constant(&["lipschitz"]);
         let smooth = self
             .constant(&["smooth", "光滑"])
-            .or(lipschitz.clone().filter(|_| has_gradients))
+            .or(lipschitz.clone().filter(|_| self.has_gradients()))
             .or(usual("L", &["smooth", "lipschitz", "光滑"]));
-        let strong = self.constant(&["strongly", "强凸"]).or(usual("mu", &["strongly", "strong conv", "强凸"]));
-        let lipschitz = lipschitz.filter(|name| Some(name) != smooth.as_ref());
-        let convex =
-            self.mentions(&[" convex", "凸"]) && !self.mentions(&["nonconvex", "non-convex", "not convex", "非凸"]);
-        for constant in [&smooth, &strong, &lipschitz].into_iter().flatten() {
-            if !numbers.contains(constant) {
-                numbers.push(constant.clone());
-            }
+        Classes {
+            convex: self.mentions(&[" convex", "凸"])
+                && !self.mentions(&["nonconvex", "non-convex", "not convex", "非凸"]),
+            strong: self.constant(&["strongly", "强凸"]).or(usual("mu", &["strongly", "strong conv", "强凸"])),
+            lipschitz: lipschitz.filter(|name| Some(name) != smooth.as_ref()),
+            smooth,
         }
-        self.constants = [&smooth, &strong, &lipschitz].into_iter().flatten().cloned().collect();
-        let optimum = vectors.iter().find(|name| name.ends_with("^*")).cloned();
-        numbers.retain(|name| {
-            optimum.is_none()
-                || !name.strip_suffix("^*").is_some_and(|name| functions.iter().any(|function| function == name))
-        });
-        let noise = vectors
-            .extract_if(.., |name| {
-                self.inventory.has_draws() && ["g_", "v_", "xi_"].iter().any(|start| name.starts_with(start))
-            })
-            .collect();
+    }
 
-        let mut lines: Vec<String> = self.inventory.counters().into_iter().map(|(line, _)| line).collect();
-        for (keyword, names) in [
-            ("real", &numbers),
-            ("vector", &vectors),
-            ("random vector", &noise),
-            ("set", &sets),
-            ("operator", &spelled(Guess::Operator)),
-        ] {
-            lines.extend((!names.is_empty()).then(|| format!("{keyword} {}", names.join(", "))));
+    fn names(&mut self) {
+        let classes = self.classes();
+        self.constants =
+            [&classes.smooth, &classes.strong, &classes.lipschitz].into_iter().flatten().cloned().collect();
+        let [mut numbers, mut vectors, sets, functions, operators] =
+            [Guess::Number, Guess::Vector, Guess::Set, Guess::Function, Guess::Operator]
+                .map(|guess| self.spelled(guess));
+        for constant in &self.constants {
+            numbers.extend((!numbers.contains(constant)).then(|| constant.clone()));
         }
-        let family = functions
-            .iter()
-            .find(|name| self.inventory.has_draws() && name.ends_with(&format!("_{}", self.inventory.draw)));
-        let plain = || self.inventory.of_sort(Guess::Function).filter(|((_, count), _)| *count == 0);
+        let optimum = vectors.iter().find(|name| name.ends_with("^*")).cloned();
+        let is_least_value =
+            |name: &str| name.strip_suffix("^*").is_some_and(|name| functions.iter().any(|function| function == name));
+        numbers.retain(|name| optimum.is_none() || !is_least_value(name));
+        let is_noise = |name: &mut String| {
+            self.inventory.has_draws() && ["g_", "v_", "xi_"].iter().any(|start| name.starts_with(start))
+        };
+        let noise = vectors.extract_if(.., is_noise).collect();
+        let domain = sets.iter().find(|set| !set.contains('_')).map(|set| format!(" over {set}")).unwrap_or_default();
+
+        self.lines.extend(self.inventory.counters().into_iter().map(|(line, _)| line));
+        for (keyword, names) in
+            [("real", numbers), ("vector", vectors), ("random vector", noise), ("set", sets), ("operator", operators)]
+        {
+            self.lines.extend((!names.is_empty()).then(|| format!("{keyword} {}", names.join(", "))));
+        }
+        if let Some((objective, point)) = self.functions(&functions, &classes).zip(optimum) {
+            self.lines.push(format!("assume {point} minimizes {objective}{domain}"));
+        }
+    }
+
+    /// Declares or defines each function, and returns the one that is minimized.
+    fn functions(&mut self, functions: &[String], classes: &Classes) -> Option<String> {
+        let inventory = &self.inventory;
+        let family =
+            functions.iter().find(|name| inventory.has_draws() && name.ends_with(&format!("_{}", inventory.draw)));
+        let plain = inventory.of_sort(Guess::Function).filter(|((_, count), _)| *count == 0);
         let main =
-            plain().max_by_key(|(_, evidence)| (evidence.has_gradient, evidence.calls())).map(|((name, _), _)| name);
-        let total = ["F", "P", "Phi"]
-            .into_iter()
-            .find(|name| functions.iter().any(|function| function == name) && main.is_some_and(|main| main != name));
+            plain.max_by_key(|(_, evidence)| (evidence.has_gradient, evidence.calls())).map(|((name, _), _)| name);
+        let total = ["F", "P", "Phi"].into_iter().find_map(|name| {
+            functions.iter().find(|function| *function == name && main.is_some_and(|main| main != name))
+        });
+        let other = functions.iter().find(|other| ![main, total, family].contains(&Some(other)));
         let mut defined = Vec::new();
-        for (key, evidence) in self.inventory.of_sort(Guess::Function) {
-            let name = self.inventory.spelled(key);
-            let other = functions
-                .iter()
-                .find(|other| Some(*other) != main && Some(other.as_str()) != total && Some(*other) != family);
-            if let Some(family) = family.filter(|_| Some(&name) == main) {
+        for (name, (_, evidence)) in functions.iter().zip(inventory.of_sort(Guess::Function)) {
+            if let Some(family) = family.filter(|_| Some(name) == main) {
                 defined.insert(0, format!("define {name}(u) = E[{family}(u)]"));
-            } else if let Some((main, other)) = main.zip(other).filter(|_| Some(name.as_str()) == total) {
+            } else if let Some((main, other)) = main.zip(other).filter(|_| Some(name) == total) {
                 defined.push(format!("define {name}(u) = {main}(u) + {other}(u)"));
             } else {
-                let has_gradient = evidence.has_gradient || Some(&name) == family && has_gradients;
-                let is_smooth = smooth.as_ref().filter(|_| has_gradient).map(|constant| format!("smooth({constant})"));
-                let is_lipschitz =
-                    lipschitz.as_ref().filter(|_| Some(&name) == main).map(|constant| format!("lipschitz({constant})"));
-                let classes = [
-                    convex.then(|| "convex".to_owned()),
-                    is_smooth.or(has_gradient.then(|| "differentiable".to_owned())),
-                    is_lipschitz,
-                ];
-                let classes = classes.into_iter().flatten().collect::<Vec<_>>().join(", ");
-                lines.push(format!("function {name}{}{classes}", if classes.is_empty() { "" } else { ": " }));
+                let has_gradient = evidence.has_gradient || Some(name) == family && self.has_gradients();
+                self.lines.push(format!("function {name}{}", classes.listed(has_gradient, Some(name) == main)));
             }
         }
-        lines.extend(defined);
-        lines.extend(main.zip(strong).map(|(main, constant)| format!("assume {main} is strongly_convex({constant})")));
-        let domain = sets.iter().find(|set| !set.contains('_')).map(|set| format!(" over {set}")).unwrap_or_default();
-        lines.extend(
-            optimum
-                .zip(total.or(main.map(String::as_str)))
-                .map(|(point, function)| format!("assume {point} minimizes {function}{domain}")),
-        );
-        self.lines.extend(lines);
+        self.lines.extend(defined);
+        let strong = main.zip(classes.strong.as_ref());
+        self.lines.extend(strong.map(|(main, constant)| format!("assume {main} is strongly_convex({constant})")));
+        total.or(main).cloned()
     }
 
     /// Whether each name in the chain is one that the draft declares, of one of these sorts.
@@ -253,7 +269,7 @@ impl Drafter<'_> {
                 let is_example = is_equation
                     && name.1 == 0
                     && chain.links[0].right.find(&mut |factor| factor.name().is_some()).is_none();
-                let has_zero = chain.sides().any(|side| side.factor().is_some_and(|factor| factor.is_number("0")));
+                let has_zero = chain.sides().any(|side| side.is_number("0"));
                 let is_sign = has_zero && !is_equation && chain.links.len() == 1;
                 let is_taken =
                     is_fixed && !is_example && !bounded.contains(&name) && !(is_sign && self.signed.contains(&name));

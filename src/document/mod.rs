@@ -106,6 +106,12 @@ pub fn has_statements(text: &str) -> bool {
     text.split(['%', '-']).any(|comment| statement_start(comment).is_some())
 }
 
+impl Part {
+    fn math(&self) -> Option<&Math> {
+        if let Part::Math(math) = self { Some(math) } else { None }
+    }
+}
+
 impl Format {
     pub fn named(path: &str) -> Option<Format> {
         match Path::new(path).extension()?.to_str()?.to_lowercase().as_str() {

@@ -7,12 +7,14 @@ use std::rc::Rc;
 use super::script::{Request, Script, Treatment, Writer, conditions, labelled, labels, states_relation};
 use super::tex::Input;
 use super::{Math, Options, Part, Scanner, Setting};
-use crate::source::{self, Span, nearest};
+use crate::source::{self, SourceFile, Span, nearest};
 use crate::syntax::{Dialect, Fault, FaultKind, Keyword, Origin, Passage, Reading};
 
 struct Document {
     file: usize,
     formulas: Vec<Math>,
+    /// The positions of those that stand in `file` itself.
+    own: Vec<usize>,
 }
 
 struct Reader<'a> {
@@ -81,7 +83,8 @@ impl Reader<'_> {
                 Part::Comment(Ok(_)) => {}
             }
         }
-        self.document = Some(Ok(Document { file, formulas }));
+        let own = (0..formulas.len()).filter(|at| formulas[*at].span.file == file).collect();
+        self.document = Some(Ok(Document { file, formulas, own }));
         Ok(())
     }
 
@@ -107,79 +110,82 @@ impl Reader<'_> {
         let (kind, list) = place.split_once(char::is_whitespace).unwrap_or((place, ""));
         let missing = Fault::malformed(span, "no `document` is named before this");
         let document = self.document.as_ref().ok_or(missing)?.as_ref().map_err(Fault::clone)?;
-        let wanted = |math: &&Math| {
-            if inline {
-                math.setting != Setting::Display && states_relation(math)
-            } else {
-                math.setting == Setting::Display
+        let mut pointer = Pointer { document, writer: &mut self.writer, request, inline, span };
+        list.split(',').map(str::trim).try_for_each(|item| match (kind, line_range(item)) {
+            ("all", _) if item.is_empty() => {
+                pointer.all();
+                Ok(())
             }
-        };
-        for item in list.split(',').map(str::trim) {
-            match (kind, line_range(item)) {
-                ("all", _) if item.is_empty() => {
-                    let fresh: Vec<&Math> = document
-                        .formulas
-                        .iter()
-                        .filter(wanted)
-                        .filter(|math| !self.writer.mentioned.contains(&math.span))
-                        .collect();
-                    let mentioned = self.writer.mentioned.clone();
-                    for math in fresh {
-                        self.writer.formulas(math, &request, Origin::Display, |stated| {
-                            stated.iter().map(|formula| !mentioned.contains(&formula.span)).collect()
-                        });
-                    }
-                }
-                ("line" | "lines", Some(lines)) => {
-                    let source = &self.scanner.sources.files[document.file];
-                    let overlaps = |span: Span| {
-                        span.file == document.file
-                            && source.line_of(span.start) <= *lines.end()
-                            && source.line_of(span.end.saturating_sub(1)) >= *lines.start()
-                    };
-                    let found: Vec<&Math> =
-                        document.formulas.iter().filter(|math| overlaps(math.span)).filter(wanted).collect();
-                    if found.is_empty() {
-                        let what = if inline { "inline formula with a relation" } else { "display" };
-                        let fault = Fault::malformed(span, format!("`{}` has no {what} on line {item}", source.path));
-                        return Err(if inline {
-                            fault
-                        } else {
-                            fault.help("for an inline formula, write `inline lines`")
-                        });
-                    }
-                    for math in found {
-                        self.writer.formulas(math, &request, Origin::Display, |stated| {
-                            let none = !stated.iter().any(|formula| overlaps(formula.span));
-                            stated.iter().map(|formula| none || overlaps(formula.span)).collect()
-                        });
-                    }
-                }
-                ("label" | "labels", _) if !item.is_empty() => {
-                    let place = |math| {
-                        labels(math).into_iter().find(|(label, _)| label == item).map(|(_, place)| (math, place))
-                    };
-                    let Some((math, place)) = document.formulas.iter().find_map(place) else {
-                        let all: Vec<_> = document.formulas.iter().flat_map(labels).collect();
-                        let fault = Fault::malformed(span, format!("no display has the label `{item}`"));
-                        return Err(match nearest(item, all.iter().map(|(label, _)| label.as_str())) {
-                            Some(near) => fault.help(format!("did you mean `{near}`?")),
-                            None => fault,
-                        });
-                    };
-                    let is_only = labels(math).len() == 1;
-                    self.writer.formulas(math, &request, Origin::Display, |stated| {
-                        (0..stated.len()).map(|at| is_only || at == labelled(stated, place)).collect()
-                    });
-                }
-                _ => {
-                    return Err(Fault::malformed(
-                        span,
-                        "point at displays with `lines 84-104`, `label eq:descent` or `all`",
-                    ));
-                }
-            }
+            ("line" | "lines", Some(lines)) => pointer.lines(&self.scanner.sources.files[document.file], lines, item),
+            ("label" | "labels", _) if !item.is_empty() => pointer.label(item),
+            _ => Err(Fault::malformed(span, "point at displays with `lines 84-104`, `label eq:descent` or `all`")),
+        })
+    }
+}
+
+/// One `given`, `check` or `skip`.
+struct Pointer<'a> {
+    document: &'a Document,
+    writer: &'a mut Writer,
+    request: Request,
+    inline: bool,
+    span: Span,
+}
+
+impl Pointer<'_> {
+    fn wants(&self, math: &Math) -> bool {
+        match math.setting {
+            Setting::Display => !self.inline,
+            _ => self.inline && states_relation(math),
         }
+    }
+
+    fn all(&mut self) {
+        let is_fresh = |math: &&Math| !self.writer.mentioned.contains(&math.span) && self.wants(math);
+        let fresh: Vec<&Math> = self.document.formulas.iter().filter(is_fresh).collect();
+        let mentioned = self.writer.mentioned.clone();
+        for math in fresh {
+            self.writer.formulas(math, &self.request, Origin::Display, |stated| {
+                stated.iter().map(|formula| !mentioned.contains(&formula.span)).collect()
+            });
+        }
+    }
+
+    fn lines(&mut self, source: &SourceFile, lines: RangeInclusive<usize>, written: &str) -> Reading<()> {
+        let Document { file, formulas, own } = self.document;
+        let (start, end) = (source.line(*lines.start()).start, source.line(*lines.end()).end);
+
+        let overlaps = |span: Span| span.file == *file && span.start < end && span.end > start;
+        let later = own[own.partition_point(|at| formulas[*at].span.end <= start)..].iter().map(|at| &formulas[*at]);
+        let found: Vec<&Math> = later.take_while(|math| overlaps(math.span)).filter(|math| self.wants(math)).collect();
+        if found.is_empty() {
+            let what = if self.inline { "inline formula with a relation" } else { "display" };
+            let fault = Fault::malformed(self.span, format!("`{}` has no {what} on line {written}", source.path));
+            return Err(if self.inline { fault } else { fault.help("for an inline formula, write `inline lines`") });
+        }
+        for math in found {
+            self.writer.formulas(math, &self.request, Origin::Display, |stated| {
+                let none = !stated.iter().any(|formula| overlaps(formula.span));
+                stated.iter().map(|formula| none || overlaps(formula.span)).collect()
+            });
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, wanted: &str) -> Reading<()> {
+        let place = |math| labels(math).into_iter().find(|(label, _)| label == wanted).map(|(_, place)| (math, place));
+        let Some((math, place)) = self.document.formulas.iter().find_map(place) else {
+            let all: Vec<_> = self.document.formulas.iter().flat_map(labels).collect();
+            let fault = Fault::malformed(self.span, format!("no display has the label `{wanted}`"));
+            return Err(match nearest(wanted, all.iter().map(|(label, _)| label.as_str())) {
+                Some(near) => fault.help(format!("did you mean `{near}`?")),
+                None => fault,
+            });
+        };
+        let is_only = labels(math).len() == 1;
+        self.writer.formulas(math, &self.request, Origin::Display, |stated| {
+            (0..stated.len()).map(|at| is_only || at == labelled(stated, place)).collect()
+        });
         Ok(())
     }
 }

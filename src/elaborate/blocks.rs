@@ -51,6 +51,7 @@ impl Elaborator {
             display: Default::default(),
             misread: Default::default(),
             inventory: None,
+            facts_read: None,
         }
     }
 
@@ -95,7 +96,7 @@ impl Elaborator {
             if !statement.shares_display {
                 self.display = Display { first_entry: self.theory.entries.len(), spoiled: false };
             }
-            (self.assuming, self.products) = (matches!(statement.body, Body::Assume(_)), 0);
+            (self.assuming, self.products, self.facts_read) = (matches!(statement.body, Body::Assume(_)), 0, None);
             (self.statement, self.origin, self.doubt) = (statement.span, statement.origin, statement.doubt.clone());
             if self.theory.diagnostics.len() >= limits::ERRORS || self.blocks.len() > limits::NESTING {
                 let message = match self.blocks.len() > limits::NESTING {

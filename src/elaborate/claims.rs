@@ -164,7 +164,10 @@ impl Elaborator {
         };
         let formula = spoiled.as_ref().map_or(formula.as_ref(), Err).map_err(Fault::clone);
         let hidden = formula.as_ref().map_or_else(|_| Vec::new(), |formula| self.hidden_by(formula));
-        let mut facts = formula.and_then(|formula| self.formula(formula, &mut claim.conditions));
+        let mut facts = match self.facts_read.take() {
+            Some(facts) => Ok(facts),
+            None => formula.and_then(|formula| self.formula(formula, &mut claim.conditions)),
+        };
         for fact in facts.iter_mut().flatten() {
             let Ok(term) = fact.term else { continue };
             if self.scope.has_lost_expectation() {

@@ -117,7 +117,7 @@ impl Elaborator {
             return earlier(Fault::malformed(head.span, message).help("give it a value with `assume`"), binding.name);
         }
         let members =
-            self.scope.bindings().iter().filter(|_| !head.indexes.is_empty()).filter(is_sound).find(|binding| {
+            self.scope.labelled(&head.name).take_while(|_| !head.indexes.is_empty()).filter(is_sound).find(|binding| {
                 let Key::Name(name, 0) = &binding.key else { return false };
                 let label = name.strip_prefix(&head.name).and_then(|rest| rest.strip_prefix(['_', '^']));
                 label.is_some_and(|label| {

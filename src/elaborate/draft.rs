@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Options, Theory, read_text, read_text_with};
 use crate::document;
-use crate::source::{self, Diagnostic, Severity, Sources};
+use crate::source::{self, Diagnostic, Sources};
 
 /// One error can hide another, so a draft is read up to this many times.
 const ROUNDS: usize = 12;
@@ -16,7 +16,8 @@ const DOCUMENT: usize = 1;
 pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
     let text = source::load(path).map_err(|error| format!("cannot read this file: {error}"))?;
     let alone = read_text_with(&path.to_string_lossy(), &text, options);
-    let slips: Vec<usize> = errors(&alone).filter(|slip| slip.span.file == 0).map(|slip| slip.span.start).collect();
+    let slips: Vec<usize> =
+        source::errors(&alone.diagnostics).filter(|slip| slip.span.file == 0).map(|slip| slip.span.start).collect();
     let mut sources = Sources::default();
     let file = sources.add(path.to_string_lossy().into_owned(), text);
     let mut lines = document::draft(file, options, &mut sources)?;
@@ -24,7 +25,7 @@ pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
 
     for _ in 0..ROUNDS {
         let (theory, before) = (read(&lines), lines.clone());
-        for error in errors(&theory) {
+        for error in source::errors(&theory.diagnostics) {
             let at = culprit(&theory, error, &before).filter(|at| lines[*at] == before[*at]);
             at.into_iter().for_each(|at| mend(&mut lines[at], error));
         }
@@ -40,7 +41,8 @@ pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
     let mut misfits = Vec::new();
     for _ in 0..ROUNDS {
         let (theory, count) = (read(&with_skips(&misfits)), misfits.len());
-        let own = errors(&theory).filter(|error| error.span.file == DOCUMENT && !slips.contains(&error.span.start));
+        let own = source::errors(&theory.diagnostics)
+            .filter(|error| error.span.file == DOCUMENT && !slips.contains(&error.span.start));
         misfits.extend(own.map(|error| theory.sources.position(error.span).line));
         misfits.sort_unstable();
         misfits.dedup();
@@ -49,10 +51,6 @@ pub fn draft(path: &Path, options: &Options) -> Result<String, String> {
         }
     }
     Ok(with_skips(&misfits).join("\n"))
-}
-
-fn errors(theory: &Theory) -> impl Iterator<Item = &Diagnostic> {
-    theory.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
 /// The position of the assumption that an error comes from.

@@ -78,6 +78,20 @@ fn sort_word(word: &Factor) -> Option<Sort> {
     }
 }
 
+/// The sort that a range such as `> 0` or `in C` suggests for its name.
+fn sort_in(range: &Link) -> Sort {
+    match (range.sign, range.right.factor()) {
+        (_, Some(set)) if set.bare_name() == Some("\\mathbb{N}") => Sort::Natural,
+        (Sign::In, Some(set))
+            if range.right.is_whole_space() && set.scripts.is_empty() || matches!(set.atom, Atom::Group(_)) =>
+        {
+            Sort::Real
+        }
+        (Sign::In | Sign::Compare(Relation::NotEqual), _) => Sort::Vector,
+        _ => Sort::Real,
+    }
+}
+
 /// The name in `u` or `real t`, and its sort if one is written.
 pub fn typed_name(written: &Sum) -> Reading<(String, Span, Option<Sort>)> {
     let (sort, name) = match written.factors() {
@@ -97,40 +111,26 @@ impl Elaborator {
     /// Binds the names after `for all`, and returns the conditions that come with them, as in `for all k >= 1`.
     /// With `keep_indexes`, an index or draw without a sort stays what it is.
     pub(super) fn variables(&mut self, variables: &[Chain], keep_indexes: bool) -> Reading<Vec<Chain>> {
-        let (mut sort, mut conditions, mut unranged) = (None, Vec::new(), Vec::new());
-        for (at, variable) in variables.iter().enumerate() {
-            let (name, span, written) = typed_name(&variable.first)?;
-            sort = written.or(sort);
-            // In `x, y in C` the range is shared.
-            let range = variables[at..].iter().find_map(|later| later.links.first());
-            let is_real = range.is_some_and(|range| match range.right.factor() {
-                Some(set) if range.sign == Sign::In => {
-                    range.right.is_whole_space() && set.scripts.is_empty() || matches!(&set.atom, Atom::Group(_))
+        let (mut sort, mut conditions) = (None, Vec::new());
+        // In `x, y in C` the range is shared.
+        for sharing in variables.split_inclusive(|variable| !variable.links.is_empty()) {
+            let links = &sharing[sharing.len() - 1].links;
+            for variable in sharing {
+                let (name, span, written) = typed_name(&variable.first)?;
+                sort = written.or(sort);
+                if written.is_some() || !keep_indexes || self.scope.index(&name).is_none() {
+                    let declared = self.scope.symbol(&name).map(|symbol| symbol.sort()).filter(|_| self.in_document());
+                    let implied = links.first().map_or(Sort::Vector, sort_in);
+                    let natural = Some(implied).filter(|sort| *sort == Sort::Natural);
+                    self.bind_variable(&name, sort.or(natural).or(declared).unwrap_or(implied), span);
                 }
-                _ => !matches!(range.sign, Sign::In | Sign::Compare(Relation::NotEqual)),
-            });
-            let is_natural =
-                range.is_some_and(|range| range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}"));
-            let declared = self.scope.symbol(&name).map(|symbol| symbol.sort()).filter(|_| self.in_document());
-            if written.is_some() || !keep_indexes || self.scope.index(&name).is_none() {
-                self.bind_variable(
-                    &name,
-                    sort.or(is_natural.then_some(Sort::Natural)).or(declared).unwrap_or(if is_real {
-                        Sort::Real
-                    } else {
-                        Sort::Vector
-                    }),
-                    span,
-                );
-            }
-            unranged.extend(variable.first.terms[0].factors.last().cloned());
-            if let Some(range) = variable.links.first() {
+                let Some(range) = links.first() else { continue };
                 let is_draw = self.scope.index(&name).is_some_and(|index| index.sort() != Sort::Natural);
-                let everything = is_draw && variable.links.iter().all(Link::keeps_all_members)
+                let is_everything = is_draw && links.iter().all(Link::keeps_all_members)
                     || range.right.is_whole_space()
-                    || range.right.factor().and_then(Factor::bare_name) == Some("\\mathbb{N}");
-                let ranged = unranged.drain(..).filter(|_| !everything);
-                conditions.extend(ranged.map(|name| Chain { first: name.into(), links: variable.links.clone() }));
+                    || sort_in(range) == Sort::Natural;
+                let name = variable.first.terms[0].factors.last().filter(|_| !is_everything);
+                conditions.extend(name.map(|name| Chain { first: name.clone().into(), links: links.clone() }));
             }
         }
         Ok(conditions)

@@ -100,4 +100,6 @@ struct Elaborator {
     misread: Set<Span>,
     /// What was inferred about the names of a document without declarations.
     inventory: Option<Rc<document::Inventory>>,
+    /// The facts of the statement, if trying those names has read them already.
+    facts_read: Option<Vec<facts::Fact>>,
 }

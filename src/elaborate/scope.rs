@@ -65,6 +65,8 @@ pub struct Scope {
     pub assumptions: usize,
     /// The names whose blocks have ended.
     pub ended: Map<Key, usize>,
+    /// For each name, those that ever added a label to it, as `x_0` does to `x`.
+    labelled: Map<String, Vec<Key>>,
     serials: Map<String, u32>,
     /// For each hole: the last statement that had it, and how many did before.
     holes: Map<String, (Span, u32)>,
@@ -100,6 +102,11 @@ impl Scope {
 
     pub fn bindings(&self) -> &[Binding] {
         &self.bindings
+    }
+
+    /// The names in scope that add a label to the one that this starts with.
+    pub fn labelled(&self, name: &str) -> impl Iterator<Item = &Binding> {
+        self.labelled.get(stem(name)).into_iter().flatten().filter_map(|key| self.get(key))
     }
 
     pub fn is_since(&self, key: &Key, mark: Mark) -> bool {
@@ -146,6 +153,10 @@ impl Scope {
     }
 }
 
+fn stem(name: &str) -> &str {
+    name.split(['_', '^']).next().unwrap_or(name)
+}
+
 pub fn describe(sort: Option<Sort>) -> &'static str {
     match sort {
         Some(Sort::Real) => "a number",
@@ -177,6 +188,12 @@ impl Elaborator {
         };
         let scope = Span { end: self.theory.sources.files[span.file].text.len(), ..span };
         self.theory.names.push(Name { text, description, declaration: span, scope });
+        if let Key::Name(name, 0) = &key
+            && stem(name) != name
+            && !self.scope.by_key.contains_key(&key)
+        {
+            self.scope.labelled.entry(stem(name).to_owned()).or_default().push(key.clone());
+        }
         let at = self.scope.bindings.len();
         self.scope.by_key.entry(key.clone()).or_default().push(at);
         self.scope.bindings.push(Binding { key, meaning, name: self.theory.names.len() - 1, raised: false });

@@ -1,6 +1,6 @@
 //! What a file declares, assumes and claims.
 
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{self, Diagnostic, Sources, Span};
 use crate::term::{Class, Definition, Formula, Symbol};
 
 /// A position in [`Theory::entries`].
@@ -105,6 +105,10 @@ pub enum Hint {
 }
 
 impl Theory {
+    pub fn has_errors(&self) -> bool {
+        source::errors(&self.diagnostics).next().is_some()
+    }
+
     /// The earlier entries that are in scope at `id`.
     pub fn visible(&self, id: EntryId) -> impl DoubleEndedIterator<Item = (EntryId, &Entry)> {
         self.entries[..id].iter().enumerate().filter(move |(_, entry)| entry.visible_until > id)

@@ -1,6 +1,7 @@
 //! Workflow commands, which GitHub Actions shows as annotations on the lines of a change.
 
 use super::findings::Finding;
+use super::terminal::printable;
 use crate::source::{Severity, Sources};
 
 pub fn annotations(sources: &Sources, findings: &[Finding]) -> String {
@@ -26,5 +27,5 @@ fn annotation(sources: &Sources, finding: &Finding) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    printable(text).replace('%', "%25").replace('\n', "%0A")
 }

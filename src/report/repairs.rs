@@ -37,8 +37,7 @@ pub fn effects(theory: &Theory, repair: &Repair) -> Vec<String> {
 /// One repair. `number` is what `verify fix --apply` takes.
 pub fn text(theory: &Theory, repair: &Repair, number: Option<usize>) -> String {
     let (span, heading) = (theory.entries[repair.step].span, AnsiColor::Green.on_default().bold());
-    let (position, number) = (theory.sources.position(span), number.map(|number| format!(" {number}")));
-    let place = format!("{}:{}:{}", wording::path(theory, span), position.line, position.column);
+    let (place, number) = (theory.sources.place(span), number.map(|number| format!(" {number}")));
     let title = printable(&format!("{place} {}", repair.title));
     format!("{heading}repair{}{heading:#}: {title}\n{}", number.unwrap_or_default(), body(theory, repair))
 }

@@ -155,7 +155,8 @@ pub fn render(sources: &Sources, finding: &Finding) -> String {
     let group = Group::with_title(level.with_name(finding.kind.name()).primary_title(&finding.title));
     // The empty span at the very start stands for the file as a whole.
     if finding.span == Span::default() {
-        return Renderer::styled().render(&[group.element(Origin::path(&sources.files[0].path)).elements(notes)]);
+        return Renderer::styled()
+            .render(&[group.element(Origin::path(printable(&sources.files[0].path))).elements(notes)]);
     }
     let primary = (finding.span, AnnotationKind::Primary, finding.label.as_deref());
     let related = finding.related.iter().map(|(span, label)| (*span, AnnotationKind::Context, Some(label.as_str())));
@@ -166,7 +167,8 @@ pub fn render(sources: &Sources, finding: &Finding) -> String {
     };
     if !is_quotable(finding.span) {
         let place = sources.position(finding.span);
-        let origin = Origin::path(&sources.files[finding.span.file].path).line(place.line).char_column(place.column);
+        let origin =
+            Origin::path(printable(&sources.files[finding.span.file].path)).line(place.line).char_column(place.column);
         return Renderer::styled().render(&[group.element(origin).elements(notes)]);
     }
     marks.retain(|(span, ..)| is_quotable(*span));
@@ -191,7 +193,7 @@ fn snippet<'a>(sources: &'a Sources, marks: &[Mark]) -> Snippet<'a, annotate_sni
         kind.span(within(span.start) - start..within(span.end.max(span.start)) - start).label(label.map(printable))
     };
     Snippet::source(text)
-        .path(&file.path)
+        .path(printable(&file.path))
         .line_start(file.position(start).line)
         .annotations(marks.iter().map(annotation))
 }

@@ -95,9 +95,7 @@ pub fn listing(theory: &Theory, ids: &[EntryId], style: Style) -> String {
     let mut ids = ids.to_vec();
     ids.sort_by_key(|id| theory.entries[*id].span);
     let line = |id: &EntryId| {
-        let span = theory.entries[*id].span;
-        let (path, position) = (super::wording::path(theory, span), theory.sources.position(span));
-        format!("{path}:{}:{}: {}\n", position.line, position.column, statement(theory, *id, style))
+        format!("{}: {}\n", theory.sources.place(theory.entries[*id].span), statement(theory, *id, style))
     };
     ids.iter().map(line).collect()
 }

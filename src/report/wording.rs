@@ -172,7 +172,7 @@ fn with_problems(mut parts: Vec<String>, diagnostics: &[Diagnostic]) -> String {
     parts.join(", ")
 }
 
-/// `7 proved, 2 refuted (1 of them only inherits a mistake)`.
+/// `7 proved, 2 refuted; 1 step only inherits its problem`.
 pub fn summary(checked: &Checked) -> String {
     let parts = match (checked.status(), checked.steps.len()) {
         (Status::Passed, count @ 2..) => vec![format!("all {count} steps proved")],

@@ -8,6 +8,8 @@ pub const MATH_BYTES: usize = 2 << 20;
 pub const FORMULAS: usize = 100_000;
 /// Bytes in one statement or display, after macro expansion.
 pub const STATEMENT_BYTES: usize = 100_000;
+/// Formulas and conditions in one display, unless each is a row of its own.
+pub const CLAUSES: usize = 200;
 /// Brackets within brackets, and blocks within blocks.
 pub const NESTING: usize = 64;
 /// Factors in one product, and scripts on one factor.

@@ -39,6 +39,15 @@ pub struct SourceFile {
     pub path: String,
     pub text: String,
     line_starts: Vec<usize>,
+    /// How many characters start before each block, so that a column costs the same in a line of any length.
+    characters_before: Vec<usize>,
+}
+
+const BLOCK: usize = 1024;
+
+fn characters(bytes: &[u8]) -> usize {
+    let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
+    bytes.iter().filter(|byte| !is_continuation(**byte)).count()
 }
 
 impl SourceFile {
@@ -46,7 +55,11 @@ impl SourceFile {
         let bytes = text.as_bytes();
         let ends_line = |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
         let line_starts = std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect();
-        SourceFile { path, text, line_starts }
+        let mut characters_before = vec![0];
+        for (at, block) in bytes.chunks(BLOCK).enumerate() {
+            characters_before.push(characters_before[at] + characters(block));
+        }
+        SourceFile { path, text, line_starts, characters_before }
     }
 
     /// The bytes of a line, counted from 1, with its line ending. A line past the last is empty.
@@ -62,8 +75,13 @@ impl SourceFile {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        let before = &self.text[self.line_starts[line - 1]..self.text.floor_char_boundary(offset)];
-        Position { line, column: before.chars().count() + 1 }
+        let before = |end: usize| {
+            self.characters_before[end / BLOCK] + characters(&self.text.as_bytes()[end - end % BLOCK..end])
+        };
+        Position {
+            line,
+            column: before(self.text.floor_char_boundary(offset)) - before(self.line_starts[line - 1]) + 1,
+        }
     }
 }
 
@@ -85,6 +103,12 @@ impl Sources {
 
     pub fn position(&self, span: Span) -> Position {
         self.files[span.file].position(span.start)
+    }
+
+    /// `path:line:column`.
+    pub fn place(&self, span: Span) -> String {
+        let Position { line, column } = self.position(span);
+        format!("{}:{line}:{column}", self.files[span.file].path)
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -128,6 +152,10 @@ impl Diagnostic {
         self.related.push((span, label.into()));
         self
     }
+}
+
+pub fn errors(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
 /// The candidate that `word` most likely misspells.

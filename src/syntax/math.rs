@@ -68,8 +68,8 @@ fn unexpected(tokens: &[Token], at: usize, whole: Span) -> Fault {
             Fault::malformed(token.span, "this byte is not valid UTF-8").help("save the file as UTF-8")
         }
         (_, Some(token)) if token.kind == Kind::Stray => {
-            let fault =
-                Fault::malformed(token.span, format!("`{}` means nothing in a formula", token.text.escape_debug()));
+            let shown = token.text.escape_debug().to_string().replace("\\\\", "\\");
+            let fault = Fault::malformed(token.span, format!("`{shown}` means nothing in a formula"));
             if token.text == "%" { fault.help("a comment starts with `#`") } else { fault }
         }
         (_, Some(token)) if token.kind == Kind::Implies => {

@@ -140,6 +140,18 @@ fn the_report_is_self_contained_and_keeps_text_as_text() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let name = "\x07.txt";
+    let folder = Folder::with(&[(name, "real a\nreal \\bar{\\\x07}\nlemma: a >= ?\\\x07\nlemma: a = 1 \x07\n")]);
+    for words in ["--verbose", "--format github", "explain", "advise", "fix", "show", "run", "report"] {
+        let arguments: Vec<&str> = words.split(' ').chain([name]).collect();
+        let ended = finish(folder.command(&arguments).env("CLICOLOR_FORCE", "1"));
+        assert!(ended.code == 2 && !ended.out.contains('\x07') && !ended.err.contains('\x07'), "{words}: {ended:?}");
+    }
+}
+
 #[test]
 fn init_drafts_a_proof_file_once() {
     let folder = Folder::with(&[("my paper.tex", "\\[ (a + b)^2 = a^2 + 2ab + b^2 \\]\n")]);

@@ -57,6 +57,8 @@ pub struct Inventory {
     is_guided: bool,
 }
 
+/// The most rounds of voting; each starts from the sorts of the last.
+const ROUNDS: usize = 3;
 const COUNTERS: [&str; 11] = ["k", "t", "j", "i", "s", "n", "m", "r", "tau", "ell", "l"];
 const HORIZONS: [&str; 5] = ["N", "T", "K", "M", "S"];
 
@@ -142,15 +144,18 @@ impl Inventory {
         let draw = arguments.and_then(drawn_argument).map(|(draw, _)| draw);
         let usual = self.document.as_ref().filter(|_| self.is_guided).map_or("i", |document| document.draw);
         (self.draw, self.is_random) = (draw.unwrap_or(usual), self.is_random || draw.is_some());
-        for _ in 0..3 {
+        for _ in 0..ROUNDS {
             self.names
                 .values_mut()
                 .for_each(|evidence| (evidence.votes, evidence.drawn, evidence.calls_with_numbers) = ([0; 6], 0, 0));
             formulas.clone().flat_map(Formula::chains).for_each(|chain| self.chain(chain));
             self.defer_to_document();
             let is_seen = |(_, evidence): &(&Key, &Evidence)| evidence.votes != [0; 6];
-            self.settled =
+            let settled =
                 self.names.iter().filter(is_seen).map(|(key, evidence)| (key.clone(), evidence.guess())).collect();
+            if std::mem::replace(&mut self.settled, settled) == self.settled {
+                break;
+            }
         }
         self
     }

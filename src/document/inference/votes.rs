@@ -55,11 +55,13 @@ impl Inventory {
             let is_set = link.right.factor().is_some_and(|set| self.vote(set, Some(Guess::Set)).is_some());
             let is_subgradient = link.right.terms[0].factors[0].name() == Some("subgrad");
             self.sum(&chain.first, (is_set || is_subgradient).then_some(Guess::Vector));
-            return if is_subgradient {
-                self.sum(&link.right, None)
-            };
+            if is_subgradient {
+                self.sum(&link.right, None);
+            }
+            return;
         }
-        let orders = chain.links.iter().any(|link| matches!(link.sign, Sign::Compare(relation) if !matches!(relation, Relation::Equal | Relation::NotEqual)));
+        let is_order = |relation| !matches!(relation, Relation::Equal | Relation::NotEqual);
+        let orders = chain.links.iter().any(|link| matches!(link.sign, Sign::Compare(relation) if is_order(relation)));
         let sort = if orders { Some(Guess::Number) } else { chain.sides().find_map(|side| self.sort_of_sum(side)) };
         chain.sides().for_each(|side| self.sum(side, sort));
     }
@@ -145,6 +147,12 @@ impl Inventory {
 
     fn has_gradient(&self, factor: &Factor) -> bool {
         self.key(factor).and_then(|key| self.names.get(&key)).is_some_and(|evidence| evidence.has_gradient)
+    }
+
+    /// As in `f(x) - f(y)`, whose norm is an absolute value.
+    fn adds_function_values(&self, sum: &Sum) -> bool {
+        self.sort_of_sum(sum) == Some(Guess::Number)
+            && sum.terms.iter().all(|term| self.is_call(&term.factors, 0) && self.has_gradient(&term.factors[0]))
     }
 
     fn is_function(&self, name: Option<&str>) -> bool {
@@ -263,20 +271,12 @@ impl Inventory {
         match &factor.atom {
             Atom::Name(_) => self.vote(factor, sort).into_iter().for_each(|evidence| evidence.is_scalar |= is_scalar),
             Atom::Group(group) => {
-                let inner =
-                    match group.bracket {
-                        Bracket::Norm
-                            if self.sort_of_sum(&group.items[0].first) == Some(Guess::Number)
-                                && group.items[0].first.terms.iter().all(|term| {
-                                    self.is_call(&term.factors, 0) && self.has_gradient(&term.factors[0])
-                                }) =>
-                        {
-                            Some(Guess::Number)
-                        }
-                        Bracket::Norm | Bracket::Angle => Some(Guess::Vector),
-                        bracket if bracket.is_plain() => sort.filter(|sort| *sort != Guess::Matrix),
-                        _ => Some(Guess::Number),
-                    };
+                let inner = match group.bracket {
+                    Bracket::Norm if self.adds_function_values(&group.items[0].first) => Some(Guess::Number),
+                    Bracket::Norm | Bracket::Angle => Some(Guess::Vector),
+                    bracket if bracket.is_plain() => sort.filter(|sort| *sort != Guess::Matrix),
+                    _ => Some(Guess::Number),
+                };
                 for name in group.given.iter().filter_map(Chain::factor) {
                     if !name.name().is_some_and(|name| name.starts_with("\\mathcal") || name == "F") {
                         self.vote(name, Some(Guess::Vector)).into_iter().for_each(|evidence| evidence.is_known = true);

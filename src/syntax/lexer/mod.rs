@@ -165,7 +165,8 @@ impl<'a> Lexer<'a> {
             Rule::number => self.number(lexeme.start)?,
             Rule::command => match spelling::command(&text[1..]) {
                 Some(spelled) => self.spelled(spelled, lexeme.start)?,
-                None => self.emit_from(Kind::Name, lexeme.start),
+                None if text.ends_with(char::is_alphabetic) => self.emit_from(Kind::Name, lexeme.start),
+                None => self.emit_from(Kind::Stray, lexeme.start),
             },
             _ => self.character(spelling::plain(text.chars().next().unwrap_or(' ')), lexeme.start)?,
         }

@@ -13,6 +13,12 @@ fn a_step_is_placed_at_its_relation() {
 }
 
 #[test]
+fn a_column_counts_characters_in_a_line_of_any_length() {
+    let theory = latex(&format!("{}\\[a = b\\]", "é€ ".repeat(1000)));
+    assert_eq!(theory.sources.place(theory.entries.last().unwrap().span), "t.tex:6:3005");
+}
+
+#[test]
 fn only_printed_displays_are_read() {
     let hidden = "% \\[ a = 1 \\]\n\\iffalse \\[ a = 2 \\] \\fi \\verb|$$| \\begin{verbatim} \\[ a = 3 \\] \\end{verbatim}\n\
                   \\\\[2pt] \\$ $a$$b$ 5\\% \\[ a = 4 \\] \\end{document} \\[ a = 5 \\]";
@@ -36,6 +42,7 @@ fn too_much_mathematics_is_refused() {
         fails(&read(&format!("$${}$$", "a".repeat(99_990)).repeat(22)), "2 MiB");
     }
     fails(&latex(&format!("$${}$$", "a".repeat(200_000))), "limit of 100000 bytes");
+    fails(&latex(&format!("$${0} ⇒ {0}$$", ["a = b"; 200].join(", "))), "limit of 200");
 }
 
 #[test]
