@@ -24,6 +24,7 @@ pub struct Assembly<'a> {
     opening: Formula,
     /// How many formulas were stated before `opening`.
     opened_at: usize,
+    opening_doubt: Option<String>,
     arrows: Arrows,
     last_lead: Option<Lead>,
     /// The formulas that the last condition after a formula covered.
@@ -68,6 +69,7 @@ impl<'a> Assembly<'a> {
             stated: Vec::new(),
             opening,
             opened_at: 0,
+            opening_doubt: None,
             arrows,
             last_lead: None,
             covered: 0..0,
@@ -100,7 +102,7 @@ impl<'a> Assembly<'a> {
         let precedes_arrow = row.iter().any(|later| later.piece.lead.is_arrow());
         if !lead.is_condition() && !(lead == Lead::Beside && parsed.is_about_indexes && !precedes_arrow) {
             self.formula(parsed, precedes_arrow);
-        } else if self.stated.len() == self.opened_at || self.opens_anew(&parsed, row) {
+        } else if self.stated.len() == self.opened_at || self.opens_anew(&mut parsed, row) {
             self.condition_before(parsed)?;
         } else {
             self.condition_after(parsed);
@@ -124,22 +126,27 @@ impl<'a> Assembly<'a> {
     }
 
     /// Ends the opening conditions if this one, which follows a formula, has a formula of its own after it.
-    fn opens_anew(&mut self, parsed: &Parsed, row: &[Parsed]) -> bool {
-        let Piece { lead, starts_row, looks_ahead, .. } = parsed.piece;
+    fn opens_anew(&mut self, parsed: &mut Parsed, row: &[Parsed]) -> bool {
+        let Piece { lead, starts_row, follows_and, precedes_colon, .. } = parsed.piece;
         let is_formula = |later: &&Parsed| {
             let gives_sorts = || later.chains.as_ref().is_ok_and(|chains| self.context.only_gives_sorts(chains));
             !later.piece.lead.is_condition() && !later.is_about_indexes && !gives_sorts()
         };
         let next = row.iter().find(is_formula);
         let holds_fact = parsed.ends_with_fact() && parsed.chains.as_ref().is_ok_and(|chains| chains.len() > 1);
-        if !matches!(lead, Lead::ForAll | Lead::If) || !(starts_row || looks_ahead) || next.is_none() && !holds_fact {
+        if !matches!(lead, Lead::ForAll | Lead::If)
+            || !(starts_row || follows_and || precedes_colon)
+            || next.is_none() && !holds_fact
+        {
             return false;
         }
-        if !looks_ahead && self.opening.chains().next().is_none() && next.is_some_and(Parsed::may_be_condition) {
-            let doubt = two_readings("the row below may hold its conditions");
+        let is_clear = follows_and || starts_row && precedes_colon || self.opening.chains().next().is_some();
+        if !is_clear && next.is_some_and(Parsed::may_be_condition) {
+            let doubt = two_readings("what follows it may be its conditions");
+            parsed.doubt = doubt.clone();
             self.stated.iter_mut().skip(self.covered.end).for_each(|earlier| earlier.doubt = doubt.clone());
         }
-        (self.opening, self.opened_at) = (Formula::default(), self.stated.len());
+        (self.opening, self.opened_at, self.opening_doubt) = (Formula::default(), self.stated.len(), None);
         self.covered = self.opened_at..self.opened_at;
         true
     }
@@ -148,6 +155,7 @@ impl<'a> Assembly<'a> {
         let mut chains = parsed.chains.clone()?;
         let fact = chains.pop_if(|_| parsed.ends_with_fact());
         parsed.restrict(&mut self.opening, chains);
+        self.opening_doubt = parsed.doubt.clone().or(self.opening_doubt.take());
         let formula = fact.map(|fact| Ok(Formula { facts: vec![fact], ..self.opening.clone() }));
         self.stated.extend(formula.map(|formula| Stated { formula, span: parsed.piece.span(), doubt: parsed.doubt }));
         Ok(())
@@ -178,7 +186,7 @@ impl<'a> Assembly<'a> {
         let Piece { lead, starts_row, .. } = parsed.piece;
         // An assumption is made under both readings.
         let may_restrict = lead == Lead::Beside && !self.is_given && !precedes_arrow && parsed.may_be_condition();
-        let mut doubt = parsed.doubt;
+        let mut doubt = parsed.doubt.or(self.opening_doubt.clone());
         if let Some(last) = self.stated.get_mut(self.opened_at..).and_then(<[_]>::last_mut).filter(|_| may_restrict) {
             doubt = two_readings("the end of its row may be a condition");
             last.doubt = doubt.clone();

@@ -63,3 +63,8 @@ pub fn names_limit(prose: &str, rest: &[Token]) -> bool {
         && (words.iter().any(|word| is_arrow(word))
             || rest.iter().any(|token| token.kind == Kind::Relation(Sign::Foreign)))
 }
+
+/// Whether a formula after the words is supposed or denied, and not claimed.
+pub fn supposes(prose: &str) -> bool {
+    words(prose).first().is_some_and(|first| matches!(first.as_str(), "suppose" | "assume" | "let" | "not"))
+}

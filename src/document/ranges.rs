@@ -66,7 +66,7 @@ pub fn read_half_lines(tokens: &mut Vec<Token>, indexes: &Set<String>) -> bool {
             [(Kind::Mark, "^+"), ..] => (1, GreaterEqual, "0"),
             [(Kind::Lower, _), (_, "0"), ..] if is_whole => (2, GreaterEqual, "0"),
             [(Kind::Lower, _), (_, "{"), (_, "+"), (_, "+"), (_, "}"), ..] => (5, Greater, "0"),
-            [(Kind::Lower, _), (_, "{"), (kind, _), (_, bound @ ("0" | "1")), (_, "}"), ..] => match kind {
+            [(Kind::Lower, _), (_, "{"), (kind, _), (Kind::Number, bound), (_, "}"), ..] => match kind {
                 Kind::RightAngle => (5, Greater, bound),
                 Kind::Relation(Sign::Compare(relation @ (Greater | GreaterEqual))) => (5, relation, bound),
                 _ => continue,

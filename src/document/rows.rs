@@ -1,6 +1,6 @@
 //! Cuts a display into its formulas, conditions and annotations.
 
-use super::phrases::{is_reason, lead_of, names_class, names_limit, restricts};
+use super::phrases::{is_reason, lead_of, names_class, names_limit, restricts, supposes};
 use super::wrapping::without_wrapping;
 use crate::source::{Excerpt, Span};
 use crate::syntax::{self, Bracket, Dialect, Fault, Kind, Reading, Sign, Token, group_length, has_relation, outermost};
@@ -27,8 +27,8 @@ pub struct Piece {
     /// Why it may have been cut wrongly.
     pub doubt: Option<&'static str>,
     pub starts_row: bool,
-    /// Whether "and" before it or a colon after it turns a condition towards what follows.
-    pub looks_ahead: bool,
+    pub follows_and: bool,
+    pub precedes_colon: bool,
     is_related: bool,
 }
 
@@ -112,7 +112,7 @@ impl Cutter {
         let is_first = self.pieces.len() == 1;
         match self.pieces.last_mut().filter(|last| last.tokens.is_empty()) {
             Some(last) if matches!(last.lead, Lead::Separate | Lead::Beside) || is_first && last.lead.is_arrow() => {
-                (last.looks_ahead, last.lead) = (last.lead == Lead::Separate, lead);
+                (last.follows_and, last.lead) = (last.lead == Lead::Separate, lead);
             }
             Some(_) => {}
             None => self.pieces.push(Piece {
@@ -120,7 +120,8 @@ impl Cutter {
                 tokens: Vec::new(),
                 doubt: None,
                 starts_row: false,
-                looks_ahead: false,
+                follows_and: false,
+                precedes_colon: false,
                 is_related: false,
             }),
         }
@@ -242,7 +243,7 @@ impl Cutter {
                 Kind::Comma if self.goes_on_listing(rest) => self.push(part, false),
                 kind if kind.is_punctuation() => {
                     self.closed = true;
-                    self.pieces.last_mut().into_iter().for_each(|piece| piece.looks_ahead |= kind == Kind::Colon);
+                    self.pieces.last_mut().into_iter().for_each(|piece| piece.precedes_colon |= kind == Kind::Colon);
                 }
                 // A number typed by hand, or a reason.
                 Kind::Open(bracket) if bracket.is_plain() && (apart || self.closed) && self.trails_formula(rest) => {
@@ -371,6 +372,15 @@ impl Cutter {
         if restricts(&token.text) || names_limit(&token.text, rest) {
             self.doubt("the words beside it may restrict it");
             return Ok(last.is_some() || !self.current().is_empty());
+        }
+        if self.current().is_empty() && supposes(&token.text) {
+            self.doubt("the words before it may make it no claim");
+        } else if self.lead().is_some_and(Lead::is_condition)
+            && last.is_some()
+            && !is_reason(&token.text)
+            && !has_relation(rest)
+        {
+            self.doubt("the words beside it may restrict it");
         }
         let negates = |next: &Token| next.kind == Kind::Minus && !is_aside && self.is_related() && has_relation(rest);
         let goes_on = next.is_some_and(|next| next.kind.is_infix() && !negates(next));

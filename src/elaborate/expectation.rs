@@ -5,7 +5,7 @@ use super::factors::powers;
 use super::scope::Known;
 use super::terms::{Operand, Row};
 use crate::source::Span;
-use crate::syntax::{self, Atom, Bracket, Chain, Factor, Fault, Joint, Reading, Sign};
+use crate::syntax::{self, Atom, Bracket, Chain, Factor, Fault, Group, Joint, Reading, Sign};
 use crate::term::{Op, Role, Sort, Symbol, Term};
 
 /// The plain draws that a term depends on.
@@ -30,7 +30,11 @@ impl Elaborator {
         }
         let bracketed =
             row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, next.group()?)));
-        let Some((brackets, group)) = bracketed else {
+        // Braces are not printed, so `E{\|g\|}^2` averages the square.
+        let is_printed = |(_, group): &(_, &Group)| {
+            group.bracket != Bracket::Brace || !group.given.is_empty() || !self.in_document()
+        };
+        let Some((brackets, group)) = bracketed.filter(is_printed) else {
             // Without brackets it reaches to the next `E`.
             let is_expectation = |factor: &Factor| factor.name().is_some_and(syntax::is_expectation);
             let leading = row.iter().take_while(|factor| is_expectation(factor)).count();

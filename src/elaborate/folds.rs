@@ -3,7 +3,7 @@
 use super::Elaborator;
 use super::terms::{Operand, Row, extent};
 use crate::source::limits;
-use crate::syntax::{Factor, Fault, Joint, Reading, Sign, Sum, ends, members};
+use crate::syntax::{Atom, Factor, Fault, Joint, Reading, Sign, Sum, ends, members};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 /// One end of a range as written, and whether it is left out.
@@ -82,6 +82,13 @@ impl Elaborator {
             );
             return Err(fault.help("the mean is `E[…]`"));
         }
+        if self.splits_limit(word, rest) {
+            let fault = Fault::outside(
+                word.span.to(rest[0].span),
+                "this has two readings: the number may belong to the upper limit",
+            );
+            return Err(fault.help("put a longer limit in braces, as in `^{k-1}`"));
+        }
         let mut limit = |(sum, left_out): &End, step: i64| -> Reading<Term> {
             let term = self.typed_item(&sum.clone().into(), Sort::Natural)?;
             Ok(match (left_out, term.as_number().and_then(|number| number.to_i64()?.checked_add(step))) {
@@ -102,9 +109,10 @@ impl Elaborator {
             let variable = this.bind_variable(name.name().unwrap_or_default(), Sort::Natural, name.span);
             let body = this.body(word, rest)?;
             let ends_unbound = matches!(body.term.view(), (Op::Mul | Op::Div, [.., last]) if !last.mentions(variable));
-            if kind == Fold::Product && this.in_document() && rest.len() > 1 && ends_unbound {
+            let matters = kind == Fold::Product || word.joint == Joint::Over;
+            if matters && this.in_document() && rest.len() > 1 && ends_unbound {
                 this.doubt = Some(format!(
-                    "`{}` has two readings: its last factor may stand outside the product",
+                    "`{}` has two readings: its last factor may stand outside it",
                     this.written(body.span)
                 ));
             }
@@ -113,6 +121,13 @@ impl Elaborator {
             }
             Ok(Operand { term: Term::fold(kind, variable, low, high, body.term), ..body })
         })
+    }
+
+    /// Whether a sign and a number touch the word, as in `sum_{j=0}^k-1`.
+    fn splits_limit(&self, word: &Factor, body: Row) -> bool {
+        let Some(Factor { atom: Atom::Number(_), span, .. }) = body.first() else { return false };
+        let is_next = (span.file, span.start) == (word.span.file, word.span.end + 1);
+        is_next && self.theory.sources.files[span.file].text[word.span.end..].starts_with(['+', '-'])
     }
 
     /// In `sum_t a_t + b_t` the sum ends at the `+`, which a document's author may not have meant.

@@ -72,7 +72,12 @@ impl Elaborator {
         {
             return Err(Fault::outside(set.span, "what a name ranges over is said by its declaration"));
         }
-        let member = self.typed(member, Sort::Vector)?;
+        let term = self.sum(member)?;
+        let is_set = set.factor().is_some_and(|name| self.names_a(name, Sort::Set));
+        if self.in_document() && !is_set && self.expect(term, Sort::Vector, member.span).is_err() {
+            return Err(Fault::outside(set.span, "a set of anything but vectors is outside the language"));
+        }
+        let member = self.expect(term, Sort::Vector, member.span)?;
         if let Some(at) =
             set.terms.iter().position(|term| term.factors.iter().any(|word| word.bare_name() == Some("subgrad")))
         {

@@ -124,6 +124,9 @@ impl Elaborator {
         if let Some(mean) = self.average(row) {
             return mean;
         }
+        if let Some([base, divisor]) = row.array_windows().find(|[base, divisor]| splits_exponent(base, divisor)) {
+            return Err(self.ambiguous(base.span.to(divisor.span), "a^(1/n)", "(a^1)/n"));
+        }
         let whole = extent(row);
         let mut factors: Vec<Operand> = Vec::new();
         let mut untransposed = 0;
@@ -265,6 +268,15 @@ impl Elaborator {
         let mut is_other = |part: &Factor| part.name().is_some() && !self.names_a(part, Sort::Real);
         is_sum(divisor) && is_sum(next) && next.find(&mut is_other).is_none()
     }
+}
+
+/// `a^1/2` and `a^-1/2`.
+fn splits_exponent(base: &Factor, divisor: &Factor) -> bool {
+    let is_one = |power: &Factor| matches!(&power.atom, Atom::Number(digits) if digits == "1");
+    divisor.joint == Joint::Over
+        && !divisor.spaced
+        && matches!(divisor.atom, Atom::Number(_))
+        && base.superscript().is_some_and(|power| is_one(power) && power.span.end == power.span.start + 1)
 }
 
 fn extent_of(operands: &[Operand]) -> Span {

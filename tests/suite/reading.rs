@@ -193,6 +193,8 @@ fn a_slip_in_a_claim_is_one_error_and_no_step() {
         ("log 2 a = 1", "two readings"),
         ("log 1/a = 1", "`log(1/a)` and `log(1)/a`"),
         ("a in (0, 1)^2", "a vector belongs here"),
+        ("a^1/2 = 1", "two readings"),
+        ("sum_{j=0}^k-1 t_j = 0", "upper limit"),
         ("1 000 = a", "side by side"),
         ("a <= (b + (a) <= b", "10:13: this `(` is never closed"),
         ("||(x - y|| = 0", "10:10: this `(` is never closed"),

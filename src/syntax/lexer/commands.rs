@@ -62,7 +62,8 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    /// Two spaces in a row, or one before a number typed by hand, set things apart as `\quad` does.
+    /// Two spaces in a row set things apart as `\quad` does. So does one before a number typed by hand,
+    /// or between a formula and the range of an index.
     fn space(&mut self, start: usize) {
         self.spaced = true;
         let ahead = self.ahead().trim_start();
@@ -70,7 +71,10 @@ impl Lexer<'_> {
             rest.trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == '.').starts_with(')')
         });
         let is_double = ["\\;", "\\ ", "~", "\\,\\,", "\\enspace"].iter().any(|space| ahead.starts_with(space));
-        if self.scripts == 0 && (is_number || is_double) {
+        let mut row = self.tokens.iter().rev().take(500).take_while(|token| token.kind != Kind::Break);
+        let is_thin = self.excerpt.text()[start..].starts_with("\\,");
+        let is_range = !is_thin && starts_with_range(ahead) && row.any(|token| matches!(token.kind, Kind::Relation(_)));
+        if self.scripts == 0 && (is_number || is_double || is_range) {
             self.emit_from(Kind::Gap, start);
         }
     }
@@ -209,6 +213,15 @@ impl Lexer<'_> {
         }
         Ok(())
     }
+}
+
+/// `k \ge 1`, `k \in …` or `k = 0, …`.
+fn starts_with_range(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix(['i', 'j', 'k', 'n', 't']).map(str::trim_start) else { return false };
+    let after_digit = |sign: &str| rest.strip_prefix(sign)?.trim_start().strip_prefix(['0', '1', '2']);
+    rest.strip_prefix("\\in").is_some_and(|set| !set.starts_with(char::is_alphabetic))
+        || ["\\ge", "\\geq", "\\geqslant", "≥"].iter().any(|sign| after_digit(sign).is_some())
+        || after_digit("=").is_some_and(|list| list.starts_with(','))
 }
 
 fn are_scripts(tokens: &[Token]) -> bool {

@@ -138,6 +138,13 @@ fn rows_become_chains() {
         (r"a \le 2/(k + 1)(f(x) - f(y))", &["a <= 2/(k + 1) (f(x) - f(y))"]),
         (r"a \le b^{(k)}", &["a <= b^k ?"]),
         (r"\langle x \mid y \rangle \le \underline{t_k - a}", &["<x, y> <= t_k - a"]),
+        (r"t_k \le b \; k \ge 1", &["if k >= 1 then t_k <= b"]),
+        (r"a \ge b \, k \ge 1", &["a >= b k", "b k >= 1"]),
+        (r"t_k \le b \quad \forall k \in \mathbb N_{\ge 2}", &["if k >= 2 then t_k <= b"]),
+        (r"t_k \le b \text{ for all } k \ge 1 \text{ large enough}", &["if k >= 1 then t_k <= b ?"]),
+        (r"t_k \le b \quad \forall k : t_k > 0", &["t_k <= b ?", "t_k > 0 ?"]),
+        (r"\text{Suppose } a \le b", &["a <= b ?"]),
+        (r"a \le L / \sum_{j=0}^k t_j b", &["a <= L/(sum_{j=0}^{k} t_j b) ?"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
     ];
     for (display, expected) in displays {
@@ -156,6 +163,7 @@ fn what_cannot_be_read_is_listed_with_its_reason() {
         (r"a = \unknown{b}", "--main"),
         (r"a \approx b", "outside the language"),
         (r"a + b", "no relation"),
+        (r"t_k > 0 \quad \forall k \in \{0, 2\}", "anything but vectors"),
         (r"y = \overline{x_k - y}", "more than a name"),
         (r"a = \sqrt 10", "two readings"),
         (r"a = \frac 1 10", "two readings"),
@@ -216,6 +224,7 @@ fn draws_and_operators_are_read_in_their_usual_spellings() {
         (r"\mathbb E \frac1n \sum_{i=1}^n g_i(x_k) \le a", "E[g_i(x_k)] <= a"),
         (r"\max_{j=0}^k \frac1n \sum_{i=1}^n g_i(x_j) \le a", "max_{j=0}^{k} E_i[g_i(x_j)] <= a"),
         (r"L \frac1n \sum_{i=1}^n g_i(x) \le a", "L E[g_i(x)] <= a"),
+        (r"\mathbb E{\|x_k\|}^2 \le a", "E[||x_k||^2] <= a"),
         (r"w(k + 1) = w(k)", "w_{k+1} = w_k"),
         (r"\|Tx - Ty\| \le Tx^\top y", "||T(x) - T(y)|| <= <T(x), y>"),
     ];
