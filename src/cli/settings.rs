@@ -4,9 +4,10 @@ use crate::algebra::Rat;
 use crate::check::with_settings;
 use crate::elaborate::Theory;
 use crate::source::{Diagnostic, Span};
+use crate::syntax;
 
 /// The largest power of ten that a value may be written with.
-const LARGEST_EXPONENT: u32 = 300;
+const LARGEST_EXPONENT: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -41,22 +42,9 @@ pub fn split(text: &str) -> Result<(String, &str), String> {
 /// A decimal such as `0.1` or `1e-3`, or a quotient of two.
 pub fn number(text: &str) -> Result<Rat, String> {
     let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+    let decimal = |text: &str| syntax::decimal(text.trim(), LARGEST_EXPONENT);
     let quotient = decimal(top).zip(decimal(bottom).filter(|bottom| !bottom.is_zero()));
     quotient.map(|(top, bottom)| top / bottom).ok_or_else(|| format!("`{text}` is not a number or a fraction"))
-}
-
-fn decimal(text: &str) -> Option<Rat> {
-    let (digits, exponent) = text.trim().split_once(['e', 'E']).unwrap_or((text.trim(), "0"));
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let exponent =
-        exponent.parse::<i64>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST_EXPONENT.into())?
-            - fraction.len() as i64;
-    let value: Rat = format!("{whole}{fraction}")
-        .parse()
-        .ok()
-        .filter(|_| !digits.contains('/') && fraction.bytes().all(|digit| digit.is_ascii_digit()))?;
-    let power = Rat::from(10).pow(exponent.unsigned_abs() as u32);
-    Some(if exponent < 0 { value / power } else { value * power })
 }
 
 #[cfg(test)]

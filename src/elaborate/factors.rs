@@ -1,12 +1,9 @@
 //! Single factors: names, numbers and brackets, with their arguments and scripts.
 
-use num_bigint::BigInt;
-
 use super::Elaborator;
 use super::terms::{Operand, Row};
-use crate::algebra::Rat;
 use crate::source::{Span, limits};
-use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Group, Joint, Reading, Script};
+use crate::syntax::{Atom, Bracket, Chain, Factor, Fault, Group, Joint, Reading, Script, decimal};
 use crate::term::{Op, Sort, Term};
 
 impl Elaborator {
@@ -206,23 +203,14 @@ impl Elaborator {
     }
 
     fn literal(&self, text: &str, span: Span) -> Reading<Term> {
-        let (digits, exponent) = text.split_once('e').map_or((text, None), |(digits, power)| (digits, Some(power)));
-        if exponent.is_some() && self.scope.name("e", 0).is_some() {
+        if text.contains('e') && self.scope.name("e", 0).is_some() {
             return Err(self.ambiguous(span, "a power of ten", "a multiple of e"));
         }
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let exponent = exponent.map_or(Some(0), |power| power.parse::<i32>().ok());
-        let exponent =
-            exponent.filter(|power| text.len() <= limits::DIGITS && power.unsigned_abs() as usize <= limits::DIGITS);
-        let (Some(exponent), Ok(integer)) = (exponent, format!("{whole}{fraction}").parse::<BigInt>()) else {
-            return Err(Fault::malformed(
-                span,
-                format!("this number has more digits than the limit of {}", limits::DIGITS),
-            ));
-        };
-        let shift = exponent - fraction.len() as i32;
-        let (integer, scale) = (Rat::from(integer), Rat::from(10).pow(shift.unsigned_abs()));
-        Ok(if shift < 0 { &integer / &scale } else { &integer * &scale }.into())
+        let value =
+            Some(text).filter(|text| text.len() <= limits::DIGITS).and_then(|text| decimal(text, limits::DIGITS));
+        let too_long =
+            || Fault::malformed(span, format!("this number has more digits than the limit of {}", limits::DIGITS));
+        value.map(Term::from).ok_or_else(too_long)
     }
 
     fn group(&mut self, group: &Group, span: Span) -> Reading<Term> {

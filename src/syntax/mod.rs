@@ -1,6 +1,7 @@
 //! From text to trees with spans. An error ends with its statement.
 
 mod brackets;
+mod decimal;
 mod fault;
 mod lexer;
 mod lists;
@@ -13,6 +14,7 @@ mod token;
 mod tree;
 
 pub use brackets::{group_length, has_relation, outermost, pair};
+pub use decimal::decimal;
 pub use fault::{Fault, FaultKind, Reading};
 pub use lexer::{Dialect, tokens, too_long};
 pub use lists::{ends, members};
