@@ -85,16 +85,10 @@ impl<'a> Assembly<'a> {
         if parsed.piece.lead == Lead::Where && self.is_given && !self.is_quantified && !parsed.is_about_indexes {
             parsed.piece.lead = Lead::Separate;
         }
-        // `A \\ \forall u, \quad k \ge 1`.
-        let follows_quantifier =
-            self.last_lead.replace(parsed.piece.lead) == Some(Lead::ForAll) && !parsed.piece.starts_row;
-        if parsed.piece.lead == Lead::Separate
-            && follows_quantifier
-            && parsed.is_about_indexes
-            && self.stated.len() > self.opened_at
-        {
-            parsed.piece.lead = Lead::Beside;
+        if let Some(lead) = self.continued_condition(&parsed, row) {
+            parsed.piece.lead = lead;
         }
+        self.last_lead = Some(parsed.piece.lead);
         let lead = parsed.piece.lead;
         if lead != Lead::ForAll && matches!(parsed.chains.as_deref(), Ok([_, .., last]) if last.links.is_empty()) {
             parsed.doubt = two_readings("what follows its comma may belong to it");
@@ -108,6 +102,27 @@ impl<'a> Assembly<'a> {
             self.condition_after(parsed);
         }
         Ok(())
+    }
+
+    /// How to read a piece that goes on with the condition before it, which follows a formula.
+    fn continued_condition(&self, parsed: &Parsed, row: &[Parsed]) -> Option<Lead> {
+        if parsed.piece.starts_row || self.stated.len() == self.opened_at {
+            return None;
+        }
+        let is_last = row.iter().all(|later| later.piece.lead == Lead::Beside);
+        match (self.last_lead?, parsed.piece.lead) {
+            // `\forall u, \quad k \ge 1`.
+            (Lead::ForAll, Lead::Separate) if parsed.is_about_indexes => Some(Lead::Beside),
+            // `\text{where } a > 0, b > 0`.
+            (Lead::Where, Lead::Beside)
+                if is_last
+                    && !self.is_given
+                    && parsed.chains.as_ref().is_ok_and(|chains| chains.iter().all(is_about_parameters)) =>
+            {
+                Some(Lead::Where)
+            }
+            _ => None,
+        }
     }
 
     fn only_gives_sorts(&mut self, parsed: &Parsed) -> bool {

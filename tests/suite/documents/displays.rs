@@ -145,6 +145,7 @@ fn rows_become_chains() {
         (r"t_k \le b \quad \forall k : t_k > 0", &["t_k <= b ?", "t_k > 0 ?"]),
         (r"\text{Suppose } a \le b", &["a <= b ?"]),
         (r"a \le L / \sum_{j=0}^k t_j b", &["a <= L/(sum_{j=0}^{k} t_j b) ?"]),
+        (r"ab > 0 \quad \text{where } a > 0, b > 0", &["if a > 0, b > 0 then a b > 0"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
     ];
     for (display, expected) in displays {
@@ -243,6 +244,7 @@ fn what_a_given_display_says_after_where_is_assumed() {
     };
     assert_eq!(assumed(r"x = a y, \text{ where } a > 0"), ["x = a y", "a > 0"]);
     assert_eq!(assumed(r"t_k = a, \text{ where } k \ge 1"), ["if k >= 1 then t_k = a"]);
+    assert_eq!(assumed(r"t_k = a, \text{ where } k \ge 1, a > 0"), ["if k >= 1 then t_k = a", "a > 0"]);
 }
 
 #[test]
