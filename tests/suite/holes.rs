@@ -231,6 +231,21 @@ fn a_claim_with_no_best_value_says_why() {
 }
 
 #[test]
+fn a_formula_knows_that_the_lower_curvature_is_the_smaller() {
+    let descent =
+        "real mu, L, eta\nfunction f: strongly_convex(mu), smooth(L)\nvector x, x^*\nassume x^* minimizes f, eta > 0\n";
+    let claim = "||x - eta grad f(x) - x^*||^2 <= ?c ||x - x^*||^2\n";
+    let found = values(&format!("{descent}lemma: {claim}lemma: if eta <= 1/L then {claim}"));
+    assert_eq!(found, ["max((L eta - 1)^2, (1 - eta mu)^2)!", "(1 - eta mu)^2!"]);
+}
+
+#[test]
+fn a_far_subscript_is_like_any_other() {
+    let claim = "nat N\nassume N = 2^{63} - 1\nlemma: f(x_{k+N}) - f(x^*) <= ?c ||x_{k+N} - x^*||^2";
+    assert_eq!(values(&format!("{SMOOTH}{claim}"))[0].trim_end_matches('!'), "1/2");
+}
+
+#[test]
 fn a_worst_case_past_a_limit_is_refused_by_name() {
     let terms: Vec<String> = (0..20).map(|at| format!("abs(<x_{{{at}}}, y_0>)")).collect();
     let cases = format!("lemma: {} <= ?c ||y_0||^2", terms.join(" + "));

@@ -1,12 +1,12 @@
 //! From numeric certificates to theorems.
 
-use super::constant::optimize;
 use super::model::{Known, Model, Quantity, Units, apply, powers, roots};
 use super::program::{Certificate, Solver};
 use super::sample::{Pick, Sample, Setting};
 use super::sides::Cases;
+use super::worst::optimize;
 use super::{general_proof, limits, multipliers, shape};
-use crate::algebra::Rat;
+use crate::algebra::{Poly, Rat};
 use crate::kernel::{Proof, Rejection, Rule, Sign, Theorem};
 use crate::search::solver::Real;
 use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
@@ -60,7 +60,7 @@ pub fn prove_with(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> O
         (Solver { tick: &|_| () }, model.parameters.iter().map(|name| (*name, Rat::ONE)).collect());
     let mut sample = Sample::new(&model, &setting)?;
     let (picks, certificate) = if sample.picks().count() <= FEW {
-        let whole = sample.set(&model.goal)?.substitute(factor.into(), &crate::algebra::Poly::one());
+        let whole = sample.set(&model.goal)?.substitute(factor.into(), &Poly::one());
         let (problem, picks) = sample.whole_problem(&whole, &[])?;
         (picks, solver.any_certificate(&problem)?)
     } else {
@@ -72,15 +72,6 @@ pub fn prove_with(assumptions: &[&Formula], goal: &Formula, thorough: bool) -> O
     };
     let theorem = replay(&sample, &units, goal.fact, &picks, &certificate).ok()?;
     Proof::new(model.known.close(theorem).ok()?, goal).ok()
-}
-
-/// The product of the scales to these powers.
-pub fn monomial(units: &Units, exponents: &[Rat]) -> Term {
-    let factors = units.scales.iter().zip(exponents).filter(|(_, exponent)| !exponent.is_zero());
-    let power = |scale: Term, exponent: &Rat| {
-        if exponent.is_negative() { Term::from(1) / scale.pow(-exponent) } else { scale.pow(exponent.clone()) }
-    };
-    Term::product(&factors.map(|((scale, _), exponent)| power(*scale, exponent)).collect::<Vec<_>>())
 }
 
 /// The kernel's check of a certificate that was found with all scales at 1, which get their powers back here.
@@ -128,7 +119,7 @@ pub fn replay(
     {
         let own = unit_of(vector.terms()[0].0);
         let (term, lifts) = sample.vector(vector, |other| {
-            Some(monomial(units, &between(&own, &unit_of(other)))).filter(|unit| *unit != 1.into())
+            Some(units.monomial(&between(&own, &unit_of(other)))).filter(|unit| *unit != 1.into())
         });
         let mut square = Sign::Square(Box::new(Sign::Term(term)));
         if !lifts.is_empty() {

@@ -1,13 +1,13 @@
 //! The best value of a claim's one hole.
 
-use super::certificate::{monomial, replay};
+use super::certificate::replay;
 use super::model::{Model, Quantity, Units};
 use super::numbers::{evaluate, tidy};
-use super::program::{Slot, Solver};
+use super::program::Solver;
 use super::sample::{Sample, Setting};
 use super::shape::{Shape, identity};
 use super::tightness::{Bound, Tightness};
-use super::worst::{self, Worst};
+use super::worst::{self, explain, optimize};
 use super::{Answer, Question, Unfilled, contraction, filled, formula, general_proof, several, show, sides, tightness};
 use crate::algebra::Rat;
 use crate::kernel::{Normalizer, Proof, Rejection, render};
@@ -116,33 +116,6 @@ fn unsolvable() -> Unfilled {
     Unfilled::new("the term around the hole cannot be solved for it; put the hole in front of a term")
 }
 
-/// Whether larger values of the hole are the stronger, and the worst case.
-pub fn optimize(solver: Solver, sample: &mut Sample, hole: Symbol, wide: bool) -> Result<(bool, Worst), Failure> {
-    let goal = sample.set(&sample.model.goal).ok_or(Failure::Stalled)?;
-    let problem = sample.problem(&goal, &[hole]);
-    // The hole multiplies a squared norm, a gap from the minimum or a number, with one sign or the other.
-    let terms = problem.holes[0].terms();
-    let trace = terms
-        .iter()
-        .filter(|(slot, _)| matches!(slot, Slot::Inner(a, b) if a == b))
-        .map(|(_, value)| value.to_f64())
-        .sum::<f64>();
-    let last = terms.iter().rfind(|(slot, _)| !matches!(slot, Slot::Inner(..)));
-    let written = sides::helps(sample.model.written, hole.into());
-    let maximize = written.map_or(last.map_or(trace, |(_, value)| value.to_f64()) < 0.0, |helps| !helps);
-    let solve = |maximize| worst::solve(solver, sample, &problem, maximize, wide).map(|worst| (maximize, worst));
-    solve(maximize).or_else(|failure| if failure == Failure::Unbounded { solve(!maximize) } else { Err(failure) })
-}
-
-pub fn explain(failure: Failure, model: &Model) -> Unfilled {
-    Unfilled::new(match (failure, model.open_count()) {
-        (Failure::Infeasible, Some(count)) => format!("no constant was found for all {count}; give it a value, as in `--set {count}=10`, or try `verify sweep`"),
-        (Failure::Infeasible, None) => "no constant makes the claim follow from the class inequalities at its points; it may be false for every value".into(),
-        (Failure::Unbounded, _) => "the claim seems to hold for every value of the hole, so none is best".into(),
-        (Failure::Stalled, _) => "the solver did not reach the accuracy that a proof of the best constant needs".into(),
-    })
-}
-
 enum Uncertified {
     /// Better-conditioned unknowns might succeed.
     Inaccurate(Unfilled),
@@ -184,7 +157,7 @@ fn certified(
     if !exact && let Some(answer) = closed_form(model) {
         return Ok(answer);
     }
-    let unit = monomial(units, &units.powers(Quantity::Atom(hole.into())));
+    let unit = units.unit(Quantity::Atom(hole.into()));
     let value = tidy(&*Normalizer::default().form(unit * certificate.holes[0].clone())?, &setting);
     let lemma = replay(&sample, units, shape.fact.substitute(&[(hole, value)]), &picks, &certificate)?;
     let constant = |value: Term| shape.constant(value, std::slice::from_ref(&setting)).ok_or_else(unsolvable);

@@ -1,12 +1,13 @@
 //! `A_n <= ?c A_0` as a formula in the parameters, where the best factor of one step is the best at each of them.
 
-use super::constant::{self, judge_at, optimize};
+use super::constant::{self, judge_at};
 use super::model::{Model, Units, apply, instance, powers};
 use super::numbers::evaluate;
 use super::program::Solver;
 use super::region::Region;
 use super::sample::{Sample, Setting};
 use super::shape::Shape;
+use super::worst::optimize;
 use super::{Answer, Question, filled};
 use crate::kernel::{Normalizer, Proof, Rule, Sign, Theorem};
 use crate::search::solver::Real;

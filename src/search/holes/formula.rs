@@ -1,12 +1,11 @@
 //! The best constant as a formula: solve at many settings, and fit each smooth piece near one of them.
 
-use super::certificate::monomial;
-use super::constant::{explain, optimize};
 use super::model::{Model, Quantity, Units};
 use super::numbers::{evaluate, tidy, tidy_root};
 use super::program::Solver;
 use super::region::{Region, SETTINGS};
 use super::sample::{Sample, Setting};
+use super::worst::{explain, optimize};
 use super::{Unfilled, fit};
 use crate::kernel::Form;
 use crate::search::solver::{Failure, Real, Wide};
@@ -134,7 +133,7 @@ impl Search<'_> {
             None
         })?;
         let (region, units) = (&self.region, self.region.units);
-        let unit = monomial(units, &units.powers(Quantity::Atom(self.hole.into())));
+        let unit = units.unit(Quantity::Atom(self.hole.into()));
         let spell = |(rational, sign, radicand): &(Form, i64, Form)| {
             // A unit may have roots of the scales, which read better under one sign.
             let has_root = |form: &Form| form.variables().iter().any(|atom| *atom.op() == Op::Sqrt);

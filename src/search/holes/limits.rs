@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use crate::algebra::Rat;
 use crate::kernel::{Rejection, TOO_LARGE};
 use crate::search::proof::budget;
 
@@ -72,17 +71,9 @@ pub fn is_spent() -> bool {
     LEFT.get() == 0
 }
 
-/// Pays for an exact product and sum with each of these coefficients.
-pub fn spend_on<Key>(terms: &[(Key, Rat)]) -> Option<()> {
-    spend(terms.iter().map(|(_, value)| cost(value)).sum())
-}
-
-/// The work of one exact product and sum, with numbers as long as this.
-pub fn cost(like: &Rat) -> u64 {
-    match like.bits() / 64 {
-        0 => 100,
-        words => 1000 + 400 * words + 4 * words * words,
-    }
+/// Pays for this many exact products and sums. Long numbers also draw on the work of [`crate::algebra::work`].
+pub fn spend_on_terms(count: usize) -> Option<()> {
+    spend(150 * count as u64)
 }
 
 /// Builds a model, and pays for its normal forms.

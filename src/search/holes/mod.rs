@@ -9,9 +9,11 @@ mod fit;
 mod formula;
 mod limits;
 mod line;
+mod listing;
 mod model;
 mod multipliers;
 mod numbers;
+mod ordering;
 mod points;
 mod potential;
 mod program;
@@ -103,8 +105,10 @@ fn search(question: &Question) -> Result<Answer, Unfilled> {
             Err(Unfilled::new("a hole in an `if` condition has no best value; put it in the conclusion"))
         }
         [hole] if potential::calls(goal.fact).is_empty() && question.companions.is_empty() => {
-            constant::fill(question, hole).or_else(|reason| {
-                steps::count(goal.fact).and_then(|count| steps::fill(question, hole, count)).unwrap_or(Err(reason))
+            ordering::supposing(question, |question| {
+                constant::fill(question, hole).or_else(|reason| {
+                    steps::count(goal.fact).and_then(|count| steps::fill(question, hole, count)).unwrap_or(Err(reason))
+                })
             })
         }
         [hole]

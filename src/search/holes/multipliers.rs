@@ -2,7 +2,6 @@
 //!
 //! Tightness leaves the multipliers no freedom, which is what makes them hard to find by algebra and easy to fit.
 
-use super::certificate::monomial;
 use super::fit;
 use super::model::{Model, Quantity, Units};
 use super::numbers::tidy;
@@ -48,7 +47,7 @@ pub fn prove(model: &Model, units: &Units, factor: Symbol, claim: Term) -> Optio
         });
         // A multiplier that fits no quotient is not forced, and is left to the general search.
         let [(pure, 0, _)] = &equation.iter().flat_map(fit::solutions).collect::<Vec<_>>()[..] else { continue };
-        let [whole, own] = [Quantity::Goal, Quantity::Family(family)].map(|part| monomial(units, &units.powers(part)));
+        let [whole, own] = [Quantity::Goal, Quantity::Family(family)].map(|part| units.unit(part));
         let multiplier: &Form = &*region.restored(pure, whole / own)?;
         let (fact, weight) = (model.families[family].theorem(members).ok()?, tidy(multiplier, &centre));
         rest = rest - multiplier * &*known.form(fact.conclusion().as_difference()?.0).ok()?;

@@ -2,17 +2,17 @@
 //!
 //! The claims are linear in the weights once the rate is fixed, so the rate is found by bisection.
 
-use super::certificate::monomial;
+use super::listing::{listing, pruned};
 use super::model::{Model, Quantity, Units, is_hole};
 use super::numbers::{evaluate, tidy};
 use super::program::{Problem, Solver};
 use super::sample::{Sample, Setting};
 use super::shape::is_affine;
-use super::{Answer, Question, Unfilled, claims, filled, general_proof, holes_in, show};
+use super::{Answer, Question, Unfilled, claims, filled, holes_in, show};
 use crate::algebra::Rat;
 use crate::kernel::{Form, Normalizer, render};
 use crate::search::solver::{exact, recognize, simplest_rational};
-use crate::term::{Definition, Formula, Op, Relation, Role, Sort, Style, Symbol, Term};
+use crate::term::{Formula, Op, Role, Sort, Symbol, Term};
 
 /// A potential must be at least one of these shares of its terms without a hole, the first that costs no rate.
 /// Were it merely nonnegative, it could vanish on the slowest function and so hide that function's rate.
@@ -188,18 +188,6 @@ fn bounds(claims: &[&Formula], weights: &[Symbol]) -> Vec<Formula> {
     bounds
 }
 
-/// The term without its summands of weight 0 and its factors 1.
-fn pruned(term: Term) -> Term {
-    let (zero, args): (_, Vec<Term>) = (term.zero_like(), term.args().iter().map(|arg| pruned(*arg)).collect());
-    let without = |unit: Term| args.iter().copied().filter(|arg| *arg != unit).collect::<Vec<_>>();
-    match term.op() {
-        Op::Mul | Op::Neg if args.contains(&0.into()) => zero,
-        Op::Mul => Term::product(&without(1.into())),
-        Op::Add => Term::total(term.checked_sort().unwrap_or(Sort::Real), &without(zero)),
-        _ => term.with_args(&args),
-    }
-}
-
 fn at_values(form: &Form, values: &[(Symbol, Rat)]) -> Option<Form> {
     values
         .iter()
@@ -228,9 +216,7 @@ impl System<'_> {
         let model = self.models.iter().find(|model| model.goal.variables().contains(&hole.into()));
         let scaled = model.and_then(|model| {
             let units = Units::of(model, &[share()]);
-            Normalizer::default()
-                .form(monomial(&units, &units.powers(Quantity::Atom(hole.into()))) * value.clone())
-                .ok()
+            Normalizer::default().form(units.unit(Quantity::Atom(hole.into())) * value.clone()).ok()
         });
         scaled.map_or(value.into(), |form| tidy(&form, &Setting::default()))
     }
@@ -299,39 +285,4 @@ impl System<'_> {
         }
         Err(none())
     }
-}
-
-/// From `V_{k+1} <= rho V_k`: `V_k <= rho^k V_0`, once that is proved from it.
-fn unwound(step: &Formula) -> Option<Formula> {
-    let (Op::Relation(Relation::LessEqual), &[next, bound]) = step.fact.view() else { return None };
-    let ((Op::Mul, &[rate, now]), &[index], []) = (bound.view(), &step.variables[..], &step.conditions[..]) else {
-        return None;
-    };
-    let is_step = matches!(now.op(), Op::Call(_)) && next.op() == now.op() && rate.symbols().is_empty();
-    let claim = Formula::new(Vec::new(), now.at_most(rate.pow(index) * now.substitute(&[(index, 0.into())])));
-    (is_step && general_proof(&[step], &claim, true).is_ok()).then_some(claim)
-}
-
-/// The definitions and claims with their holes filled, as lines of a proof file.
-fn listing(claims: &[&Formula], values: &[(Symbol, Term)]) -> String {
-    let (mut definitions, mut lemmas, mut theorems) = (Vec::new(), Vec::new(), Vec::new());
-    for claim in claims {
-        let open = calls(claim.fact);
-        let fact = claim.fact.transform(|term, _| {
-            let (Op::Call(old), true) = (term.op(), open.contains(&term)) else { return None };
-            let new =
-                Definition::new(old.name(), old.parameters(), old.subscripts(), pruned(old.body().substitute(values)));
-            definitions.push(format!("define {}", new.show(Style::Ascii)));
-            Some(Term::new(Op::Call(new), term.args()))
-        });
-        let lemma = Formula::new(claim.conditions.clone(), pruned(fact.substitute(values)));
-        lemmas.push(format!("lemma: {lemma}"));
-        theorems.extend(unwound(&lemma).map(|theorem| format!("theorem: {theorem}")));
-    }
-    let mut lines = vec!["with the holes filled, to paste into the file:".to_owned()];
-
-    for line in definitions.into_iter().chain(lemmas).chain(theorems) {
-        lines.extend((!lines.contains(&line)).then_some(line));
-    }
-    lines.join("\n")
 }

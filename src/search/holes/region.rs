@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 
-use super::certificate::monomial;
 use super::model::{Model, Quantity, Units};
 use super::numbers::evaluate;
 use super::sample::Setting;
@@ -98,7 +97,7 @@ impl<'a> Region<'a> {
 
     /// A quantity divided by its unit.
     fn pure(&self, quantity: Term) -> Term {
-        quantity / monomial(self.units, &self.units.powers(Quantity::Atom(quantity)))
+        quantity / self.units.unit(Quantity::Atom(quantity))
     }
 
     /// Values of the variables within `1 / closeness` of a setting, relatively, each with its setting at scales 1.

@@ -120,7 +120,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn evaluate(&mut self, form: &Form) -> Option<Quadratic> {
-        self.set(form).map(|poly| self.slots(&poly)).filter(|form| limits::spend_on(form.terms()).is_some())
+        self.set(form).map(|poly| self.slots(&poly)).filter(|form| limits::spend_on_terms(form.terms().len()).is_some())
     }
 
     fn family(&mut self, family: &super::model::Family) -> Option<Family> {
@@ -174,7 +174,7 @@ impl<'a> Sample<'a> {
         let (mut added, mut coefficients) = (Vec::new(), problem.coefficients());
         for (pick, fact) in picks.map(|pick| (pick, self.fact(pick))).filter(|(_, fact)| !fact.form.is_zero()) {
             coefficients += fact.form.terms().len();
-            limits::spend_on(fact.form.terms())?;
+            limits::spend_on_terms(fact.form.terms().len())?;
             FACTS.check(problem.facts.len() + 1).and(COEFFICIENTS.check(coefficients)).ok()?;
             problem.facts.push(fact);
             added.push(pick);

@@ -1,9 +1,11 @@
 //! The worst case at one setting. Class inequalities between distant steps are added only when violated.
 
-use super::program::{Estimate, Problem, Solver};
+use super::model::Model;
+use super::program::{Estimate, Problem, Slot, Solver};
 use super::sample::{Pick, Sample};
+use super::{Unfilled, sides};
 use crate::search::solver::{Failure, Real};
-use crate::term::Set;
+use crate::term::{Set, Symbol};
 
 /// With no more facts than this, choosing among them is not worth a second solve.
 const FEW: usize = 30;
@@ -24,8 +26,36 @@ pub struct Worst {
     pub complete: bool,
 }
 
+/// Whether larger values of the hole are the stronger, and the worst case.
+pub fn optimize(solver: Solver, sample: &mut Sample, hole: Symbol, wide: bool) -> Result<(bool, Worst), Failure> {
+    let goal = sample.set(&sample.model.goal).ok_or(Failure::Stalled)?;
+    let problem = sample.problem(&goal, &[hole]);
+    // The hole multiplies a squared norm, a gap from the minimum or a number, with one sign or the other.
+    let terms = problem.holes[0].terms();
+    let trace = terms
+        .iter()
+        .filter(|(slot, _)| matches!(slot, Slot::Inner(a, b) if a == b))
+        .map(|(_, value)| value.to_f64())
+        .sum::<f64>();
+    let last = terms.iter().rfind(|(slot, _)| !matches!(slot, Slot::Inner(..)));
+    let written = sides::helps(sample.model.written, hole.into());
+    let maximize = written.map_or(last.map_or(trace, |(_, value)| value.to_f64()) < 0.0, |helps| !helps);
+    let toward = |maximize| solve(solver, sample, &problem, maximize, wide).map(|worst| (maximize, worst));
+    toward(maximize).or_else(|failure| if failure == Failure::Unbounded { toward(!maximize) } else { Err(failure) })
+}
+
+/// Why there is no worst case, for the user.
+pub fn explain(failure: Failure, model: &Model) -> Unfilled {
+    Unfilled::new(match (failure, model.open_count()) {
+        (Failure::Infeasible, Some(count)) => format!("no constant was found for all {count}; give it a value, as in `--set {count}=10`, or try `verify sweep`"),
+        (Failure::Infeasible, None) => "no constant makes the claim follow from the class inequalities at its points; it may be false for every value".into(),
+        (Failure::Unbounded, _) => "the claim seems to hold for every value of the hole, so none is best".into(),
+        (Failure::Stalled, _) => "the solver did not reach the accuracy that a proof of the best constant needs".into(),
+    })
+}
+
 /// `problem` has no facts yet. With `wide`, the value has about twenty digits instead of nine.
-pub fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool, wide: bool) -> Result<Worst, Failure> {
+fn solve(solver: Solver, sample: &Sample, problem: &Problem, maximize: bool, wide: bool) -> Result<Worst, Failure> {
     let mut all: Vec<(Pick, Option<usize>)> = sample.picks().collect();
     all.sort_by_key(|(_, distance)| *distance);
     let (mut problem, mut picks, mut offered) = (problem.clone(), Vec::new(), Set::default());

@@ -74,6 +74,19 @@ impl Units {
         Units { scales: free.map(scale).collect(), numbers }
     }
 
+    /// The product of the scales to these powers.
+    pub fn monomial(&self, exponents: &[Rat]) -> Term {
+        let factors = self.scales.iter().zip(exponents).filter(|(_, exponent)| !exponent.is_zero());
+        let power = |scale: Term, exponent: &Rat| {
+            if exponent.is_negative() { Term::from(1) / scale.pow(-exponent) } else { scale.pow(exponent.clone()) }
+        };
+        Term::product(&factors.map(|((scale, _), exponent)| power(*scale, exponent)).collect::<Vec<_>>())
+    }
+
+    pub fn unit(&self, quantity: Quantity) -> Term {
+        self.monomial(&self.powers(quantity))
+    }
+
     /// The power of each scale in a quantity's unit.
     pub fn powers(&self, quantity: Quantity) -> Vec<Rat> {
         let at = self.numbers.get(&quantity);

@@ -12,6 +12,8 @@ use crate::term::{Formula, Op, Relation, Role, Set, Sort, Symbol, Term};
 const MOST_INSTANCES: usize = 2000;
 /// How far from its index an assumption's subscripts are looked for.
 const REACH: i64 = 3;
+/// A number whose value has more bits keeps its name, since a recurrence may double the bits at each step.
+const LONGEST_VALUE: u64 = 10_000;
 /// Stands for an offset that is larger still, or no whole number.
 const FAR: i64 = 1 << 40;
 
@@ -121,7 +123,8 @@ fn define_number(known: &mut Known, theorem: &Theorem) -> bool {
     let (Op::Relation(Relation::Equal), &[left, right]) = theorem.conclusion().view() else { return false };
     let (Ok(name), Ok(value)) = (known.form(left), known.form(right)) else { return false };
     let Some(name) = name.as_variable().filter(|_| is_about_numbers(theorem.conclusion())) else { return false };
-    value.variables().iter().all(|atom| *atom != name && atom.head().is_some())
+    value.numerator().terms().iter().map(|(_, coefficient)| coefficient.bits()).sum::<u64>() <= LONGEST_VALUE
+        && value.variables().iter().all(|atom| *atom != name && atom.head().is_some())
         && known.normalizer.add_equation(theorem).is_ok()
 }
 

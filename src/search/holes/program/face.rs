@@ -55,7 +55,7 @@ impl Face {
         let mut slots: BTreeMap<Slot, Vec<(usize, Rat)>> = BTreeMap::new();
         let given = [&problem.goal].into_iter().chain(&problem.holes).map(|form| (form, false));
         for (unknown, (form, is_fact)) in given.chain(problem.facts.iter().map(|fact| (&fact.form, true))).enumerate() {
-            limits::spend_on(form.terms()).ok_or(Empty)?;
+            limits::spend_on_terms(form.terms().len()).ok_or(Empty)?;
             for (slot, value) in form.terms() {
                 slots.entry(*slot).or_default().push((unknown, if is_fact { -value } else { value.clone() }));
             }
@@ -111,7 +111,7 @@ impl Face {
 
     /// Adds `row = 0`. If rough `values` are known it is solved for a large term, which rounding the rest upsets least.
     fn impose(&mut self, row: &Row, source: Option<Slot>, values: &[Wide]) -> Result<(), Empty> {
-        limits::spend_on(row.terms()).ok_or(Empty)?;
+        limits::spend_on_terms(row.terms().len()).ok_or(Empty)?;
         let holes = self.residual.holes;
         let choose = |row: &Row| {
             let size =

@@ -121,7 +121,7 @@ impl Echelon {
         while let Some((at, factor)) = pending.pop_first() {
             if !factor.is_zero() {
                 let rest = &self.rows[at].rest;
-                limits::spend(rest.0.iter().map(|(_, value)| limits::cost(value).max(limits::cost(&factor))).sum());
+                limits::spend_on_terms(rest.0.len());
                 rest.times(-&factor).for_each(|term| add(&mut pending, term));
                 used.push((at, factor));
             }

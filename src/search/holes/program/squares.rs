@@ -21,7 +21,7 @@ pub fn decompose(mut matrix: Matrix, bits: u32) -> Option<Vec<(Rat, Vector)>> {
     while let Some(at) = (0..matrix.len()).filter(|&a| !matrix[a].is_empty()).min_by_key(|&a| matrix[a].len()) {
         let mut row = std::mem::take(&mut matrix[at]);
         let pivot = row.remove(&at).filter(Rat::is_positive)?;
-        limits::spend((row.len().pow(2) / 2) as u64 * limits::cost(&pivot))?;
+        limits::spend_on_terms(row.len().pow(2))?;
         row.keys().for_each(|&other| drop(matrix[other].remove(&at)));
         let mut square = |weight: Rat, others: Vec<(usize, Rat)>| {
             subtract(&mut matrix, &weight, &others);
