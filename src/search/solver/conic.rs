@@ -8,17 +8,14 @@ use std::sync::Once;
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::{DefaultSettings, DefaultSolution, DefaultSolver, IPSolver, SolverStatus, SupportedConeT};
 
-use super::{Affine, Failure, Program, Solution};
+use super::{Affine, Failure, Program};
 
 const MAX_ITERATIONS: u32 = 80;
+/// For the gap and the residuals. A solution that only meets about 1e-4 is returned too.
+const TOLERANCE: f64 = 1e-9;
 
-/// Solves to a tolerance of 1e-9.
-pub fn solve(program: &Program) -> Result<Solution, Failure> {
-    solve_within(program, 1e-9)
-}
-
-/// Solves until the gap and the residuals are below `tolerance`.
-pub fn solve_within(program: &Program, tolerance: f64) -> Result<Solution, Failure> {
+/// The values of the unknowns at an optimum.
+pub fn solve(program: &Program) -> Result<Vec<f64>, Failure> {
     let mut costs = program.minimize.clone();
     // Clarabel needs an unknown and a constraint, so an empty program gets idle ones.
     costs.resize(program.unknowns.max(1), 0.0);
@@ -45,8 +42,7 @@ pub fn solve_within(program: &Program, tolerance: f64) -> Result<Solution, Failu
     }
     let found = silently(|| {
         let quadratic = CscMatrix::zeros((costs.len(), costs.len()));
-        let mut solver =
-            DefaultSolver::new(&quadratic, &costs, &matrix, &constants, &cones, settings(tolerance)).ok()?;
+        let mut solver = DefaultSolver::new(&quadratic, &costs, &matrix, &constants, &cones, settings()).ok()?;
         solver.solve();
         Some(solver.solution)
     });
@@ -76,41 +72,31 @@ fn negated_coefficients(rows: &[(&Affine, f64)], unknowns: usize) -> CscMatrix<f
     CscMatrix::new(rows.len(), unknowns, starts, places, values)
 }
 
-fn settings(tolerance: f64) -> DefaultSettings<f64> {
+fn settings() -> DefaultSettings<f64> {
     DefaultSettings {
         verbose: false,
         max_iter: MAX_ITERATIONS,
-        tol_gap_abs: tolerance,
-        tol_gap_rel: tolerance,
-        tol_feas: tolerance,
+        tol_gap_abs: TOLERANCE,
+        tol_gap_rel: TOLERANCE,
+        tol_feas: TOLERANCE,
         equilibrate_max_iter: 3,
         presolve_enable: false,
         chordal_decomposition_enable: false,
         // A light regularization needs fewer rounds of refinement, which dominate a tiny solve.
         static_regularization_constant: 1e-10,
-        iterative_refinement_reltol: tolerance * 1e-2,
-        iterative_refinement_abstol: tolerance * 1e-2,
+        iterative_refinement_reltol: TOLERANCE * 1e-2,
+        iterative_refinement_abstol: TOLERANCE * 1e-2,
         ..DefaultSettings::default()
     }
 }
 
-fn read(program: &Program, found: DefaultSolution<f64>) -> Result<Solution, Failure> {
-    let accurate = match found.status {
-        SolverStatus::Solved => true,
-        SolverStatus::AlmostSolved => false,
-        SolverStatus::PrimalInfeasible | SolverStatus::AlmostPrimalInfeasible => return Err(Failure::Infeasible),
-        SolverStatus::DualInfeasible | SolverStatus::AlmostDualInfeasible => return Err(Failure::Unbounded),
-        _ => return Err(Failure::Stalled),
-    };
-    let mut duals = found.z.into_iter();
-    let mut next = |count: usize| -> Vec<f64> { duals.by_ref().take(count).collect() };
-    let (zero_duals, nonnegative_duals) = (next(program.zero.len()), next(program.nonnegative.len()));
-    let mut row = |r: usize| next(r + 1).iter().enumerate().map(|(c, dual)| dual / packing_weight(r, c)).collect();
-    let semidefinite_duals =
-        program.semidefinite.iter().map(|matrix| (0..matrix.len()).map(&mut row).collect()).collect();
-    let mut values = found.x;
-    values.truncate(program.unknowns);
-    Ok(Solution { values, objective: found.obj_val, accurate, zero_duals, nonnegative_duals, semidefinite_duals })
+fn read(program: &Program, found: DefaultSolution<f64>) -> Result<Vec<f64>, Failure> {
+    match found.status {
+        SolverStatus::Solved | SolverStatus::AlmostSolved => Ok(found.x[..program.unknowns].to_vec()),
+        SolverStatus::PrimalInfeasible | SolverStatus::AlmostPrimalInfeasible => Err(Failure::Infeasible),
+        SolverStatus::DualInfeasible | SolverStatus::AlmostDualInfeasible => Err(Failure::Unbounded),
+        _ => Err(Failure::Stalled),
+    }
 }
 
 /// Runs `work`, and turns a panic into `None` without a message. Clarabel panics when a factorization fails.
@@ -151,19 +137,16 @@ mod tests {
     }
 
     #[test]
-    fn finds_eigenvalues_and_their_duals_at_every_small_size() {
+    fn finds_eigenvalues_at_every_small_size() {
         for size in 1..=12 {
             let solution = solve(&largest_eigenvalue(size)).unwrap();
             let expected = 2.0 + 2.0 * libm::cos(std::f64::consts::PI / (size + 1) as f64);
-            assert!((solution.values[0] - expected).abs() < 1e-7, "size {size}");
-            let dual = &solution.semidefinite_duals[0];
-            let value: f64 = (0..size).map(|r| 2.0 * dual[r][r] - if r > 0 { 2.0 * dual[r][r - 1] } else { 0.0 }).sum();
-            assert!((value - expected).abs() < 1e-7, "size {size}");
+            assert!((solution[0] - expected).abs() < 1e-7, "size {size}");
         }
     }
 
     #[test]
-    fn sums_repeated_terms_and_signs_the_duals() {
+    fn sums_repeated_terms() {
         let program = Program {
             unknowns: 2,
             minimize: vec![1.0, 3.0],
@@ -171,9 +154,8 @@ mod tests {
             nonnegative: vec![affine(-1.0, &[(1, 1.0)])],
             ..Program::default()
         };
-        let solution = solve(&program).unwrap();
-        let found = [solution.values[0], solution.objective, solution.zero_duals[0], solution.nonnegative_duals[0]];
-        assert!(found.iter().zip([3.0, 6.0, 1.0, 2.0]).all(|(a, b)| (a - b).abs() < 1e-7), "{found:?}");
+        let found = solve(&program).unwrap();
+        assert!(found.iter().zip([3.0, 1.0]).all(|(a, b)| (a - b).abs() < 1e-7), "{found:?}");
     }
 
     #[test]

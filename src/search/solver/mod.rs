@@ -10,7 +10,7 @@ mod real;
 mod rounding;
 mod scaling;
 
-pub use conic::{solve, solve_within};
+pub use conic::solve;
 pub use real::{Real, Wide};
 pub use rounding::{dyadic, exact, recognize, simplest_between, simplest_rational};
 
@@ -45,21 +45,6 @@ pub struct Program {
     pub nonnegative: Vec<Affine>,
     /// Each matrix as its lower triangle: row `r` has `r + 1` entries.
     pub semidefinite: Vec<Vec<Vec<Affine>>>,
-}
-
-/// An optimal point and its multipliers, which are laid out like the constraints.
-///
-/// The cost of an unknown is the sum, over the constraints, of multiplier times the unknown's coefficient.
-/// For a matrix that product is the trace inner product, in which an entry off the diagonal counts twice.
-#[derive(Clone, Debug)]
-pub struct Solution {
-    pub values: Vec<f64>,
-    pub objective: f64,
-    /// False if the solver met only a looser tolerance, of about 1e-4, than it was asked for.
-    pub accurate: bool,
-    pub zero_duals: Vec<f64>,
-    pub nonnegative_duals: Vec<f64>,
-    pub semidefinite_duals: Vec<Vec<Vec<f64>>>,
 }
 
 /// Why there is no solution.

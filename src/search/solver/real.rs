@@ -73,6 +73,7 @@ impl Wide {
         Wide(product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low)
     }
 
+    #[cfg(test)]
     pub fn to_exact(self) -> Rat {
         exact(self.0) + exact(self.1)
     }

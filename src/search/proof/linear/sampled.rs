@@ -118,7 +118,7 @@ impl Sampled {
         let factoring: usize = program.semidefinite.iter().map(|matrix| (matrix.len().pow(2) / 2).pow(3) / 50).sum();
         let work = 40 + entries * 5 + factoring + program.unknowns * (4 + entries / 20) + program.zero.len() * 2;
         (work < budget::left()).then(|| budget::spend(work))??;
-        solver::solve(program).ok().map(|solution| solution.values)
+        solver::solve(program).ok()
     }
 
     /// Scaled values of the unknowns that meet the system and one more equation.
