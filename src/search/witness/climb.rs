@@ -17,8 +17,6 @@ const CHECK_WORK: u64 = 600_000;
 
 /// A witness that is more complex than this, for each name, starts a short search for a simpler one.
 const PLAIN_ENOUGH: u64 = 6;
-/// Planning takes time that is quadratic in the number of assumptions.
-const MOST_ASSUMPTIONS: usize = 1000;
 const LEAST_SHARE: u64 = 2_500;
 /// The first rounds only sample, more daringly each time.
 const OPENING: u32 = 16;
@@ -55,9 +53,6 @@ pub struct Search<'p> {
 
 /// The simplest counterexample that this much work finds.
 pub fn search(problem: &Problem, approaches: &[Approach], seed: u64, work: u64) -> Option<Refuted> {
-    if problem.assumptions.len() > MOST_ASSUMPTIONS {
-        return None;
-    }
     // Plans are made as they are needed, since the first often serves.
     let cells: Vec<OnceCell<Plan>> = approaches.iter().map(|_| OnceCell::new()).collect();
     let mut plans: Vec<&Plan> = Vec::new();

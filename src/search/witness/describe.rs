@@ -112,7 +112,12 @@ impl<'a> Description<'a> {
         let covers = |wide: &[Option<i64>], at: &[Option<i64>]| {
             wide.iter().zip(at).all(|(wide, at)| wide.is_none() || wide == at)
         };
-        let far = i64::from(self.witness.horizon).max(2) + 1;
+        // Every tuple of subscripts up to here is listed.
+        let far = (i64::from(self.witness.horizon).max(2) + 1).min(match name.subscripts().len() {
+            ..=1 => i64::MAX,
+            2 => 300,
+            _ => 12,
+        });
         let mut shown: Vec<Vec<Option<i64>>> = Vec::new();
         for (position, (at, object)) in given.iter().enumerate() {
             let mut entries = vec![Vec::new()];

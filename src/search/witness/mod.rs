@@ -49,6 +49,8 @@ const QUICK_WORK: u64 = 40_000;
 const GLANCE_WORK: u64 = 300_000;
 const FULL_WORK: u64 = 7_000_000;
 const MODEL_WORK: u64 = 1_000_000;
+/// The largest index at which a value can be given, since facts are screened at every index up to it.
+const LATEST_GIVEN: i64 = 10_000;
 
 /// A counterexample to the goal that meets all the assumptions. `Full` tries other candidates than `Quick`.
 pub fn refute(assumptions: &[&Formula], goal: &Formula, effort: Effort) -> Option<Refuted> {
@@ -92,6 +94,9 @@ pub fn complete(
     dimension: usize,
     given: &[(Symbol, Case)],
 ) -> Option<Refuted> {
+    let is_near =
+        |case: &Case| !matches!(case, Case::Given(at, _) if at.iter().flatten().any(|index| *index > LATEST_GIVEN));
+    given.iter().all(|(_, case)| is_near(case)).then_some(())?;
     let problem = Problem::new(assumptions, goal);
     let (plan, mut dice) = (Plan::new(&problem, Approach::Equations), Dice::new(4));
     let mut budget = Budget { left: WORK_LIMIT };

@@ -144,7 +144,8 @@ impl Plan {
         if approach == Approach::Entangled {
             plan.entangle(problem);
         }
-        plan.finish(problem, open);
+        plan.survey(problem);
+        plan.require(open);
         plan
     }
 
@@ -188,12 +189,14 @@ impl Plan {
     fn resolve_subgradient(&mut self, formula: &Formula, others: &[&Formula]) -> Option<()> {
         let (Op::InSubdifferential, &[vector, function, point]) = formula.fact.view() else { return None };
         let stand_in = Term::from(Symbol::local(Sort::Vector, ADDED));
+        let name = point.head().filter(|_| !point.args().is_empty())?;
+        let related = others.iter().filter(|other| other.fact.mentions(name));
         let equations =
-            others.iter().filter_map(|other| other.fact.as_difference()).filter(|(zero, _)| zero.is(Sort::Vector));
+            related.filter_map(|other| other.fact.as_difference()).filter(|(zero, _)| zero.is(Sort::Vector));
         let mut pairs = [(vector - stand_in, stand_in)].into_iter().chain(equations.map(|(zero, _)| (zero, vector)));
         let value = pairs.find_map(|(zero, subgradient)| {
             let is_latest = targets(zero).first().is_some_and(|latest| lateness(*latest) <= lateness(point));
-            implicit::proximal(zero, point, subgradient, function).filter(|_| is_latest && !point.args().is_empty())
+            implicit::proximal(zero, point, subgradient, function).filter(|_| is_latest)
         })?;
         self.adopt(Formula { fact: point.equals(value), ..formula.clone() }).then(|| self.implied.push(formula.clone()))
     }
@@ -284,7 +287,8 @@ impl Plan {
             || has(true, 1) && has(false, 0)
     }
 
-    fn finish(&mut self, problem: &Problem, mut open: Vec<&Formula>) {
+    /// Notes what the finished rules make of the names.
+    fn survey(&mut self, problem: &Problem) {
         self.populations = populations(self.names.iter().chain(&self.coins).copied().chain(
             problem.assumptions.iter().chain([&problem.goal]).flat_map(|formula| formula.fact.symbols()).copied(),
         ));
@@ -298,6 +302,10 @@ impl Plan {
             self.closure(earlier.filter_map(|(term, _)| term.head())).contains(name)
         };
         self.recurrences = self.names.iter().copied().filter(recurs).collect();
+    }
+
+    /// Makes requirements of the facts that no rule ensures, the simplest first.
+    fn require(&mut self, mut open: Vec<&Formula>) {
         open.sort_by_key(|formula| {
             formula.fact.symbols().len()
                 + 4 * formula.variables.len().min(1) * usize::from(formula.fact.symbols().len() > 2)

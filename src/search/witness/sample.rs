@@ -6,7 +6,7 @@ use super::candidate::{Candidate, Family, Knob, Place, Stance};
 use super::dice::Dice;
 use super::forms::{self, Form};
 use super::implicit::second_axis;
-use super::plan::{Plan, chance_name, is_added, purpose};
+use super::plan::{ADDED, Plan, chance_name, is_added, purpose};
 use super::problem::Problem;
 use crate::algebra::Rat;
 use crate::kernel::witness::{Case, End, Interval, Object, Subject, Witness};
@@ -42,7 +42,7 @@ impl<'p> Candidate<'p> {
                 _ if dice.chance(if *problem.goal.fact.op() == Op::False || dice.is_frugal { 85 } else { 25 }) => {
                     vec![Rat::ONE]
                 }
-                _ if population.serial() < 1 << 16 && dice.dares(8) => vec![Rat::new(1, 3); 3],
+                _ if population.serial() < ADDED && dice.dares(8) => vec![Rat::new(1, 3); 3],
                 _ => vec![first.clone(), Rat::ONE - first],
             };
             knobs.extend((chances.len() == 2).then_some(Knob { name: chance_name(*population), place: Place::Chance }));
