@@ -3,11 +3,14 @@
 use super::neat::weighted;
 use super::vocabulary::Phrasing;
 use super::{LineId, Teller, goes_without_saying, is_about_parameters, is_reindexing};
+use crate::algebra::work::with_work;
 use crate::kernel::{Normalizer, Sign, Theorem};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 /// With more equations than this, none is tested for being needed.
 const MOST_TESTED: usize = 16;
+/// The exact arithmetic for one such test, or for one shorter way to write something.
+const TIDYING_WORK: usize = 1_000_000;
 
 /// The slack of a relation is the sum of these parts and the remainder, once the equations are put in.
 #[derive(Clone, Debug, Default)]
@@ -56,7 +59,7 @@ fn needed(equations: Vec<&Theorem>, holds: impl Fn(Normalizer) -> bool) -> Vec<&
     for at in (0..kept.len()).rev().filter(|at| equations.len() <= MOST_TESTED && !goes_without_saying(equations[*at]))
     {
         let fewer = [&kept[..at], &kept[at + 1..]].concat();
-        if normalizer(&fewer).is_some_and(&holds) {
+        if with_work(TIDYING_WORK, || normalizer(&fewer).is_some_and(&holds)) == Some(true) {
             kept = fewer;
         }
     }
@@ -89,11 +92,12 @@ impl Teller {
         let (mut combination, mut cited) = (Combination::default(), Vec::new());
         let mut phrasing = self.vocabulary.under(splitter.normalizer);
         for (weight, part) in splitter.parts {
-            let weight = phrasing.number(weight);
+            let weight = with_work(TIDYING_WORK, || phrasing.number(weight)).unwrap_or(weight);
             let size = match part {
                 _ if weight == 0.into() => continue,
                 Part::One => 1.into(),
-                Part::Square(base) => phrasing.square(base),
+                Part::Square(base) => with_work(TIDYING_WORK, || phrasing.square(base))
+                    .unwrap_or_else(|| if base.is(Sort::Vector) { base.norm_squared() } else { base.pow(2) }),
                 Part::Fact(at) => match mean_square(facts[at].conclusion(), &mut phrasing) {
                     Some(square) => square,
                     None => {
@@ -105,7 +109,9 @@ impl Teller {
             combination.remainder.push(weighted(weight, size));
         }
         let stated = [goal].into_iter().chain(facts.iter().chain(equations.iter().copied()).map(Theorem::conclusion));
-        if let Some(square) = phrasing.as_one_square(&combination.remainder, stated) {
+        if let Some(square) =
+            with_work(TIDYING_WORK, || phrasing.as_one_square(&combination.remainder, stated)).flatten()
+        {
             combination.remainder = vec![square];
         }
         // That the unit vector has length 1 is an equation, so a multiple of it leaves nothing.

@@ -7,7 +7,8 @@ use super::change::{Change, Kind, differences};
 use crate::algebra::work::with_work;
 use crate::check::context::{Context, Fact, Offer};
 use crate::check::searches::Consistency;
-use crate::check::{Checked, Verdict, guarded};
+use crate::check::workers::bounded;
+use crate::check::{Checked, Verdict};
 use crate::elaborate::{EntryId, Item};
 use crate::kernel::witness::{Refuted, Witness};
 use crate::kernel::{Form, Normalizer, Proved, TOO_LARGE};
@@ -25,8 +26,10 @@ const REPLAY_WORK: u64 = 100_000;
 const MOST_REPLAY_WORK: u64 = 30_000_000;
 /// The names, numbers and operations that a step may be written with, if it is to be repaired.
 const LONGEST_STEP: usize = 1000;
-/// The kernel's work for multiplying out a step that is worth repairing.
+/// The exact arithmetic for multiplying out, or refuting, a step that is worth repairing.
 const FORM_WORK: usize = 400_000;
+/// The exact arithmetic for a best constant.
+const HOLE_ARITHMETIC: usize = 10_000_000;
 
 /// The proved steps, each with what later ones may lean on.
 #[derive(Clone, Default)]
@@ -160,7 +163,8 @@ impl<'a> Trial<'a> {
     pub(super) fn filled(&self, open: &Formula) -> Option<(Change, Arc<Proved>)> {
         let assumptions = &self.assumptions(None);
         let question = Question { assumptions, goal: open, companions: &[], wants_instance: false, progress: &|_| () };
-        let answer = (!self.context.cancelled()).then(|| guarded(|| holes::fill(&question)))?.ok()?.ok()?;
+        let answer =
+            (!self.context.cancelled()).then(|| bounded(HOLE_ARITHMETIC, || holes::fill(&question)))?.ok()?.ok()?;
         let is_fit = |(_, value): &(_, Term)| !is_zero(*value) && value.to_string().len() <= LONGEST_CONSTANT;
         let change = Change::new(Kind::Constant, 0, open.fact.substitute(&answer.values));
         let proved = Proved::new(&answer.proof, &change.goal(open), assumptions, &[]).ok()?;
@@ -186,16 +190,16 @@ impl<'a> Trial<'a> {
         let assumptions: Vec<&Formula> = self.context.assumptions(self.id).into_iter().chain(added).collect();
         let refutes = |known: &Witness| {
             let mut left = REPLAY_WORK;
-            let verdict = Refuted::within(known.clone(), &assumptions, goal, &mut left);
-            self.replay_work += REPLAY_WORK - left;
-            verdict.is_ok()
+            let verdict = bounded(FORM_WORK, || Refuted::within(known.clone(), &assumptions, goal, &mut left));
+            self.replay_work += if verdict.is_ok() { REPLAY_WORK - left } else { REPLAY_WORK };
+            matches!(verdict, Ok(Ok(_)))
         };
         if let Some(at) = self.witnesses.iter().position(refutes) {
             // One that refutes a change tends to refute its neighbours.
             self.witnesses[..=at].rotate_right(1);
             return true;
         }
-        let found = guarded(|| witness::refute(&assumptions, goal, Effort::Quick)).ok().flatten();
+        let found = counterexample(&assumptions, goal);
         self.refutations += 1;
         found.map(|refuted| self.witnesses.insert(0, refuted.witness().clone())).is_some()
     }
@@ -264,7 +268,7 @@ impl<'a> Trial<'a> {
         let zero = left.zero_like();
         let halves = [left.relate(relation, zero), zero.relate(relation, right)];
         let halves = halves.map(|half| Formula::new(conditions.clone(), half));
-        let fails = |half| witness::refute(&self.assumptions(added.as_ref()), half, Effort::Quick).is_some();
+        let fails = |half| counterexample(&self.assumptions(added.as_ref()), half).is_some();
         let holds = |half| self.prove(half, added.as_ref(), Effort::Quick).is_some();
 
         let compares_with_zero = self.stated().fact.args().iter().any(|side| is_zero(*side));
@@ -276,6 +280,10 @@ impl<'a> Trial<'a> {
 fn looks_back(goal: &Formula) -> bool {
     let is_start = |part: &Term| matches!(part.op(), Op::Symbol(_) | Op::Call(_)) && part.args() == [0.into()];
     goal.variables.iter().any(|name| name.sort() == Sort::Natural) && goal.fact.subterms().iter().any(is_start)
+}
+
+fn counterexample(assumptions: &[&Formula], goal: &Formula) -> Option<Refuted> {
+    bounded(FORM_WORK, || witness::refute(assumptions, goal, Effort::Quick)).ok()?
 }
 
 fn assumption(change: &Change) -> Option<Formula> {
