@@ -139,7 +139,7 @@ impl<'a> Campaign<'a> {
         });
         for (step, Tally { mut runs, .. }) in tallies.into_iter().enumerate() {
             let reason = match program {
-                None => &self.scope.refusal(),
+                None => "an assumption in scope has a form that cannot be run",
                 _ if !runnable.contains(&step) => "it has a hole, or another term that cannot be run",
                 _ if summary.instances == 0 => "no instance was found that meets the assumptions and conditions",
                 _ => "no instance met its conditions, or could evaluate it, within the budget",

@@ -11,8 +11,6 @@ use super::{InstanceId, Options};
 use crate::elaborate::{EntryId, Item, Theory};
 use crate::term::{Formula, Op, Role, Set, Sort, Symbol, Term};
 
-/// The most assumptions in one scope. Planning takes time that is quadratic in their number.
-const MOST_ASSUMPTIONS: usize = 1000;
 /// The most names and assumptions in all scopes together, each of which has its own copy.
 const MOST_ENTRIES: usize = 200_000;
 
@@ -114,19 +112,10 @@ impl Scope {
         (scopes, refused)
     }
 
-    /// Why there is no program, if there is none.
-    pub fn refusal(&self) -> String {
-        match self.assumptions.len() > MOST_ASSUMPTIONS {
-            true => format!("the assumptions in scope pass the limit of {MOST_ASSUMPTIONS}"),
-            false => "an assumption in scope has a form that cannot be run".to_owned(),
-        }
-    }
-
-    /// `None` if some assumption cannot be evaluated, or there are too many.
+    /// `None` if some assumption cannot be evaluated.
     pub fn program(&self, context: &Context, id: &InstanceId) -> Option<&Program> {
         let is_reversed = id.number % 32 == 29;
         let build = || {
-            (self.assumptions.len() <= MOST_ASSUMPTIONS).then_some(())?;
             let (values, samples) = (&context.options.values, context.samples.as_deref());
             let premises =
                 Premises { declared: &self.declared, assumptions: &self.assumptions, values, samples, is_reversed };

@@ -9,6 +9,8 @@ use crate::numeric::program::{Address, NodeId};
 /// The most outcomes of several draws that are enumerated. A single draw always is.
 const MAX_OUTCOMES: usize = 64;
 const PARTICLES: u64 = 32;
+/// Each path keeps its recent iterates, so beyond this dimension they would not fit in memory.
+const MAX_SAMPLED_DIMENSION: usize = 10_000;
 /// A shaken run confirms a violation, on this many fresh paths.
 const CONFIRMING_PARTICLES: u64 = 128;
 /// The error of a sampled mean, in standard errors. A violation must exceed twice that.
@@ -110,7 +112,11 @@ impl Machine<'_> {
             done.map(|()| Value::Number(mean))
         };
         match self.frames.pop().map(|frame| frame.draws) {
-            Some(Draws::Listed { has_overflowed: true, .. }) if node.is_vector => Err(Fault::Unresolved),
+            Some(Draws::Listed { has_overflowed: true, .. })
+                if node.is_vector || self.dimension > MAX_SAMPLED_DIMENSION =>
+            {
+                Err(Fault::Unresolved)
+            }
             Some(Draws::Listed { has_overflowed: true, .. }) => self.sample(body, from).map(Value::Number),
             _ => exact,
         }

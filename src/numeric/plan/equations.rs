@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::shape::{affine, contains, replace, zero_of};
-use super::{Element, Fraction, Part, Planner, Source, Trust, any_element};
+use super::{Element, Fraction, MOST_TARGETS, Part, Planner, Source, Trust, any_element};
 use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 fn sides(formula: &Formula) -> Option<[Term; 2]> {
@@ -46,11 +46,11 @@ impl Planner<'_> {
     fn solve(&mut self, formula: &Formula, [left, right]: [Term; 2]) -> Option<Trust> {
         let mut targets = Element::all(&[left, right]);
         targets.retain(|target| has_sort(target, left) && !target.is_averaged && !self.is_defined(*target));
-        targets.sort_by_key(|target| {
+        targets.sort_by_cached_key(|target| {
             let side = [left, right].iter().position(|side| *side == target.term).unwrap_or(2);
             (Reverse(target.is_sequence().then(|| target.lag())), side, Reverse(self.seniority(target.symbol)))
         });
-        targets.into_iter().find_map(|target| {
+        targets.into_iter().take(MOST_TARGETS).find_map(|target| {
             let bare = [(left, right), (right, left)].into_iter().find(|(side, _)| *side == target.term);
             match bare.filter(|(_, value)| !contains(*value, target.term)) {
                 Some((_, value)) => self.define(target, formula, value),

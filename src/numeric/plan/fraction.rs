@@ -44,7 +44,16 @@ impl Fraction {
         let of = |part: &Term| Fraction::of(*part, unknown);
         match term.view() {
             (Op::Neg, [inner]) => Some(of(inner)?.map(|coefficient| -coefficient)),
-            (Op::Add, [first, rest @ ..]) => rest.iter().try_fold(of(first)?, |total, part| total.plus(&of(part)?)),
+            (Op::Add, parts) => {
+                // One flat sum of the known parts keeps a long sum from becoming a deep one.
+                let (open, known): (Vec<Term>, Vec<Term>) = parts.iter().partition(|part| contains(**part, unknown));
+                let total = open[1..].iter().try_fold(of(&open[0])?, |total, part| total.plus(&of(part)?))?;
+                if known.is_empty() {
+                    Some(total)
+                } else {
+                    total.plus(&Fraction::whole(vec![Some(Term::total(term.checked_sort()?, &known))]))
+                }
+            }
             (Op::Mul, [first, rest @ ..]) => {
                 rest.iter().try_fold(of(first)?, |total, part| total.times(&of(part)?, times))
             }

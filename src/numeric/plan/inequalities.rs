@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::shape::{replace, zero_of};
-use super::{Element, Fraction, Planner, Source, Trust, at_zero, is_discrete};
+use super::{Element, Fraction, MOST_TARGETS, Planner, Source, Trust, at_zero, is_discrete};
 use crate::term::{Formula, Op, Relation, Role, Sort, Symbol, Term};
 
 impl Planner<'_> {
@@ -21,7 +21,7 @@ impl Planner<'_> {
     fn free_numbers(&self, fact: Term) -> Vec<Element> {
         let mut targets = Element::all(&[fact]);
         targets.retain(|target| target.term.is(Sort::Real) && target.binds().is_some() && !self.is_determined(*target));
-        targets.sort_by_key(|target| {
+        targets.sort_by_cached_key(|target| {
             let is_bare = !self.premises.is_reversed && fact.args().contains(&target.term);
             Reverse((
                 target.is_sequence().then(|| target.lag()),
@@ -31,6 +31,7 @@ impl Planner<'_> {
             ))
         });
         targets.dedup_by_key(|target| target.term);
+        targets.truncate(MOST_TARGETS);
         targets
     }
 
@@ -53,10 +54,13 @@ impl Planner<'_> {
             let is_ruled = self.plan.rules.iter().any(|rule| rule.target.overlaps(*target));
             target.term.is(Sort::Vector) && target.lag() == latest && !is_ruled
         });
-        choices.sort_by_key(|(target, _)| {
+        choices.sort_by_cached_key(|(target, _)| {
             Reverse((target.symbol.role() == Role::Drawn, target.is_sequence(), self.seniority(target.symbol)))
         });
-        choices.into_iter().find_map(|(target, vector)| self.spread(target, &[], zero_of(vector, target.term)?))
+        choices
+            .into_iter()
+            .take(MOST_TARGETS)
+            .find_map(|(target, vector)| self.spread(target, &[], zero_of(vector, target.term)?))
     }
 
     pub(super) fn take_inequality(&mut self, formula: &Formula) -> Option<Trust> {

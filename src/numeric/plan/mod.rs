@@ -20,6 +20,9 @@ use super::models::Regression;
 use crate::term::{Class, Formula, Map, Op, Relation, Role, Sort, Symbol, Term};
 use graph::Graph;
 
+/// How many of the names in an assumption it is offered to. Each try reads the whole assumption.
+const MOST_TARGETS: usize = 32;
+
 /// How the elements that match `target` get their values, where the guards hold.
 #[derive(Clone, Debug)]
 pub struct Rule {

@@ -219,11 +219,11 @@ fn bad_data_and_options_are_refused_with_the_cause() {
 
 #[test]
 fn work_past_a_limit_is_refused_by_name() {
-    let bounds =
-        |count: usize, claim: &str| (0..count).map(|at| format!("assume a >= -{at}\n{claim}")).collect::<String>();
-    let crowded = theory(&format!("real a\n{}lemma: a >= 0", bounds(1001, "")));
-    assert!(only(numeric::run(&crowded, &quick(1))).not_exercised.unwrap().contains("limit of 1000"));
-    let scopes = theory(&format!("real a\n{}{}", bounds(1001, ""), bounds(200, "lemma: a >= 0\n")));
+    let names: Vec<String> = (1..=250).map(|length| "a".repeat(length)).collect();
+    let declarations: String =
+        ["b", "c", "d", "e"].map(|end| format!("real {}{end}\n", names.join(&format!("{end}, ")))).concat();
+    let claims: String = (0..210).map(|at| format!("lemma: if ab > {at} then ab > 0\n")).collect();
+    let scopes = theory(&(declarations + &claims));
     let last = numeric::run(&scopes, &quick(1)).steps.pop_last().unwrap().1;
     assert!(last.not_exercised.unwrap().contains("limit of 200000"));
     let endless =
