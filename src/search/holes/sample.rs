@@ -173,8 +173,8 @@ impl<'a> Sample<'a> {
     pub fn extend(&self, problem: &mut Problem, picks: impl Iterator<Item = Pick>) -> Option<Vec<Pick>> {
         let (mut added, mut coefficients) = (Vec::new(), problem.coefficients());
         for (pick, fact) in picks.map(|pick| (pick, self.fact(pick))).filter(|(_, fact)| !fact.form.is_zero()) {
-            coefficients += fact.form.terms().len();
-            limits::spend_on_terms(fact.form.terms().len())?;
+            coefficients += fact.coefficients();
+            (!limits::is_spent()).then_some(())?;
             FACTS.check(problem.facts.len() + 1).and(COEFFICIENTS.check(coefficients)).ok()?;
             problem.facts.push(fact);
             added.push(pick);
@@ -201,6 +201,7 @@ impl<'a> Sample<'a> {
                 _ => terms.push((Slot::One, coefficient.clone())),
             }
         }
+        limits::spend_on_terms(terms.len());
         Fact { form: terms.into_iter().collect(), is_equation: self.model.families[number].is_equation }
     }
 

@@ -43,6 +43,13 @@ pub struct Fact {
     pub is_equation: bool,
 }
 
+impl Fact {
+    /// How many it has, where a long one counts as several.
+    pub fn coefficients(&self) -> usize {
+        self.form.terms().iter().map(|(_, value)| 1 + value.bits() as usize / 256).sum()
+    }
+}
+
 /// `goal + Σ value · hole ≥ 0` is to follow from the facts.
 ///
 /// Where numbers or vectors can be shifted together without effect, the earliest of them is taken as zero, so
@@ -57,7 +64,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn coefficients(&self) -> usize {
-        self.facts.iter().map(|fact| fact.form.terms().len()).sum()
+        self.facts.iter().map(Fact::coefficients).sum()
     }
 
     /// Adds another problem in the same holes, so that their values must suit both. `None` past a limit.

@@ -29,6 +29,8 @@ impl<K: Ord + Copy> FromIterator<(K, Rat)> for Sparse<K> {
             later.0 == kept.0
         });
         terms.retain(|term| !term.1.is_zero());
+        // Products of dense vectors cancel down to a small part of their terms.
+        terms.shrink_to(2 * terms.len() + 16);
         Sparse(terms)
     }
 }
