@@ -72,6 +72,16 @@ fn proof_files() -> Vec<(&'static str, String)> {
         ("implicit-power", "assume t_{k+1} - t_k^{9999} = 1/3\nlemma: t_9 <= 1".into()),
         ("long-division", "assume a > 0, b > 0\nlemma: (1 + (2/(k + a b + 1/3))^{12} + a/(a + b))^2 >= 2 c".into()),
         ("long-square", "assume a > 0, b > 0, 0 < c < 1\nlemma: ((a + b + 36)^{12} + 31 c + k)^2 > (k - 40)^3".into()),
+        ("steps", "lemma: a^2 >= 0\n".repeat(100_000)),
+        ("chain", format!("lemma: a^2{}", lines(3000, |at| format!(" <= a^2 + {at}")))),
+        ("equal-terms", format!("lemma: {}a <= 0", "2 a + ".repeat(5000))),
+        ("hole-range", "lemma: min_{j=0}^{10^9} f(j u) - f(0 u) <= ?r ||u||^2".into()),
+        ("hole-points", "lemma: sum_{j=0}^{1999} (f(j u) - f(v)) <= ?r (||u||^2 + ||v||^2)".into()),
+        (
+            "hole-cases",
+            format!("lemma: {}0 <= ?r (||u||^2 + ||v||^2)", lines(20, |at| format!("abs(<u + {at} v, u>) + "))),
+        ),
+        ("hole-steps", format!("{DESCENT}lemma: f(x_{{9999}}) - f(v) <= ?r ||x_0 - v||^2")),
         ("names", lines(50_000, |at| format!("real {}\n", word(at))) + "lemma: a >= a"),
     ];
     claims.into_iter().map(|(name, text)| (name, format!("{NAMES}{text}\n"))).collect()

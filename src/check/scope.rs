@@ -10,11 +10,13 @@ use crate::term::{Map, Op, Term};
 const NEAREST_CLAIMS: usize = 24;
 /// It is also offered this many of the latest claims about each name that it mentions, however far back.
 const CLAIMS_PER_NAME: usize = 6;
+/// Of those claims, only this many of the latest steps are offered, however long their chains are.
+const MOST_STEPS: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub assumptions: Arc<[EntryId]>,
-    /// In source order and as whole claims, whatever their verdicts.
+    /// In source order, whatever their verdicts.
     pub earlier: Vec<EntryId>,
 }
 
@@ -105,8 +107,9 @@ impl Visible {
         let claims: BTreeSet<&EntryId> = nearest.chain(related).collect();
         let own_proof = (0..step.claim).rev().take_while(|earlier| theory.entries[*earlier].visible_until > id);
         let own_proof = own_proof.take_while(|earlier| step_at(theory, *earlier).is_none_or(|step| step.is_have));
-        let mut earlier: Vec<EntryId> = hinted(step).chain(own_proof).collect();
-        earlier.extend(claims.into_iter().filter_map(|claim| self.claims.get(claim)).flatten());
+        let links = claims.into_iter().filter_map(|claim| self.claims.get(claim)).flatten().rev().copied();
+        let mut earlier: Vec<EntryId> =
+            hinted(step).chain(own_proof.take(MOST_STEPS)).chain(links.take(MOST_STEPS)).collect();
         earlier.retain(|other| {
             *other < id && theory.entries[*other].visible_until > id && step_at(theory, *other).is_some()
         });

@@ -98,11 +98,7 @@ impl Elaborator {
             }
             (self.assuming, self.products, self.facts_read) = (matches!(statement.body, Body::Assume(_)), 0, None);
             (self.statement, self.origin, self.doubt) = (statement.span, statement.origin, statement.doubt.clone());
-            if self.theory.diagnostics.len() >= limits::ERRORS || self.blocks.len() > limits::NESTING {
-                let message = match self.blocks.len() > limits::NESTING {
-                    true => format!("blocks are nested more deeply than the limit of {}", limits::NESTING),
-                    false => format!("there are more errors than the limit of {}", limits::ERRORS),
-                };
+            if let Some(message) = self.passed_limit() {
                 self.theory.diagnostics.truncate(limits::ERRORS);
                 self.report(Fault::malformed(statement.span, format!("{message}; the file is not read from here on")));
                 return;
@@ -119,6 +115,18 @@ impl Elaborator {
             self.theory.diagnostics.push(Diagnostic::new(severity, *opening, "this section has no `end`"));
             self.close();
         }
+    }
+
+    fn passed_limit(&self) -> Option<String> {
+        let counts = [
+            (self.blocks.len(), limits::NESTING, "blocks are nested more deeply"),
+            (self.theory.diagnostics.len() + 1, limits::ERRORS, "there are more errors"),
+            (self.theory.entries.len(), limits::ENTRIES, "there are more steps and assumptions"),
+        ];
+        counts
+            .iter()
+            .find(|(count, most, _)| count > most)
+            .map(|(_, most, what)| format!("{what} than the limit of {most}"))
     }
 
     /// Reads something in a section that has these declarations and no others.
