@@ -154,14 +154,30 @@ fn on_every_outcome(fact: Term) -> Term {
         term.is_closed() && (drawn || (*term.op() == Op::Expect && term.mentions_process()))
     };
     let (mut general, mut variables) = (fact, Vec::new());
-    while let Some(term) = general.subterms().into_iter().find(|term| hides_process(term) || is_random(term)) {
+    let is_random_sum = |term: &Term| *term.op() == Op::Fold(Fold::Sum) && term.is_closed() && term.mentions_process();
+    let first = |fact: Term, test: &dyn Fn(&Term) -> bool| fact.subterms().into_iter().find(test);
+    while let Some(term) =
+        first(general, &|term| hides_process(term) || is_random(term)).or_else(|| first(general, &is_random_sum))
+    {
         let value = term.unfold().unwrap_or_else(|| {
             let variable = Symbol::fresh(term.checked_sort().unwrap_or(Sort::Real), &[general]);
             variables.push(variable);
-            variable.into()
+            // A sum of squares is the square of some number.
+            if is_random_sum(&term) && is_square(term.args()[2]) {
+                Term::from(variable).pow(2)
+            } else {
+                variable.into()
+            }
         });
         general = general.transform(|other, _| (other == term).then_some(value));
     }
     let held = variables.iter().all(|variable| steps_averaging(general, *variable).is_empty());
     if held && !general.mentions_process() { general.for_all(&variables) } else { Term::falsehood() }
+}
+
+fn is_square(term: Term) -> bool {
+    match term.view() {
+        (Op::Pow, &[_, exponent]) => exponent == 2.into(),
+        (op, factors) => *op == Op::Mul && factors.iter().all(|factor| is_square(*factor)),
+    }
 }

@@ -178,12 +178,21 @@ fn a_sum_whose_limit_is_drawn_stays_inside_the_mean() {
 
 #[test]
 fn a_random_condition_that_cannot_be_stated_for_all_outcomes_is_never_met() {
-    assert_eq!(obligations(read("E[log(sum_{n=0}^{N} f(x_n))]")), [Term::falsehood()]);
+    assert_eq!(obligations(read("E[log(prod_{n=0}^{N} f(x_n))]")), [Term::falsehood()]);
 }
 
 #[test]
 fn only_closed_numbers_and_vectors_have_forms() {
     for term in [read("f"), read("a > 0"), Term::new(Op::Bound(0, Sort::Real), &[])] {
         assert!(Normalizer::default().form(term).is_err());
+    }
+}
+
+#[test]
+fn only_a_random_sum_of_squares_counts_as_nonnegative_under_an_expectation() {
+    let asks = |term: &str, fact: &str| obligations(read(term)).iter().any(|own| alike(*own, read(fact)));
+    assert!(asks("E[sqrt(a + sum_{n=0}^{k} t_n^2 ||x_n||^2)]", "for all real z: a + z^2 >= 0"));
+    for body in ["f(x_n)", "t_n ||x_n||^2", "f(x_n)^3", "-||x_n||^2", "(||x_n||^2 - 1)"] {
+        assert!(asks(&format!("E[sqrt(sum_{{n=0}}^{{k}} ({body}))]"), "for all real z: z >= 0"), "{body}");
     }
 }
