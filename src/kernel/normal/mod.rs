@@ -14,6 +14,7 @@ pub use expectation::{is_known_at, steps_averaging};
 pub use work::TOO_LARGE;
 
 use super::{Rejection, Theorem};
+use crate::algebra::work::pay;
 use crate::algebra::{Monomial, Poly, Rat, RatFn};
 use crate::term::{Map, Op, Relation, Set, Sort, Term};
 
@@ -227,6 +228,7 @@ pub fn render(form: &Form, sort: Sort) -> Term {
 }
 
 pub fn render_poly(poly: &Poly<Term>) -> Term {
+    pay(poly.terms().len() / 32 * 128);
     let render_term = |(monomial, value): &(Monomial<Term>, Rat)| match (monomial.is_one(), value.is_one()) {
         (true, _) => value.clone().into(),
         (_, true) => render_monomial(monomial),

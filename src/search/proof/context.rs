@@ -300,11 +300,10 @@ impl Context {
                 return self.settle(law.instance(&values)?);
             }
             if matches!(stated.op(), Op::Relation(_)) {
-                let promises_it = !includes
-                    && law.formula.variables.is_empty()
-                    && law.formula.conditions.is_empty()
-                    && promises(stated).contains(&fact);
-                return promises_it.then(|| Theorem::new(Rule::Promised(fact), &[law.instance(&[])?]).ok()).flatten();
+                (!includes && law.formula.conditions.is_empty()).then_some(())?;
+                let values =
+                    promises(stated).into_iter().find_map(|promise| unify(promise, fact, &law.formula.variables))?;
+                return self.settle(Theorem::new(Rule::Promised(fact), &[law.instance(&values)?]).ok()?);
             }
             let values =
                 consequences(stated).into_iter().find_map(|included| unify(included, fact, &law.formula.variables))?;

@@ -109,7 +109,7 @@ impl Workspace<'_> {
                 return Ok(identity);
             }
             let skips = rung.laws == Selection::Numbers && has_hints && depth > Depth::Side;
-            let state = (self.facts.len(), rung.depth == Depth::Wide);
+            let state = (self.facts.len() + self.vector_equations, rung.depth == Depth::Wide);
             if skips || tried.replace(state) == Some(state) {
                 continue;
             }

@@ -131,8 +131,13 @@ fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
     let fact = task.goal.fact;
     // The conditions for being defined are shown first, and as hard as the goal, since no proof can do without them.
     let mut defined = Vec::new();
-    for condition in obligations(fact).into_iter().filter(|condition| context.show(*condition).is_none()) {
-        defined.push(budget::with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition))?);
+    for condition in obligations(fact) {
+        let harder = || budget::with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition));
+        match context.show(condition) {
+            // What is easily shown of numbers is found again where it is needed.
+            Some(_) if !linear::has_quantity(condition) => {}
+            shown => defined.push(shown.map_or_else(harder, Ok)?),
+        }
     }
     let context = if defined.is_empty() { context } else { context.knowing(defined) };
     let by_induction =

@@ -27,6 +27,8 @@ pub struct Workspace<'a> {
     /// Whether no more laws or classes are used under sums.
     pub has_all_summands: bool,
     pub facts: Vec<Fact>,
+    /// How many equations between vectors were added. They act through the normalizer, and are not among the facts.
+    pub vector_equations: usize,
     /// Subgradient, membership and minimizer facts, not yet settled.
     pub geometry: Vec<Theorem>,
     /// Facts about the index of a sum, not yet settled.
@@ -78,6 +80,7 @@ impl<'a> Workspace<'a> {
             unfolds_fully,
             has_all_summands: false,
             facts,
+            vector_equations: 0,
             geometry,
             summands,
             ranges,
@@ -178,6 +181,7 @@ impl<'a> Workspace<'a> {
         let Some(theorem) = self.context.settle(theorem) else { return };
         if *fact.op() == Op::Relation(Relation::Equal) {
             self.add_equality(&theorem);
+            self.vector_equations += usize::from(fact.args()[0].is(Sort::Vector));
         }
         if fact.args()[0].is(Sort::Real) {
             self.add_corollaries(&theorem, cost);

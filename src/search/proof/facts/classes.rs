@@ -252,7 +252,9 @@ impl Workspace<'_> {
             return self.add_gradient_step(classes, u, anchored[0] && sharpness >= least);
         }
         let is_anchor = (anchored[1] && differentiable) || sharpness == Sharpness::Exhaustive;
-        let is_mixture = !convexity.is_empty() && self.is_mixture(v);
+        let is_bounded_below = !convexity.is_empty()
+            || classes.of(Class::Smooth).next().is_none() && classes.of(Class::LowerSmooth).next().is_some();
+        let is_mixture = is_bounded_below && self.is_mixture(v);
         let has_tangent = is_anchor || is_mixture;
         for fact in classes.facts.iter().map(Theorem::conclusion) {
             let Op::Is(class) = fact.op() else { continue };
@@ -282,7 +284,6 @@ impl Workspace<'_> {
             (has_tangent && !convexity.is_empty()).then(|| self.context.axiom(schema, &[function, v])).flatten()
         {
             let vector = slope.conclusion().args()[0];
-
             // Plain convexity gives Jensen's inequality without any inner product.
             let plain = classes.of(Class::Convex).take(usize::from(is_mixture));
             for convex in convexity.iter().copied().chain(plain) {

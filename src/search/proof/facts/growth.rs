@@ -97,6 +97,12 @@ impl Workspace<'_> {
             self.add_axiom(Schema::LogTangent, &[one, other], &[], 1.5);
         }
         self.add_exponential_facts(seeds, &powers, &logarithms);
+        // A factor such as 1 + e enters an exponent through the tangent at the other exponential.
+        if let (&[one, other], true) = (&with_op(&atoms, Op::Exp)[..], selection >= Selection::Related) {
+            [[one[0], other[0]], [other[0], one[0]]]
+                .iter()
+                .for_each(|pair| self.add_axiom(Schema::ExpTangent, pair, &[], 1.5));
+        }
     }
 
     /// Orders the exponentials, and the powers and arguments of logarithms as exponentials.

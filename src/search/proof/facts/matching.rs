@@ -109,6 +109,11 @@ impl Workspace<'_> {
             |sort: Sort| terms.iter().copied().filter(move |term| term.head().is_some_and(|name| name.sort() == sort));
         let absurd = self.is_aimless();
         let has_nested_folds = self.goal.subterms().into_iter().any(|term| is_fold(term) && !term.is_closed());
+        // A direction such as `u - x` may match a point of a set, though it is none.
+        let lacks_members = |values: &[Term]| {
+            let is_member = |condition: &Term| *condition.op() == Op::Member && condition.args()[0] == variable.into();
+            law.formula.conditions.iter().any(is_member) && values.iter().all(|value| *value.op() == Op::Add)
+        };
         match variable.sort() {
             Sort::Natural => {
                 let unnamed = law.triggers().iter().all(|trigger| trigger.term.head().is_none()) && law.is_scalar();
@@ -134,7 +139,7 @@ impl Workspace<'_> {
                 values.extend(names(variable.sort()).filter(|draw| draw.mentions_process()));
                 values.push(Symbol::local(variable.sort(), 0).into());
             }
-            Sort::Vector if values.is_empty() || eager => {
+            Sort::Vector if values.is_empty() || eager || lacks_members(&values) => {
                 values.extend(terms.iter().filter(|term| matches!(term.op(), Op::Project | Op::Prox)));
                 values.extend(
                     names(Sort::Vector)

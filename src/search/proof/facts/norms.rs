@@ -4,7 +4,7 @@ use crate::kernel::{Form, Schema, Sign, Theorem, coordinates, render};
 use crate::search::proof::budget;
 use crate::search::proof::linear::has_quantity;
 use crate::search::proof::scalar::scaled;
-use crate::search::proof::workspace::{Once, Workspace};
+use crate::search::proof::workspace::{Once, Workspace, summation_index};
 use crate::term::{Fold, Op, Relation, Sort, Term};
 
 const MOST_NORMS: usize = 5;
@@ -98,6 +98,21 @@ impl Workspace<'_> {
                 self.as_combination(u, v, w)
                     .into_iter()
                     .for_each(|parts| self.add_axiom(Schema::Triangle, &parts, &[], 1.0));
+            }
+        }
+    }
+
+    /// Squares the bounds on a sum's terms by one norm or extreme, since a sum of squares may be bounded.
+    pub(super) fn add_squared_summands(&mut self) {
+        let is_root = |side: &Term| matches!(side.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max));
+        for at in 0..self.summands.len() {
+            let (theorem, cost) = (self.summands[at].theorem.clone(), self.summands[at].cost);
+            let is_fixed_root = |side: &Term| is_root(side) && !side.mentions(summation_index());
+            if cost < DERIVED_COST
+                && theorem.conclusion().args().iter().any(is_fixed_root)
+                && self.is_new(Once::Atom, &[theorem.conclusion()])
+            {
+                self.squared(&theorem).into_iter().for_each(|squared| self.add(squared, DERIVED_COST));
             }
         }
     }
@@ -201,7 +216,11 @@ impl Workspace<'_> {
     /// That a side of a fact is nonnegative, by the signs of its atoms.
     fn nonnegative(&mut self, value: Term) -> Option<Theorem> {
         let shape = self.canonical(value);
-        let shown = self.context.check(shape.at_least(0))?;
+        let is_extreme = matches!(shape.op(), Op::Fold(Fold::Min | Fold::Max));
+        let shown = self
+            .context
+            .check(shape.at_least(0))
+            .or_else(|| is_extreme.then(|| self.context.extreme_sign(shape))?)?;
         Theorem::combine(value.at_least(0), Sign::Fact(0), &[shown], &self.normalizer).ok()
     }
 }

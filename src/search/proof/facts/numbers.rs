@@ -93,35 +93,7 @@ impl Workspace<'_> {
                 let half = self.canonical(exponent / 2);
                 self.add_square(base.pow(half));
             }
-            (Op::Fold(Fold::Min | Fold::Max), &[_, last, _]) => {
-                self.ranges.extend((!self.ranges.contains(&last)).then_some(last));
-                if self.normalizer.form(last - 1).is_ok_and(|shorter| is_natural(&shorter)) {
-                    let middle = self.canonical(last - 1);
-                    self.add_axiom(Schema::SplitRange, &[atom, middle], &[], 1.0);
-                }
-                let sign = (!self.numbers_only).then(|| self.context.extreme_sign(atom)).flatten();
-                sign.into_iter().for_each(|sign| self.add(sign, 0.5));
-                let subscripts = self
-                    .graph
-                    .terms()
-                    .iter()
-                    .filter(|term| term.head().is_some())
-                    .flat_map(|term| term.args())
-                    .copied();
-                for index in [summation_index().into()]
-                    .into_iter()
-                    .chain(subscripts.filter(|index| index.is(Sort::Real) && !index.mentions(summation_index())))
-                    .collect::<Vec<Term>>()
-                {
-                    if let Some(bound) = axiom(Schema::ExtremeBound.at(&[atom, index]))
-                        .filter(|_| self.is_new(Once::Axiom, &[atom, index]))
-                    {
-                        self.add_term(bound.conclusion());
-                        self.add(bound, 1.0);
-                    }
-                }
-                self.unfold();
-            }
+            (Op::Fold(Fold::Min | Fold::Max), _) => self.add_extreme_facts(atom),
             (Op::Fold(Fold::Product), _) => {
                 self.context.product_sign(atom).into_iter().for_each(|sign| self.add(sign, 0.5))
             }
@@ -134,6 +106,42 @@ impl Workspace<'_> {
             }
             _ => {}
         }
+    }
+
+    fn add_extreme_facts(&mut self, extreme: Term) {
+        let last = extreme.args()[1];
+        self.ranges.extend((!self.ranges.contains(&last)).then_some(last));
+        if self.normalizer.form(last - 1).is_ok_and(|shorter| is_natural(&shorter)) {
+            let middle = self.canonical(last - 1);
+            self.add_axiom(Schema::SplitRange, &[extreme, middle], &[], 1.0);
+        }
+        let sign = (!self.numbers_only).then(|| self.context.extreme_sign(extreme)).flatten();
+        sign.into_iter().for_each(|sign| self.add(sign, 0.5));
+        for index in self.indexes_for(extreme) {
+            let bound = axiom(Schema::ExtremeBound.at(&[extreme, index]));
+            if let Some(bound) = bound.filter(|_| self.is_new(Once::Axiom, &[extreme, index])) {
+                self.add_term(bound.conclusion());
+                self.add(bound, 1.0);
+            }
+        }
+        self.unfold();
+    }
+
+    /// The indexes at which the terms of a fold may be among the graph's. Its range starts at 0, so they may be shifted.
+    fn indexes_for(&mut self, fold: Term) -> Vec<Term> {
+        let subscripts = |terms: &[Term]| -> Vec<Term> {
+            let all = terms.iter().filter(|term| term.head().is_some()).flat_map(|term| term.args()).copied();
+            all.filter(|index| index.is(Sort::Real)).collect()
+        };
+        let index = summation_index();
+        let own = subscripts(&fold.args()[2].instantiate(index.into()).subterms());
+        let shifts = own.into_iter().filter(|own| own.mentions(index)).map(|own| self.context.plain(own - index));
+        let shift =
+            shifts.min_by_key(|shift| *shift != 0.into()).filter(|shift| *shift != 0.into() && shift.is_closed());
+        let mut present = subscripts(self.graph.terms());
+        present.retain(|subscript| !subscript.mentions(index));
+        let shifted = present.iter().filter_map(|subscript| Some(self.context.plain(*subscript - shift?)));
+        [index.into()].into_iter().chain(present.iter().copied()).chain(shifted).collect()
     }
 
     pub fn add_square(&mut self, value: Term) {

@@ -28,6 +28,7 @@ impl Workspace<'_> {
             }
         }
         self.add_shifted_powers(&atoms);
+        self.add_squared_summands();
         self.sum_summands();
         let present = folds(&self.atoms());
         for &fold in &present {

@@ -3,6 +3,7 @@
 use crate::algebra::Poly;
 use crate::kernel::{Rule, Schema, Sign, Theorem, choices, negation, render_poly};
 use crate::search::proof::context::{Context, Depth, derived};
+use crate::search::proof::law::Standing;
 use crate::search::proof::linear::has_quantity;
 use crate::term::{Fold, Op, Relation, Sort, Symbol, Term};
 
@@ -126,6 +127,28 @@ impl Context {
                     context.pinched(index, 0.into()).prove(goal, Depth::Quick)
                 })
             })
+    }
+
+    /// Treats apart the last value that a condition leaves an index, if some assumption holds on a range only.
+    pub(super) fn by_last_index(&self, goal: Term) -> Option<Theorem> {
+        let whole_gap = |fact: &Term| {
+            let (gap, relation) = fact.as_difference().filter(|(gap, _)| gap.is_whole() && gap.symbols().len() > 1)?;
+            Some(if relation == Relation::Greater { gap - 1 } else { gap })
+        };
+        let mut conditions = self
+            .laws
+            .iter()
+            .filter(|known| known.standing == Standing::Assumed)
+            .flat_map(|known| &known.law.formula.conditions);
+        conditions.find_map(whole_gap)?;
+        let gaps = self.supposed.iter().filter_map(whole_gap).map(|gap| self.plain(gap));
+        let gap = gaps.rev().find(|gap| self.check(gap.exceeds(0)).is_none())?;
+        self.by_cases(
+            gap.exceeds(0),
+            goal,
+            |context| context.prove(goal, Depth::Quick),
+            |context| context.pinched(gap, 0.into()).prove(goal, Depth::Quick),
+        )
     }
 
     /// An inequality, from the impossibility of its negation.

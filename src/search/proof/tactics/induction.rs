@@ -134,7 +134,10 @@ impl Context {
     fn after_conditions(&self, conditions: &[Term], goal: Term, depth: Depth) -> Option<Theorem> {
         let Some((&condition, rest)) = conditions.split_first() else {
             let opaque = budget::with_share(3, || self.without_updates()?.prove(goal, Depth::Quick));
-            return opaque.or_else(|| self.prove(goal, depth)).or_else(|| self.by_tower(goal));
+            return opaque
+                .or_else(|| self.prove(goal, depth))
+                .or_else(|| self.by_tower(goal))
+                .or_else(|| self.by_last_index(goal));
         };
         let Some((gap, relation)) =
             condition.as_difference().filter(|(gap, _)| gap.is(Sort::Real) && self.check(condition).is_none())

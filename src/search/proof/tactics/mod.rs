@@ -79,6 +79,7 @@ impl Context {
             (Full, &|| self.by_unfolding(goal)),
             (Full, &|| self.by_tower(goal)),
             (Full, &|| self.by_first_index(goal)),
+            (Full, &|| self.by_last_index(goal)),
             (Full, &|| self.by_both_directions(goal)),
             (Full, &|| self.by_equal_points(goal)),
             (Full, &|| self.term_by_term(goal, Wide)),

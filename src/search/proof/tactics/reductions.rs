@@ -18,6 +18,7 @@ impl Context {
         let is_root = |atom: &Term| {
             *atom.op() == Op::Norm
                 || (matches!(atom.op(), Op::Sqrt | Op::Abs) && atom.subterms().into_iter().any(is_quantity))
+                || (*atom.op() == Op::Sqrt && *small.op() == Op::Fold(Fold::Min) && !has_quantity(large))
         };
         let roots_in = |side: Term| Some(self.plain_form(side)?.variables().into_iter().filter(is_root).count());
         let simplifies = |side: Term| Some(roots_in(side)? > 0 && roots_in(side * side)? == 0);
