@@ -2,6 +2,7 @@
 
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Normalizer, render_monomial};
+use crate::search;
 use crate::term::{Map, Op, Sort, Term};
 
 /// The same value without idle zeros and ones, and with indexes worked out. The terms in `keep` are spelt as it says.
@@ -14,7 +15,7 @@ pub(super) fn neat(term: Term, keep: &Map<Term, Term>) -> Term {
         return Normalizer::default()
             .form(term)
             .ok()
-            .and_then(|form| Some(polynomial(form.as_poly()?, false)))
+            .and_then(|form| Some(polynomial(form.as_poly()?)))
             .unwrap_or(term);
     }
     let args: Vec<Term> = match term.open(&[]) {
@@ -76,40 +77,17 @@ pub fn weighted(weight: Term, term: Term) -> Term {
 
 /// A number with like terms collected and factors taken out.
 pub(super) fn factored(form: &Form) -> Term {
-    if form.is_zero() {
-        return 0.into();
-    }
-    let (mut constant, above) = form.numerator().factors();
-    let mut written = |factors: &[(Poly<Term>, u32)]| -> Vec<Term> {
-        let mut factors = factors.to_vec();
-        factors.sort_by_key(|(factor, _)| factor.terms().len());
-        let write = |(factor, power): &(Poly<Term>, u32)| {
-            // `1 - L eta` reads better than `-(L eta - 1)`.
-            let has_minus = factor.terms().iter().any(|(_, by)| by.is_negative());
-            let flips = constant.is_negative() && power % 2 == 1 && has_minus;
-            constant = if flips { -&constant } else { constant.clone() };
-            let base = polynomial(factor, flips);
-            if *power == 1 { base } else { base.pow(i64::from(*power)) }
-        };
-        factors.iter().map(write).collect()
-    };
-    let (mut above, mut below) = (written(&above), written(form.denominator()));
-    let size = constant.abs();
-    for (factors, number) in [(&mut above, size.numerator()), (&mut below, size.denominator())] {
-        factors.splice(0..0, (!number.is_one()).then(|| number.into()));
-    }
-    let size = if below.is_empty() { Term::product(&above) } else { Term::product(&above) / Term::product(&below) };
-    if constant.is_negative() { -size } else { size }
+    search::factored(form, polynomial, |_| false)
 }
 
 /// Positive terms first, and an index before the number that is added to it.
-fn polynomial(poly: &Poly<Term>, negated: bool) -> Term {
+fn polynomial(poly: &Poly<Term>) -> Term {
     let mut terms: Vec<Term> = Vec::new();
     let mut falling = Vec::from_iter(poly.terms());
     falling
         .sort_by_key(|(monomial, _)| std::cmp::Reverse(monomial.powers().iter().map(|(_, power)| power).sum::<u32>()));
     for (monomial, by) in falling {
-        terms.push(weighted(Term::from(if negated { -by } else { by.clone() }), render_monomial(monomial)));
+        terms.push(weighted(Term::from(by.clone()), render_monomial(monomial)));
     }
     terms.sort_by_key(|term| (*term.op() == Op::Neg, term.symbols().is_empty()));
     Term::total(Sort::Real, &terms)

@@ -3,6 +3,7 @@
 use super::sample::Setting;
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, render_monomial};
+use crate::search::factored;
 use crate::search::solver::{Real, Wide, dyadic, exact};
 use crate::term::{Op, Sort, Term};
 
@@ -50,43 +51,7 @@ pub fn limit(form: &Form, variable: Term) -> Option<Form> {
 
 /// The form as a product of factors, each written so that it is positive at `setting`.
 pub fn tidy(form: &Form, setting: &Setting) -> Term {
-    if let Some(value) = form.as_constant() {
-        return value.into();
-    }
-    let (mut content, above) = form.numerator().factors();
-    let turnable =
-        above.iter().find(|(factor, power)| power % 2 == 1 && is_difference(factor)).map(|(factor, _)| factor.clone());
-    let mut side = |factors: &[(Poly<Term>, u32)]| {
-        let mut terms = Vec::new();
-        for (factor, power) in factors {
-            let negative =
-                factor.terms().len() > 1 && evaluate(spell(factor), setting).is_some_and(|value| value.is_negative());
-            if negative && power % 2 == 1 {
-                content = -&content;
-            }
-            let base = spell(&if negative { -factor } else { factor.clone() });
-            terms.push(if *power == 1 { base } else { base.pow(i64::from(*power)) });
-        }
-        terms.sort_by_cached_key(|term| (term.to_string().contains(' '), term.to_string()));
-        terms
-    };
-    let (mut above, below) = (side(&above), side(form.denominator()));
-    // A minus sign in front goes into a difference, if there is one.
-    if let Some(spellings) = turnable.filter(|_| content.is_negative()).map(|factor| [spell(&factor), spell(&-&factor)])
-        && let Some(term) = above.iter_mut().find(|term| spellings.contains(term))
-    {
-        (*term, content) = (spellings[usize::from(*term == spellings[0])], -content);
-    }
-    let with = |number: Rat, rest: Vec<Term>| {
-        Term::product(&(!number.is_one()).then(|| number.into()).into_iter().chain(rest).collect::<Vec<_>>())
-    };
-    let (top, bottom) = (with(content.numerator().abs(), above), with(content.denominator(), below));
-    let size = if bottom == 1.into() { top } else { top / bottom };
-    if content.is_negative() { -size } else { size }
-}
-
-fn is_difference(poly: &Poly<Term>) -> bool {
-    [true, false].iter().all(|sign| poly.terms().iter().any(|(_, value)| value.is_negative() == *sign))
+    factored(form, spell, |factor| evaluate(factor, setting).is_some_and(|value| value.is_negative()))
 }
 
 /// A polynomial by rising degree, with a positive term first if it has one.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::budget;
 use super::law::{Known, Law, Standing};
+use super::linear::has_quantity;
 use super::scalars::ScalarCache;
 use crate::kernel::{Axiom, Form, Lift, Normalizer, Rule, Schema, Sign, Theorem, consequences, promises};
 use crate::term::{Class, Map, Op, Relation, Role, Sort, Symbol, Term};
@@ -294,13 +295,16 @@ impl Context {
             return Theorem::new(Rule::Suppose(fact), &[]).ok();
         }
         let includes = !matches!(fact.op(), Op::Relation(_));
-        self.laws.iter().find_map(|Known { law, .. }| {
+        self.laws.iter().find_map(|Known { law, standing, .. }| {
             let stated = law.formula.fact;
             if let Some(values) = unify(stated, fact, &law.formula.variables) {
                 return self.settle(law.instance(&values)?);
             }
             if matches!(stated.op(), Op::Relation(_)) {
-                (!includes && law.formula.conditions.is_empty()).then_some(())?;
+                // What is shown more easily should not come to rest on an earlier step.
+                let is_source =
+                    law.formula.variables.is_empty() || (*standing <= Standing::Assumed && has_quantity(fact));
+                (!includes && law.formula.conditions.is_empty() && is_source).then_some(())?;
                 let values =
                     promises(stated).into_iter().find_map(|promise| unify(promise, fact, &law.formula.variables))?;
                 return self.settle(Theorem::new(Rule::Promised(fact), &[law.instance(&values)?]).ok()?);

@@ -252,9 +252,9 @@ impl Workspace<'_> {
             return self.add_gradient_step(classes, u, anchored[0] && sharpness >= least);
         }
         let is_anchor = (anchored[1] && differentiable) || sharpness == Sharpness::Exhaustive;
-        let is_bounded_below = !convexity.is_empty()
-            || classes.of(Class::Smooth).next().is_none() && classes.of(Class::LowerSmooth).next().is_some();
-        let is_mixture = is_bounded_below && self.is_mixture(v);
+        let has = |class| classes.of(class).next().is_some();
+        let is_weakly_convex = has(Class::LowerSmooth) && !has(Class::Smooth) && member_draw(function).is_none();
+        let is_mixture = (!convexity.is_empty() || is_weakly_convex) && self.is_mixture(v);
         let has_tangent = is_anchor || is_mixture;
         for fact in classes.facts.iter().map(Theorem::conclusion) {
             let Op::Is(class) = fact.op() else { continue };

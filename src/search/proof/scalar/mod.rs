@@ -1,5 +1,7 @@
 //! Signs of rational functions of the parameters, on the region that the facts allow them.
 
+mod division;
+mod expansions;
 mod region;
 mod relations;
 mod roots;

@@ -3,25 +3,23 @@
 
 use super::region::{Constraint, Region};
 use super::{Sample, Signed};
-use crate::algebra::Rat;
 use crate::kernel::{Form, Sign, render_poly};
 use crate::term::{Map, Op, Term};
 
 /// No longer polynomial is searched.
-const MOST_TERMS: usize = 600;
-const HIGHEST_POLYA: u32 = 40;
+pub(super) const MOST_TERMS: usize = 600;
 
-type Poly = crate::algebra::Poly<Term>;
+pub(super) type Poly = crate::algebra::Poly<Term>;
 
 /// For a polynomial and a wanted strictness: its sign, or the strongest search that failed on it.
 pub(super) type Memo = Map<(Poly, bool), Result<Signed, (u8, usize)>>;
 
 pub(super) struct Search<'a> {
-    region: &'a Region,
+    pub region: &'a Region,
     constraints: Vec<&'a Constraint>,
     /// A polynomial that is negative at one of these is not tried.
-    samples: &'a [Sample],
-    strength: u8,
+    pub samples: &'a [Sample],
+    pub strength: u8,
     depth: usize,
     steps: usize,
     /// Variables that must not come back.
@@ -100,7 +98,7 @@ impl<'a> Search<'a> {
         Some(Bound { is_upper, slope: if is_upper { -slope } else { slope.clone() }, why })
     }
 
-    fn plausible(&self, poly: &Poly, strict: bool) -> bool {
+    pub fn plausible(&self, poly: &Poly, strict: bool) -> bool {
         match poly.as_constant() {
             Some(value) => value.is_positive() || (value.is_zero() && !strict),
             None => !self.samples.iter().any(|sample| sample.refutes(poly, strict)),
@@ -168,7 +166,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn term_by_term(&self, poly: &Poly) -> Option<Signed> {
+    pub fn term_by_term(&self, poly: &Poly) -> Option<Signed> {
         if poly.terms().iter().any(|(_, value)| value.is_negative()) {
             return None;
         }
@@ -218,64 +216,18 @@ impl<'a> Search<'a> {
         Some(Signed::product(parts))
     }
 
-    fn usable(&self) -> Vec<&'a Constraint> {
+    pub fn usable(&self) -> Vec<&'a Constraint> {
         let mut usable = self.constraints.clone();
         usable.retain(|constraint| self.eliminated.iter().all(|variable| constraint.poly.degree_in(*variable) == 0));
         usable
     }
 
     /// Runs `search` with `variable` ruled out.
-    fn without<T>(&mut self, variable: Term, search: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn without<T>(&mut self, variable: Term, search: impl FnOnce(&mut Self) -> T) -> T {
         self.eliminated.push(variable);
         let found = search(self);
         self.eliminated.pop();
         found
-    }
-
-    /// a^n P = Q g + R for a constraint g with leading coefficient ±a in some variable, and Q, R ≥ 0.
-    fn by_division(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
-        let (variables, mut candidates) = (poly.variables(), Vec::new());
-        for constraint in self.usable() {
-            for &variable in
-                variables.iter().filter(|v| (1..=poly.degree_in(**v)).contains(&constraint.poly.degree_in(**v)))
-            {
-                let Some(lead) = constraint.poly.coefficients_in(variable).pop() else { continue };
-                let Some((power, mut quotient, mut rest)) = pseudo_divide(poly, &constraint.poly, &lead, variable)
-                else {
-                    self.region.charge(8 * MOST_TERMS).then_some(())?;
-                    continue;
-                };
-                if power % 2 == 1
-                    && self
-                        .samples
-                        .first()
-                        .map_or_else(|| lead.content().is_negative(), |sample| sample.poly(&lead) < 0.0)
-                {
-                    (quotient, rest) = (-&quotient, -&rest);
-                }
-                if self.plausible(&quotient, false) && self.plausible(&rest, strict && !constraint.why.strict) {
-                    let size = quotient.terms().len() + rest.terms().len() + 3 * rest.variables().len();
-                    candidates.push((size, constraint, variable, lead, power, quotient, rest));
-                }
-            }
-        }
-        candidates.sort_by_key(|candidate| candidate.0);
-        candidates.into_iter().find_map(|(_, constraint, variable, lead, power, quotient, rest)| {
-            let whole = &quotient * &constraint.poly + &rest;
-            let scale = if power == 0 {
-                Signed::constant(Rat::ONE)
-            } else {
-                self.poly(&whole.divide(poly).filter(|_| !lead.is_zero())?, true)?
-            };
-            let mut remainder = |strict: bool| match rest.degree_in(variable) {
-                0 => self.without(variable, |this| this.poly(&rest, strict)),
-                _ => self.poly(&rest, strict),
-            };
-            let rest =
-                remainder(strict).or_else(|| (strict && constraint.why.strict).then(|| remainder(false)).flatten())?;
-            let multiple = Signed::product(vec![self.poly(&quotient, strict && !rest.strict)?, constraint.why.clone()]);
-            Some(Signed::product(vec![Signed::sum(vec![multiple, rest]), scale.inverse()]))
-        })
     }
 
     /// A + B s for a root s: one part is nonnegative, and its square is the larger.
@@ -320,103 +272,4 @@ impl<'a> Search<'a> {
             Some(Signed::product(vec![Signed::sum(vec![Signed::square(&root), rest]), scale.inverse()]))
         })
     }
-
-    /// A polynomial that is positive for all x ≥ 0 has no negative term once it is multiplied by a high power of 1 + x.
-    fn by_polya(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
-        let (&[variable], true) = (&poly.variables()[..], self.strength > 2) else { return None };
-        let is_even = poly.terms().iter().all(|(monomial, _)| monomial.degree().is_multiple_of(2));
-        let factor = Poly::one() + Poly::variable(variable).pow(1 + u32::from(is_even));
-        let (scale, mut product) = (self.term_by_term(&factor)?, poly.clone());
-        (1..=HIGHEST_POLYA).find_map(|power| {
-            product = &product * &factor;
-            let why = self
-                .region
-                .charge(product.terms().len())
-                .then(|| self.term_by_term(&product))?
-                .filter(|why| why.strict || !strict)?;
-            Some(Signed::product(vec![why, scale.pow(power).inverse()]))
-        })
-    }
-
-    /// The Bernstein expansion between a lower and an upper bound on one variable.
-    fn between_bounds(&mut self, poly: &Poly, strict: bool) -> Option<Signed> {
-        let usable = self.usable();
-        poly.variables().into_iter().find_map(|variable| {
-            let bounds: Vec<_> =
-                usable.iter().filter_map(|constraint| Some((*constraint, self.bound(constraint, variable)?))).collect();
-            let (uppers, lowers): (Vec<_>, Vec<_>) = bounds.iter().partition(|(_, bound)| bound.is_upper);
-            let mut pairs = lowers.iter().flat_map(|low| uppers.iter().map(move |high| (*low, *high)));
-            pairs.find_map(|(low, high)| {
-                self.without(variable, |this| this.bernstein(poly, strict, variable, low, high))
-            })
-        })
-    }
-
-    fn bernstein(
-        &mut self,
-        poly: &Poly,
-        strict: bool,
-        variable: Term,
-        low: &(&Constraint, Bound),
-        high: &(&Constraint, Bound),
-    ) -> Option<Signed> {
-        // With a = s₂ g₁ and b = s₁ g₂, where s is a bound's slope: s₁ s₂ x (a + b) = s₁ c₂ a − s₂ c₁ b.
-        let [c1, c2] = [low, high].map(|(constraint, _)| constraint.poly.coefficients_in(variable).swap_remove(0));
-        let (s1, s2) = (&low.1.slope, &high.1.slope);
-        let (width, slopes) = (s2 * &c1 + s1 * &c2, s1 * s2);
-        let times = |row: &[Poly], at_low: &Poly, at_high: &Poly| -> Vec<Poly> {
-            let part = |at: Option<usize>, factor: &Poly| {
-                at.and_then(|at| row.get(at)).map_or_else(Poly::zero, |value| value * factor)
-            };
-            (0..=row.len()).map(|at| part(Some(at), at_low) + part(at.checked_sub(1), at_high)).collect()
-        };
-        let mut powers = poly.coefficients_in(variable);
-        let degree = powers.len() as u32 - 1;
-        let (mut coefficients, mut unit) = (vec![powers.pop()?], vec![Poly::one()]);
-        while let Some(next) = powers.pop() {
-            unit = times(&unit, &slopes, &slopes);
-            let shifted = times(&coefficients, &-&(s2 * &c1), &(s1 * &c2));
-            coefficients = shifted.iter().zip(&unit).map(|(value, unit)| value + unit * &next).collect();
-        }
-        let ends_hold =
-            |this: &Self, row: &[Poly]| this.plausible(&row[0], false) && this.plausible(&row[row.len() - 1], false);
-        for _ in 0..if self.strength > 2 { 8 } else { 2 } {
-            if ends_hold(self, &coefficients) && !coefficients.iter().all(|value| self.plausible(value, false)) {
-                coefficients = times(&coefficients, &Poly::one(), &Poly::one());
-            }
-        }
-        if !coefficients.iter().all(|value| self.plausible(value, false)) {
-            return None;
-        }
-        let width = self.poly(&width, true)?;
-        let sign_of =
-            |value: &Poly| strict.then(|| self.poly(value, true)).flatten().or_else(|| self.poly(value, false));
-        let signs: Vec<Signed> = coefficients.iter().map(sign_of).collect::<Option<_>>()?;
-        let is_strict = signs.iter().any(|why| why.strict)
-            && (low.0.why.strict || signs[0].strict)
-            && (high.0.why.strict || signs[signs.len() - 1].strict);
-        let [a, b] = [(low, high), (high, low)]
-            .map(|(own, other)| Signed::product(vec![own.0.why.clone(), other.1.why.clone()]).sign);
-        let expansion = Sign::Bernstein(Box::new([a, b, width.sign]), signs.into_iter().map(|why| why.sign).collect());
-        let scale = Signed::product(vec![low.1.why.clone(), high.1.why.clone()]).pow(degree).inverse();
-        (is_strict || !strict).then(|| Signed::product(vec![Signed { sign: expansion, strict: is_strict }, scale]))
-    }
-}
-
-/// The least n, and Q and R, with lead^n P = Q g + R and R of lower degree than g in the variable;
-/// `None` if they grow too long.
-fn pseudo_divide(poly: &Poly, divisor: &Poly, lead: &Poly, variable: Term) -> Option<(u32, Poly, Poly)> {
-    let (degree, mut power, mut quotient, mut rest) = (divisor.degree_in(variable), 0, Poly::zero(), poly.clone());
-    while rest.degree_in(variable) >= degree {
-        let excess = Poly::variable(variable).pow(rest.degree_in(variable) - degree);
-        let top = rest.coefficients_in(variable).pop().unwrap_or_else(Poly::zero);
-        let next = top.divide(lead).unwrap_or_else(|| {
-            (power, quotient, rest) = (power + 1, &quotient * lead, &rest * lead);
-            top.clone()
-        }) * excess;
-        rest = rest - &next * divisor;
-        quotient = quotient + next;
-        (rest.terms().len().max(quotient.terms().len()) <= MOST_TERMS).then_some(())?;
-    }
-    Some((power, quotient, rest))
 }
