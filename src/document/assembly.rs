@@ -1,7 +1,7 @@
 //! Puts the pieces of a display together: which are formulas, and which formulas each condition covers.
 
 use super::arrows::{Arrows, Position};
-use super::display::{Context, Stated, two_readings};
+use super::display::{Context, Stated, two_readings, unsafe_to_assume};
 use super::ranges;
 use super::rows::{Lead, Piece};
 use crate::syntax::{Atom, Chain, Factor, Formula, Reading, Sign, is_foreign};
@@ -55,7 +55,8 @@ impl Parsed {
     fn may_be_condition(&self) -> bool {
         let Ok(chains) = &self.chains else { return true };
         let starts_strangely = chains[0].first.terms[0].factors[0].name().is_some_and(is_foreign);
-        chains[0].links.is_empty() || starts_strangely || chains.iter().all(is_about_parameters)
+        let is_list = chains.iter().any(|chain| chain.first.is_dots());
+        chains[0].links.is_empty() || starts_strangely || is_list || chains.iter().all(is_about_parameters)
     }
 }
 
@@ -117,7 +118,7 @@ impl<'a> Assembly<'a> {
             (Lead::Where, Lead::Beside)
                 if is_last
                     && !self.is_given
-                    && parsed.chains.as_ref().is_ok_and(|chains| chains.iter().all(is_about_parameters)) =>
+                    && parsed.chains.as_ref().is_ok_and(|chains| chains.iter().all(bounds_by_number)) =>
             {
                 Some(Lead::Where)
             }
@@ -156,10 +157,15 @@ impl<'a> Assembly<'a> {
             return false;
         }
         let is_clear = follows_and || starts_row && precedes_colon || self.opening.chains().next().is_some();
-        if !is_clear && next.is_some_and(Parsed::may_be_condition) {
-            let doubt = two_readings("what follows it may be its conditions");
-            parsed.doubt = doubt.clone();
-            self.stated.iter_mut().skip(self.covered.end).for_each(|earlier| earlier.doubt = doubt.clone());
+        if !is_clear {
+            let why = "what follows it may be its conditions";
+            parsed.doubt = two_readings(why);
+            for earlier in self.stated.iter_mut().skip(self.covered.end) {
+                earlier.doubt = two_readings(why);
+                if self.is_given {
+                    earlier.formula = Err(unsafe_to_assume(earlier.span, why));
+                }
+            }
         }
         (self.opening, self.opened_at, self.opening_doubt) = (Formula::default(), self.stated.len(), None);
         self.covered = self.opened_at..self.opened_at;
@@ -224,6 +230,10 @@ impl<'a> Assembly<'a> {
 
 fn starts_at_zero(chain: &Chain) -> bool {
     matches!(&chain.links[..], [link] if link.sign == Sign::Compare(Relation::GreaterEqual) && link.right.is_number("0"))
+}
+
+fn bounds_by_number(chain: &Chain) -> bool {
+    is_about_parameters(chain) && chain.sides().any(|side| matches!(side.terms[0].factors[0].atom, Atom::Number(_)))
 }
 
 /// Whether a chain such as `0 < eta <= 1/L` bounds a bare name, as conditions do.

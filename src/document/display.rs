@@ -31,6 +31,12 @@ pub fn two_readings(why: &str) -> Option<String> {
     Some(format!("this formula has two readings: {why}"))
 }
 
+/// A claim is checked under its likelier reading, but an assumption without its condition would prove too much.
+pub fn unsafe_to_assume(span: Span, why: &str) -> Fault {
+    let fault = Fault::outside(span, two_readings(why).unwrap_or_default());
+    fault.help("put each condition on its formula's row, after `\\text{if}` or `\\forall`, or use `verify: assume`")
+}
+
 /// `a <= … <= b` states `a <= b`.
 fn close_gaps(chain: &mut Chain) {
     let equal = Sign::Compare(Relation::Equal);
@@ -125,7 +131,11 @@ impl Context {
         let (tokens, shared_doubt) = self.tokens(math)?;
         let parse = |mut piece: Piece| {
             read_assignment(&mut piece.tokens);
-            let chains = self.chains(&piece, math.setting);
+            let refusal = piece
+                .doubt
+                .filter(|_| is_given && piece.may_be_restricted)
+                .map(|why| unsafe_to_assume(piece.span(), why));
+            let chains = refusal.map_or_else(|| self.chains(&piece, math.setting), Err);
             let is_about_indexes =
                 chains.as_ref().is_ok_and(|chains| chains.iter().all(|chain| self.restricts_index(chain)));
             Parsed { doubt: piece.doubt.or(shared_doubt).and_then(two_readings), piece, chains, is_about_indexes }

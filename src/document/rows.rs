@@ -26,6 +26,8 @@ pub struct Piece {
     pub tokens: Vec<Token>,
     /// Why it may have been cut wrongly.
     pub doubt: Option<&'static str>,
+    /// Whether it may have lost a condition, so that it is not safe to assume.
+    pub may_be_restricted: bool,
     pub starts_row: bool,
     pub follows_and: bool,
     pub precedes_colon: bool,
@@ -119,6 +121,7 @@ impl Cutter {
                 lead,
                 tokens: Vec::new(),
                 doubt: None,
+                may_be_restricted: false,
                 starts_row: false,
                 follows_and: false,
                 precedes_colon: false,
@@ -149,6 +152,11 @@ impl Cutter {
             self.start(Lead::Separate);
         }
         self.pieces.last_mut().into_iter().for_each(|piece| piece.doubt = Some(why));
+    }
+
+    fn doubt_scope(&mut self, why: &'static str) {
+        self.doubt(why);
+        self.pieces.last_mut().into_iter().for_each(|piece| piece.may_be_restricted = true);
     }
 
     /// Decides whether a row goes on from the one above; false if its first token repeats that row's last.
@@ -210,7 +218,7 @@ impl Cutter {
             |piece: &Piece| !piece.lead.is_condition() && piece.lead != Lead::Beside && !piece.tokens.is_empty();
         let end = self.pieces.iter().rposition(is_chain).map_or(self.pieces.len(), |at| at + 1);
         if self.pieces.drain(end..).any(|piece| !piece.tokens.is_empty()) {
-            self.doubt("a remark beside one row may be a condition");
+            self.doubt_scope("a remark beside one row may be a condition");
         }
         if self.pieces.is_empty() {
             self.start(Lead::Separate);
@@ -247,8 +255,11 @@ impl Cutter {
                 }
                 // A number typed by hand, or a reason.
                 Kind::Open(bracket) if bracket.is_plain() && (apart || self.closed) && self.trails_formula(rest) => {
-                    if length > 3 {
-                        self.doubt("the bracket at the end of the row may be a condition");
+                    let why = "the bracket at the end of the row may be a condition";
+                    if part.iter().any(|token| matches!(token.kind, Kind::Relation(_))) {
+                        self.doubt_scope(why);
+                    } else if length > 3 {
+                        self.doubt(why);
                     }
                     break;
                 }
@@ -370,7 +381,7 @@ impl Cutter {
             return Ok(true);
         }
         if restricts(&token.text) || names_limit(&token.text, rest) {
-            self.doubt("the words beside it may restrict it");
+            self.doubt_scope("the words beside it may restrict it");
             return Ok(last.is_some() || !self.current().is_empty());
         }
         if self.current().is_empty() && supposes(&token.text) {

@@ -85,7 +85,8 @@ impl Elaborator {
         let mut conditions = Vec::new();
         let facts = formula.map_err(Fault::clone).and_then(|formula| self.formula(formula, &mut conditions));
         self.unbind(mark);
-        self.scope.known.extend(self.doubt.take().map(Known::Incomplete));
+        let doubt = self.doubt.take().filter(|_| facts.is_ok());
+        self.doubt_assumption(doubt, statement.span);
         let name = statement.label.as_ref().map(|(name, _)| name);
         let outcomes = facts.map_or_else(|fault| vec![Err(fault)], |facts| facts.into_iter().map(Ok).collect());
         let mut reported = false;
@@ -94,7 +95,7 @@ impl Elaborator {
                 if let Some((_, span)) = fact.hints.first() {
                     return Err(Fault::malformed(*span, "an assumption takes no hints"));
                 }
-                self.scope.known.extend(fact.doubt.map(Known::Incomplete));
+                self.doubt_assumption(fact.doubt, statement.span);
                 self.assumption(fact.term?, &conditions, fact.span, name)
             });
             if let Err(fault) = added {
@@ -109,6 +110,16 @@ impl Elaborator {
             }
         }
         self.bind_label(&statement.label, (first..self.theory.entries.len()).collect());
+    }
+
+    /// Later steps rest on the likelier reading, so the author is told, and none of them is refuted.
+    fn doubt_assumption(&mut self, doubt: Option<String>, span: Span) {
+        if let Some(doubt) = doubt {
+            if !self.is_inferred() {
+                self.theory.diagnostics.push(Diagnostic::new(Severity::Warning, span, &doubt));
+            }
+            self.scope.known.push(Known::Incomplete(doubt));
+        }
     }
 
     pub(super) fn assumption(

@@ -23,13 +23,23 @@ fn successor(index: Term) -> Term {
     }
 }
 
+/// A factor's group, or the one bracket that its braces hold.
+fn printed_group(factor: &Factor) -> Option<&Group> {
+    let group = factor.group()?;
+    let inner = match &group.items[..] {
+        [only] if group.bracket == Bracket::Brace && group.given.is_empty() => only.factor(),
+        _ => None,
+    };
+    inner.filter(|inner| inner.scripts.is_empty()).and_then(printed_group).or(Some(group))
+}
+
 impl Elaborator {
     pub(super) fn expectation(&mut self, word: &Factor, row: &mut Row) -> Reading<Operand> {
         if self.in_document() && word.superscript().is_some_and(|power| !matches!(power.atom, Atom::Number(_))) {
             return Err(self.ambiguous(word.span, "E_k[…]", "E[…]^k").help("write one of them"));
         }
         let bracketed =
-            row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, next.group()?)));
+            row.first().filter(|next| next.joint == Joint::Beside).and_then(|next| Some((next, printed_group(next)?)));
         // Braces are not printed, so `E{\|g\|}^2` averages the square.
         let is_printed = |(_, group): &(_, &Group)| {
             group.bracket != Bracket::Brace || !group.given.is_empty() || !self.in_document()
@@ -39,6 +49,9 @@ impl Elaborator {
             let is_expectation = |factor: &Factor| factor.name().is_some_and(syntax::is_expectation);
             let leading = row.iter().take_while(|factor| is_expectation(factor)).count();
             let end = row.iter().skip(leading).position(is_expectation).map_or(row.len(), |at| at + leading);
+            if let Some((braces, _)) = bracketed.filter(|_| end > 1) {
+                self.doubt_braces(braces);
+            }
             let body = self.body(word, row.split_off(..end).unwrap_or_default())?;
             let term = self.average_of(body.term, word, &[], body.span)?;
             return self.scripted(Operand { term, ..body }, powers(word, false));

@@ -108,15 +108,21 @@ pub fn typed_name(written: &Sum) -> Reading<(String, Span, Option<Sort>)> {
 }
 
 impl Elaborator {
+    fn is_draw(&self, name: &str) -> bool {
+        self.scope.index(name).is_some_and(|index| index.sort() != Sort::Natural)
+    }
+
     /// Binds the names after `for all`, and returns the conditions that come with them, as in `for all k >= 1`.
     /// With `keep_indexes`, an index or draw without a sort stays what it is.
     pub(super) fn variables(&mut self, variables: &[Chain], keep_indexes: bool) -> Reading<Vec<Chain>> {
         let (mut sort, mut conditions) = (None, Vec::new());
         // In `x, y in C` the range is shared.
         for sharing in variables.split_inclusive(|variable| !variable.links.is_empty()) {
-            let links = &sharing[sharing.len() - 1].links;
+            let owner = &sharing[sharing.len() - 1];
             for variable in sharing {
                 let (name, span, written) = typed_name(&variable.first)?;
+                let is_shared = self.is_draw(&name) || !self.is_draw(&typed_name(&owner.first)?.0);
+                let links = if is_shared { &owner.links[..] } else { &[] };
                 sort = written.or(sort);
                 if written.is_some() || !keep_indexes || self.scope.index(&name).is_none() {
                     let declared = self.scope.symbol(&name).map(|symbol| symbol.sort()).filter(|_| self.in_document());
@@ -125,12 +131,11 @@ impl Elaborator {
                     self.bind_variable(&name, sort.or(natural).or(declared).unwrap_or(implied), span);
                 }
                 let Some(range) = links.first() else { continue };
-                let is_draw = self.scope.index(&name).is_some_and(|index| index.sort() != Sort::Natural);
-                let is_everything = is_draw && links.iter().all(Link::keeps_all_members)
+                let is_everything = self.is_draw(&name) && links.iter().all(Link::keeps_all_members)
                     || range.right.is_whole_space()
                     || sort_in(range) == Sort::Natural;
                 let name = variable.first.terms[0].factors.last().filter(|_| !is_everything);
-                conditions.extend(name.map(|name| Chain { first: name.clone().into(), links: links.clone() }));
+                conditions.extend(name.map(|name| Chain { first: name.clone().into(), links: links.to_vec() }));
             }
         }
         Ok(conditions)

@@ -127,7 +127,8 @@ impl Elaborator {
     fn splits_limit(&self, word: &Factor, body: Row) -> bool {
         let Some(Factor { atom: Atom::Number(_), span, .. }) = body.first() else { return false };
         let is_next = (span.file, span.start) == (word.span.file, word.span.end + 1);
-        is_next && self.theory.sources.files[span.file].text[word.span.end..].starts_with(['+', '-'])
+        let text = &self.theory.sources.files[span.file].text;
+        is_next && text[word.span.end..].starts_with(['+', '-']) && !text[..word.span.end].ends_with('}')
     }
 
     /// In `sum_t a_t + b_t` the sum ends at the `+`, which a document's author may not have meant.

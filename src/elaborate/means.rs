@@ -98,7 +98,9 @@ impl Elaborator {
 
     /// Whether a row starts with a word, such as `max_j` or a bare `E`, whose body the mean belongs to.
     fn reaches_on(&self, row: Row) -> bool {
-        let is_word = row[0].name().is_some_and(|name| is_operator_word(name) || is_expectation(name));
+        // In `\log 2 \cdot X` the logarithm has its argument before the dot.
+        let is_served = row.get(2).is_some_and(|next| matches!(next.joint, Joint::Times | Joint::Dot));
+        let is_word = row[0].name().is_some_and(|name| is_expectation(name) || is_operator_word(name) && !is_served);
         range(&row[0]).is_some() || is_word && self.lookup(&row[0]).is_none() && row[1].group().is_none()
     }
 

@@ -148,6 +148,11 @@ impl Elaborator {
         };
         let [name, first, second] = [word.span, argument.span, next.span].map(|span| self.written(span));
         let (inside, outside) = (format!("{name}({first}{joint}{second})"), format!("{name}({first}){joint}{second}"));
+        // A rate such as `log T/T` is far likelier than `log(T/T)`.
+        if joint == "/" && argument.term.as_number().is_none() {
+            self.doubt = Some(format!("`{name} {first}/{second}` has two readings: `{outside}`, or `{inside}`"));
+            return Ok(argument);
+        }
         Err(self.ambiguous(word.span.to(next.span), &inside, &outside))
     }
 

@@ -4,6 +4,7 @@ use super::{Dialect, Lexer};
 use crate::syntax::math::Rule;
 use crate::syntax::spelling::{self, Spelled};
 use crate::syntax::{Bracket, Fault, Kind, Reading, Sign, Token, outermost};
+use crate::term::Relation;
 
 impl Lexer<'_> {
     pub(super) fn spelled(&mut self, spelled: Spelled, start: usize) -> Reading<()> {
@@ -26,7 +27,7 @@ impl Lexer<'_> {
             }
             Spelled::Token(kind) => self.emit_from(kind, start),
             Spelled::Name(name) => self.emit(Kind::Name, name, start..self.position()),
-            Spelled::Space => self.space(start),
+            Spelled::Space => self.space(start)?,
             Spelled::Nothing => {}
             Spelled::Side { opens } => self.side(opens)?,
             Spelled::Font => self.styled(start, |word| spelling::operator_word(word).is_some() || word == "dom")?,
@@ -64,7 +65,7 @@ impl Lexer<'_> {
 
     /// Two spaces in a row set things apart as `\quad` does. So does one before a number typed by hand,
     /// or between a formula and the range of an index.
-    fn space(&mut self, start: usize) {
+    fn space(&mut self, start: usize) -> Reading<()> {
         self.spaced = true;
         let ahead = self.ahead().trim_start();
         let is_number = ahead.strip_prefix('(').is_some_and(|rest| {
@@ -73,10 +74,22 @@ impl Lexer<'_> {
         let is_double = ["\\;", "\\ ", "~", "\\,\\,", "\\enspace"].iter().any(|space| ahead.starts_with(space));
         let mut row = self.tokens.iter().rev().take(500).take_while(|token| token.kind != Kind::Break);
         let is_thin = self.excerpt.text()[start..].starts_with("\\,");
-        let is_range = !is_thin && starts_with_range(ahead) && row.any(|token| matches!(token.kind, Kind::Relation(_)));
-        if self.scripts == 0 && (is_number || is_double || is_range) {
+        let range = range_ahead(ahead).filter(|_| !is_thin && self.scripts == 0);
+        let relation = range.and_then(|_| row.find(|token| matches!(token.kind, Kind::Relation(_))));
+        // After `<=`, a `>=` cannot go on with the chain.
+        let may_go_on = |relation: &Token| {
+            [Relation::Equal, Relation::Greater, Relation::GreaterEqual].map(Kind::compare).contains(&relation.kind)
+        };
+        let follows_factor = self.tokens.last().is_some_and(|last| last.kind.ends_operand());
+        if range == Some(Range::Bound) && follows_factor && relation.is_some_and(may_go_on) {
+            let message = "the index after this space has two readings: a factor, or the start of a condition";
+            return Err(Fault::outside(self.excerpt.span(start..self.position()), message)
+                .help("write `\\,` for a factor, or `\\quad` for a condition"));
+        }
+        if self.scripts == 0 && (is_number || is_double || relation.is_some()) {
             self.emit_from(Kind::Gap, start);
         }
+        Ok(())
     }
 
     /// The `[2pt]` after a row's end; a bracket that starts the next row stays.
@@ -215,13 +228,22 @@ impl Lexer<'_> {
     }
 }
 
-/// `k \ge 1`, `k \in …` or `k = 0, …`.
-fn starts_with_range(text: &str) -> bool {
-    let Some(rest) = text.strip_prefix(['i', 'j', 'k', 'n', 't']).map(str::trim_start) else { return false };
+#[derive(Clone, Copy, PartialEq)]
+enum Range {
+    /// `k \ge 1`.
+    Bound,
+    /// `k \in …` or `k = 0, …`.
+    Members,
+}
+
+fn range_ahead(text: &str) -> Option<Range> {
+    let rest = text.strip_prefix(['i', 'j', 'k', 'n', 't'])?.trim_start();
     let after_digit = |sign: &str| rest.strip_prefix(sign)?.trim_start().strip_prefix(['0', '1', '2']);
-    rest.strip_prefix("\\in").is_some_and(|set| !set.starts_with(char::is_alphabetic))
-        || ["\\ge", "\\geq", "\\geqslant", "≥"].iter().any(|sign| after_digit(sign).is_some())
-        || after_digit("=").is_some_and(|list| list.starts_with(','))
+    let is_set = rest.strip_prefix("\\in").is_some_and(|set| !set.starts_with(char::is_alphabetic));
+    if is_set || after_digit("=").is_some_and(|list| list.starts_with(',')) {
+        return Some(Range::Members);
+    }
+    ["\\ge", "\\geq", "\\geqslant", "≥"].into_iter().find_map(after_digit).map(|_| Range::Bound)
 }
 
 fn are_scripts(tokens: &[Token]) -> bool {

@@ -146,6 +146,9 @@ fn rows_become_chains() {
         (r"\text{Suppose } a \le b", &["a <= b ?"]),
         (r"a \le L / \sum_{j=0}^k t_j b", &["a <= L/(sum_{j=0}^{k} t_j b) ?"]),
         (r"ab > 0 \quad \text{where } a > 0, b > 0", &["if a > 0, b > 0 then a b > 0"]),
+        (r"ab > 0 \quad \text{where } c = a, \quad t_k \le a", &["if c = a then a b > 0 ?", "t_k <= a ?"]),
+        (r"t_k \le a \\ \text{for } k \ge 1, \quad aL \le 1", &["t_k <= a ?", "if k >= 1 then a L <= 1 ?"]),
+        (r"\sum_{j=0}^{k}-2t_j \le \log k / \sqrt{k}", &["sum_{j=0}^{k} (-2 t_j) <= log(k)/sqrt(k) ?"]),
         (r"a \le b = O(1/k)", &["a <= b", "unchecked: asymptotic notation is outside the language"]),
     ];
     for (display, expected) in displays {
@@ -166,6 +169,7 @@ fn what_cannot_be_read_is_listed_with_its_reason() {
         (r"a + b", "no relation"),
         (r"t_k > 0 \quad \forall k \in \{0, 2\}", "anything but vectors"),
         (r"y = \overline{x_k - y}", "more than a name"),
+        (r"t_k = a \; k \ge 0", "a factor, or the start of a condition"),
         (r"a = \sqrt 10", "two readings"),
         (r"a = \frac 1 10", "two readings"),
         (r"a = \log 1/b", "two readings"),
@@ -226,6 +230,11 @@ fn draws_and_operators_are_read_in_their_usual_spellings() {
         (r"\max_{j=0}^k \frac1n \sum_{i=1}^n g_i(x_j) \le a", "max_{j=0}^{k} E_i[g_i(x_j)] <= a"),
         (r"L \frac1n \sum_{i=1}^n g_i(x) \le a", "L E[g_i(x)] <= a"),
         (r"\mathbb E{\|x_k\|}^2 \le a", "E[||x_k||^2] <= a"),
+        (r"\mathbb E{\left[\|x_k\|\right]}^2 \le a", "E[||x_k||]^2 <= a"),
+        (r"\mathbb E{[\|x_k\|]} t_k \le a", "E[||x_k||] t_k <= a"),
+        (r"\mathbb E{\|x_k\|} \cdot \|x_k\| \le a", "E[||x_k|| ||x_k||] <= a ?"),
+        (r"g_i(z) \le a \quad \forall z, i \in [1, n]", "for all z: g_i(z) <= a"),
+        (r"\log 2 \cdot \frac1n \sum_{i=1}^n g_i(x) \le a", "log(2) E[g_i(x)] <= a"),
         (r"w(k + 1) = w(k)", "w_{k+1} = w_k"),
         (r"\|Tx - Ty\| \le Tx^\top y", "||T(x) - T(y)|| <= <T(x), y>"),
     ];
@@ -253,4 +262,41 @@ fn a_quantifier_over_a_name_that_others_depend_on_refutes_nothing() {
         states(&latex(&format!("% verify: {tie}\n\\[ z = 2x \\quad \\forall x \\]")), &["for all x: z = 2 x ?"]);
     }
     states(&latex(r"\[ y = 2x \quad \forall x \]"), &["for all x: y = 2 x"]);
+}
+
+#[test]
+fn a_list_of_indexes_may_count_from_a_name_and_in_either_direction() {
+    for (list, expected) in [
+        (r"K, K + 1, K + 2, \dots", &["if k >= K then t_k > 0"][..]),
+        (r"K + 1, K + 2, \dots, 2K", &["if k >= K + 1, k <= 2 K then t_k > 0"]),
+        (r"K - 1, K - 2, \dots, 0", &["if k >= 0, k <= K - 1 then t_k > 0"]),
+    ] {
+        states(&latex(&format!("% verify: nat K\n\\[ t_k > 0, \\quad k = {list} \\]")), expected);
+    }
+    for list in [r"1, 2, 4, \dots", r"K, K + 2, \dots", r"3, 2, \dots"] {
+        let theory = latex(&format!("% verify: nat K\n\\[ t_k > 0, \\quad k = {list} \\]"));
+        assert_eq!(steps(&theory)[0], "t_k > 0 ?", "{list}");
+    }
+}
+
+#[test]
+fn a_given_display_that_may_have_a_condition_is_not_assumed_without_it() {
+    for display in [
+        r"t_k \le 0 \\ \text{for } k \ge 1, \quad aL > 0",
+        r"f(x) \le 1 \quad \forall x : \|x\| \le a",
+        r"t_k \le 0 \quad \text{for large } k",
+        r"t_k \le 0 \quad (aL > 0)",
+        r"t_k = a \; k \ge 0",
+    ] {
+        let theory = latex(&format!("% verify: given\n\\begin{{gather}} {display} \\end{{gather}} \\[ a = a \\]"));
+        let mut assumed = theory.assumptions(theory.entries.len() - 1).map(|(_, formula)| formula.to_string());
+        assert!(errors(&theory)[0].contains("two readings"), "{display}");
+        assert!(!assumed.any(|fact| fact.contains("t_k") || fact.contains("f(x)")), "{display}");
+    }
+}
+
+#[test]
+fn an_assumption_with_two_readings_gets_a_warning() {
+    let theory = latex("% verify: given\n\\[ a \\le 2{b + c} \\] \\[ a = a \\]");
+    assert!(matches!(&theory.diagnostics[..], [only] if only.message.contains("two readings")));
 }
