@@ -13,7 +13,7 @@ use crate::term::{Class, Formula, Term};
 
 /// The arithmetic that a short and a long search for a counterexample may do. Each also counts its own steps.
 const SHORT_ARITHMETIC: usize = 1_500_000;
-const LONG_ARITHMETIC: usize = 9_000_000;
+const LONG_ARITHMETIC: usize = 4_500_000;
 
 /// A formula as one term, with the names of its variables kept.
 pub(super) fn content(formula: &Formula) -> Term {

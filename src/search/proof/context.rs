@@ -137,10 +137,8 @@ impl Context {
                 && name.is_some_and(|name| !name.args().contains(&0.into()))
         };
         let starts_loop = |known: &Known| known.law.formula.fact.args().iter().all(|side| side.head().is_some());
-        let laws: Vec<Known> =
-            self.laws.iter().filter(|known| !is_update(known) || starts_loop(known)).cloned().collect();
-        (laws.len() < self.laws.len())
-            .then(|| Context::from_parts(laws, self.supposed.clone(), self.splits, self.shared.clone()))
+        Some(self.keeping(|known| !is_update(known) || starts_loop(known)))
+            .filter(|rest| rest.laws.len() < self.laws.len())
     }
 
     /// The context in which this law is the only hint.
@@ -164,6 +162,12 @@ impl Context {
                 && (known.law.is_scalar() || matches!(known.law.formula.fact.op(), Op::Is(_)))
         });
         Context::from_parts(laws.cloned().collect(), Vec::new(), self.splits, self.shared.clone())
+    }
+
+    /// The context with only the laws that pass a test.
+    pub fn keeping(&self, test: impl Fn(&Known) -> bool) -> Context {
+        let laws = self.laws.iter().filter(|known| test(known)).cloned().collect();
+        Context::from_parts(laws, self.supposed.clone(), self.splits, self.shared.clone())
     }
 
     /// The context inside one more case split or induction.

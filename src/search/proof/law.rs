@@ -48,6 +48,17 @@ pub enum Standing {
     Link,
 }
 
+impl Known {
+    pub fn is_claim(&self) -> bool {
+        self.standing >= Standing::Proved
+    }
+
+    /// Whether it is an earlier claim that no hint names.
+    pub fn is_met_by_chance(&self) -> bool {
+        self.is_claim() && !self.hinted
+    }
+}
+
 /// Whether a term is a function of numbers that is not rational.
 pub fn is_special(term: Term) -> bool {
     match term.view() {

@@ -131,9 +131,15 @@ fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
     let fact = task.goal.fact;
     // The conditions for being defined are shown first, and as hard as the goal, since no proof can do without them.
     let mut defined = Vec::new();
+    let by_shape = |context: &Context, fact| {
+        budget::at_most(2 * budget::QUICK, || {
+            (depth == Depth::Full).then(|| context.keeping(|known| !known.is_claim()).by_shape(fact))?
+        })
+    };
     for condition in obligations(fact) {
-        let harder = || budget::with_share(2, || context.prove(condition, depth)).ok_or(Stop::Undefined(condition));
-        match context.show(condition) {
+        let directly = || budget::with_share(2, || context.prove(condition, depth));
+        let harder = || by_shape(&context, condition).or_else(directly).ok_or(Stop::Undefined(condition));
+        match budget::at_most(budget::QUICK, || context.show(condition)) {
             // What is easily shown of numbers is found again where it is needed.
             Some(_) if !linear::has_quantity(condition) => {}
             shown => defined.push(shown.map_or_else(harder, Ok)?),
@@ -142,10 +148,12 @@ fn search(task: &Task, depth: Depth) -> Result<Proof, Stop> {
     let context = if defined.is_empty() { context } else { context.knowing(defined) };
     let by_induction =
         task.induction.then(|| budget::with_share(2, || context.by_induction(fact, depth.min(Depth::Wide)))).flatten();
-    let theorem = by_induction.or_else(|| context.prove(fact, depth)).or_else(|| context.absurdly(fact));
+    let theorem = by_induction
+        .or_else(|| by_shape(&context, fact))
+        .or_else(|| context.prove(fact, depth))
+        .or_else(|| context.absurdly(fact));
     // An instance of a claim has unfolded the definitions that mention its indexes.
-    let theorem = theorem
-        .and_then(|theorem| if theorem.conclusion() == fact { Some(theorem) } else { context.restated(theorem, fact) });
+    let theorem = theorem.and_then(|theorem| context.restated(theorem, fact));
     theorem.and_then(|theorem| Proof::new(theorem, task.goal).ok()).ok_or(Stop::Exhausted)
 }
 

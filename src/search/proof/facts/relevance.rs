@@ -46,17 +46,6 @@ impl Selection {
     }
 }
 
-impl Known {
-    pub(super) fn is_claim(&self) -> bool {
-        self.standing >= Standing::Proved
-    }
-
-    /// Whether it is an earlier claim that no hint names.
-    pub(super) fn is_met_by_chance(&self) -> bool {
-        self.is_claim() && !self.hinted
-    }
-}
-
 impl Candidate {
     pub(super) fn is_summand(&self) -> bool {
         self.values.iter().any(|value| value.mentions(summation_index()))

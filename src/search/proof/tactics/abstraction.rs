@@ -213,7 +213,12 @@ impl Context {
     }
 
     /// The theorem at these values of its names, without the hypotheses that `facts` then prove.
-    fn specialized(&self, general: Theorem, values: &[(Symbol, Term)], facts: &[(Term, Theorem)]) -> Option<Theorem> {
+    pub(super) fn specialized(
+        &self,
+        general: Theorem,
+        values: &[(Symbol, Term)],
+        facts: &[(Term, Theorem)],
+    ) -> Option<Theorem> {
         let rules = (facts.iter().map(|(fact, _)| Rule::Discharge(*fact)))
             .chain(values.iter().rev().map(|(name, _)| Rule::Generalize(*name)))
             .chain(values.iter().map(|(_, value)| Rule::Instantiate(*value)))

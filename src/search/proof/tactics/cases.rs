@@ -195,6 +195,9 @@ impl Context {
 
     /// The same fact, with its sides rearranged or its strictness dropped.
     pub fn restated(&self, theorem: Theorem, goal: Term) -> Option<Theorem> {
+        if theorem.conclusion() == goal {
+            return self.settle(theorem);
+        }
         self.settle(Theorem::combine(goal, Sign::Fact(0), &[theorem], &Default::default()).ok()?)
     }
 }

@@ -99,7 +99,7 @@ impl Context {
         let rules = [Rule::Instantiate(index.into())].into_iter().chain(conditions.iter().map(|_| Rule::Detach));
         let instance = self.settle(derived(all, rules)?)?;
         // Generalizing a fixed number unfolds the definitions that mention it.
-        if instance.conclusion() == goal { Some(instance) } else { self.restated(instance, goal) }
+        self.restated(instance, goal)
     }
 
     /// That a product from 0 is positive, or nonnegative, because all its factors are.

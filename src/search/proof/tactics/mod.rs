@@ -7,6 +7,7 @@ mod induction;
 mod invariants;
 mod reductions;
 mod refinements;
+mod shape;
 
 use cases::is_attained;
 
