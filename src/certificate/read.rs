@@ -4,12 +4,13 @@ use super::format::{Claim, Entry, Example, File, Inference, Node, Range, SignPar
 use super::format::{SymbolId, TermId, TheoremId};
 use crate::kernel::witness::{Case, Curve, End, Interval, Object, Witness};
 use crate::kernel::{Lift, Rule, Sign, Theorem};
-use crate::term::{Definition, Formula, Op, Symbol, Term};
+use crate::term::{Definition, Formula, Op, Sort, Symbol, Term};
 
 /// Levels of one term or sign. The kernel walks them recursively.
 const DEPTH: usize = 2000;
-/// Operations in one term, counting a shared part each time.
+/// Operations in one term, counting a shared part each time, and a function's value at a fixed point as one.
 const TERM_SIZE: usize = 100_000_000;
+const PRINTED_SIZE: usize = 100_000;
 /// Inferences that rest on each other in turn.
 const PROOF_DEPTH: usize = 50_000;
 
@@ -30,6 +31,14 @@ fn entry<'a, T>(table: &'a [T], id: usize, noun: &str) -> Read<&'a T> {
 
 fn limited(amount: usize, limit: usize, what: &str) -> Read<usize> {
     if amount > limit { Err(format!("{what} is past the limit of {limit}")) } else { Ok(amount) }
+}
+
+/// An unrolled iterate has all earlier ones inside it. The kernel visits each such value once, however often it occurs.
+fn is_fixed_value(term: Term) -> bool {
+    let varies = |name: &Symbol| name.is_variable() && name.sort() == Sort::Vector;
+    matches!(term.op(), Op::Apply | Op::Prox | Op::Project | Op::Subgradient)
+        && term.is_closed()
+        && !term.symbols().iter().any(varies)
 }
 
 fn each<A, B>(items: &[A], read: impl FnMut(&A) -> Read<B>) -> Read<Vec<B>> {
@@ -60,10 +69,11 @@ impl Reader {
         let parts = args.iter().chain(body).map(|id| self.terms[*id]);
         let (depth, size) =
             parts.fold((1, 1usize), |(depth, size), part| (depth.max(part.1 + 1), size.saturating_add(part.2)));
+        limited(size, TERM_SIZE, "the size of a term")?;
         self.terms.push((
             term,
             limited(depth, DEPTH, "the depth of a term")?,
-            limited(size, TERM_SIZE, "the size of a term")?,
+            if is_fixed_value(term) { 1 } else { size },
         ));
         Ok(())
     }
@@ -74,6 +84,13 @@ impl Reader {
 
     pub fn term(&self, id: TermId) -> Read<Term> {
         Ok(entry(&self.terms, id, "term")?.0)
+    }
+
+    /// A term that will be printed.
+    pub fn short_term(&self, id: TermId) -> Read<Term> {
+        let term = self.term(id)?;
+        limited(term.occurrences().take(PRINTED_SIZE + 1).count(), PRINTED_SIZE, "the size of a hole's value")
+            .map(|_| term)
     }
 
     fn terms(&self, ids: &[TermId]) -> Read<Vec<Term>> {

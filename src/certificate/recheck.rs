@@ -112,7 +112,7 @@ fn confirm(
 ) -> Read<Confirmed> {
     match statement {
         Statement::Proved { holes, inferences, theorem, .. } => {
-            let holes = holes.iter().map(|(hole, value)| Ok((reader.symbol(*hole)?, reader.term(*value)?)));
+            let holes = holes.iter().map(|(hole, value)| Ok((reader.symbol(*hole)?, reader.short_term(*value)?)));
             let holes: Vec<(Symbol, Term)> = holes.collect::<Read<_>>()?;
             let goal = filled(&step.formula, &holes)?;
             inferences.iter().try_for_each(|inference| reader.infer(inference))?;

@@ -126,6 +126,12 @@ impl Term {
         }
     }
 
+    /// Every subterm, as often as it is written. There may be exponentially many.
+    pub fn occurrences(self) -> impl Iterator<Item = Term> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || open.pop().inspect(|part| open.extend(part.args())))
+    }
+
     /// Every distinct subterm, outermost first. Definitions are not unfolded, nor binders opened.
     pub fn subterms(self) -> Vec<Term> {
         let mut found = vec![self];

@@ -119,3 +119,11 @@ fn saving_loses_nothing() {
     }
     assert_eq!([folder.read("a.txt"), folder.read("out.json")], [TRUE, "earlier"]);
 }
+
+#[test]
+fn the_proof_of_many_unrolled_steps_can_be_saved() {
+    let source = "function f: convex, smooth(1)\nindex k\nvector x_k\nassume x_{k+1} = x_k - grad f(x_k)
+        lemma: f(x_{30}) <= f(x_{29})";
+    let saved = optverify::certificate::write(&optverify::check_text("long.txt", source));
+    assert_eq!(verdicts(source, &saved).unwrap(), "P");
+}

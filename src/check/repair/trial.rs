@@ -303,9 +303,7 @@ fn form(term: Term) -> Option<Rc<Form>> {
 
 /// Whether a fact is too long to change in every place. Each change is a copy of it.
 pub(super) fn is_long(fact: Term) -> bool {
-    let mut open = vec![fact];
-    let parts = std::iter::from_fn(|| open.pop().inspect(|part| open.extend(part.args())));
-    parts.take(LONGEST_STEP + 1).count() > LONGEST_STEP
+    fact.occurrences().nth(LONGEST_STEP).is_some()
 }
 
 /// Whether the fact is long, or merely multiplying it out takes more than a quick search for a proof may.
