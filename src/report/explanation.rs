@@ -112,6 +112,11 @@ impl Teller<'_> {
     fn line(&mut self, line: &Line) {
         match &line.reason {
             Reason::Cited(entries, values) => self.citation(entries, values),
+            Reason::TooLong(entries) => {
+                let lines = wording::lines(self.theory, entries, self.theory.entries[self.step].span);
+                self.say("by a proof whose terms are too long to show");
+                self.say(if entries.is_empty() { String::new() } else { format!(", from {lines}") });
+            }
             Reason::Supposed => self.say("by hypothesis"),
             Reason::Axiom(axiom, needs) => {
                 self.axiom(axiom);

@@ -130,3 +130,9 @@ fn only_a_loose_constant_is_improved() {
 fn an_assumption_is_not_called_idle_above_an_unproved_step() {
     assert_eq!(advice("real a, b\nassume b > 0\nlemma: a^2 >= 0\nlemma: a b >= 1"), [""; 0]);
 }
+
+#[test]
+fn a_proof_that_unrolls_many_steps_only_names_its_facts() {
+    let text = explained(&format!("{DESCENT}assume eta = 1/L\nlemma: f(x_{{30}}) <= f(x_{{29}})"), &[]);
+    assert!(text.contains("too long to show, from lines 2") && text.len() < 1000, "{text}");
+}

@@ -3,6 +3,7 @@
 //! The bookkeeping of the kernel, such as instantiating and discharging, is folded into the fact that it leads to.
 //! Nothing here is trusted: the verdict does not depend on how its proof is told.
 
+mod length;
 mod naming;
 mod neat;
 mod vocabulary;
@@ -46,18 +47,28 @@ pub enum Reason {
     Combined(Combination),
     /// By putting equals for equals, or by taking an instance at these values.
     Follows(Vec<LineId>, Vec<Term>),
+    /// From these assumptions and steps, by a proof whose terms are too long to show.
+    TooLong(Vec<EntryId>),
+}
+
+impl Line {
+    /// The terms that telling a proof may have multiplied out.
+    fn terms(&self) -> Vec<Term> {
+        let Reason::Combined(sum) = &self.reason else { return vec![self.fact] };
+        sum.parts.iter().map(|(weight, _)| weight).chain(&sum.remainder).chain([&self.fact]).copied().collect()
+    }
 }
 
 impl Reason {
     /// The assumptions and steps that it cites.
     pub fn entries(&self) -> &[EntryId] {
-        if let Reason::Cited(entries, _) = self { entries } else { &[] }
+        if let Reason::Cited(entries, _) | Reason::TooLong(entries) = self { entries } else { &[] }
     }
 
     /// The earlier lines that it refers to.
     pub fn lines(&self) -> Vec<LineId> {
         match self {
-            Reason::Cited(..) | Reason::Supposed => Vec::new(),
+            Reason::Cited(..) | Reason::TooLong(_) | Reason::Supposed => Vec::new(),
             Reason::Axiom(_, lines) | Reason::Follows(lines, _) => lines.clone(),
             Reason::Lifted(_, line) => vec![*line],
             Reason::Combined(sum) => sum.parts.iter().map(|(_, line)| line).chain(&sum.equations).copied().collect(),
@@ -69,6 +80,13 @@ impl Reason {
 pub fn explain(checked: &Checked, step: &CheckedStep) -> Option<Argument> {
     let Verdict::Proved(proved) = &step.verdict else { return None };
     let (proof, statement) = (proved.proof(), proved.proof().statement());
+    let outline = || {
+        let line = Line { fact: statement.fact, supposing: Vec::new(), reason: Reason::TooLong(step.uses.clone()) };
+        Some(Argument { lines: vec![line], names: Vec::new() })
+    };
+    if length::has_long_terms(proof.theorem()) {
+        return outline();
+    }
     let ways_to_cite = |&id: &EntryId| {
         let stated = match &checked.theory.entries[id].item {
             Item::Assumption(assumption) => Some(assumption.formula.clone()),
@@ -93,6 +111,9 @@ pub fn explain(checked: &Checked, step: &CheckedStep) -> Option<Argument> {
     let last = teller.tell(proof.theorem());
     let mut lines = teller.lines;
     lines.truncate(last + 1);
+    if lines.iter().flat_map(Line::terms).any(length::is_too_long) {
+        return outline();
+    }
     let names = naming::of_variables(&checked.theory, step.id, &statement, &lines);
     Some(Argument { lines, names })
 }

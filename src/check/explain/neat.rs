@@ -1,5 +1,6 @@
 //! Terms that the search built, as a person would write them.
 
+use super::length::is_too_long;
 use crate::algebra::{Poly, Rat};
 use crate::kernel::{Form, Normalizer, render_monomial};
 use crate::search;
@@ -7,6 +8,10 @@ use crate::term::{Map, Op, Sort, Term};
 
 /// The same value without idle zeros and ones, and with indexes worked out. The terms in `keep` are spelt as it says.
 pub(super) fn neat(term: Term, keep: &Map<Term, Term>) -> Term {
+    if is_too_long(term) { term } else { tidied(term, keep) }
+}
+
+fn tidied(term: Term, keep: &Map<Term, Term>) -> Term {
     if let Some(written) = keep.get(&term) {
         return *written;
     }
@@ -20,10 +25,10 @@ pub(super) fn neat(term: Term, keep: &Map<Term, Term>) -> Term {
     }
     let args: Vec<Term> = match term.open(&[]) {
         Some((variable, body)) => {
-            let limits = term.args()[..term.args().len() - 1].iter().map(|limit| neat(*limit, keep));
-            limits.chain([neat(body, keep).abstracted(variable)]).collect()
+            let limits = term.args()[..term.args().len() - 1].iter().map(|limit| tidied(*limit, keep));
+            limits.chain([tidied(body, keep).abstracted(variable)]).collect()
         }
-        None => term.args().iter().map(|arg| neat(*arg, keep)).collect(),
+        None => term.args().iter().map(|arg| tidied(*arg, keep)).collect(),
     };
     let zero = term.zero_like();
     match (term.op(), &args[..]) {

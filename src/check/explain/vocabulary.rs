@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::length::is_too_long;
 use super::neat::{factored, neat, sum, weighted};
 use crate::kernel::{Form, Normalizer, coordinates};
 use crate::term::{Fold, Map, Op, Set, Sort, Symbol, Term};
@@ -87,7 +88,11 @@ impl Phrasing<'_> {
     pub fn number(&mut self, term: Term) -> Term {
         let Ok(form) = Normalizer::default().form(term) else { return term };
         let ways = [self.word(&form), Some(self.vocabulary.neat(factored(&form))), Some(self.vocabulary.neat(term))];
-        ways.into_iter().flatten().min_by_key(|way| way.to_string().len()).unwrap_or(term)
+        ways.into_iter()
+            .flatten()
+            .filter(|way| !is_too_long(*way))
+            .min_by_key(|way| way.to_string().len())
+            .unwrap_or(term)
     }
 
     /// The square of a number, or the squared norm of a vector.
