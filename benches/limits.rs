@@ -73,6 +73,7 @@ fn proof_files() -> Vec<(&'static str, String)> {
         ("long-division", "assume a > 0, b > 0\nlemma: (1 + (2/(k + a b + 1/3))^{12} + a/(a + b))^2 >= 2 c".into()),
         ("long-square", "assume a > 0, b > 0, 0 < c < 1\nlemma: ((a + b + 36)^{12} + 31 c + k)^2 > (k - 40)^3".into()),
         ("steps", "lemma: a^2 >= 0\n".repeat(100_000)),
+        ("steps-within", lines(990, |at| format!("assume a >= -{at}\n")) + &"lemma: 1 = 1\n".repeat(1000)),
         ("chain", format!("lemma: a^2{}", lines(3000, |at| format!(" <= a^2 + {at}")))),
         ("equal-terms", format!("lemma: {}a <= 0", "2 a + ".repeat(5000))),
         ("hole-range", "lemma: min_{j=0}^{10^9} f(j u) - f(0 u) <= ?r ||u||^2".into()),

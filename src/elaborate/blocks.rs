@@ -33,6 +33,11 @@ fn is_closed(rest: &[Statement]) -> bool {
     next.is_some_and(|later| matches!(later.body, Body::Qed))
 }
 
+fn first_passed(counts: [(usize, usize, &str); 2]) -> Option<String> {
+    let passed = counts.iter().find(|(count, most, _)| count > most);
+    passed.map(|(_, most, what)| format!("{what} than the limit of {most}"))
+}
+
 impl Elaborator {
     pub(super) fn new(theory: Theory) -> Elaborator {
         Elaborator {
@@ -107,6 +112,12 @@ impl Elaborator {
                 Some(names) => self.with_names(&names, |this| this.read(statement, &mut &[][..])),
                 None => self.read(statement, &mut rest),
             }
+            if let Some(message) = self.excess() {
+                self.theory.entries.clear();
+                self.theory.diagnostics =
+                    vec![Diagnostic::error(statement.span, format!("{message}; the file is not checked"))];
+                return;
+            }
         }
         self.close_proofs();
         while let Some(Block { opening, kind, .. }) = self.blocks.last() {
@@ -118,15 +129,18 @@ impl Elaborator {
     }
 
     fn passed_limit(&self) -> Option<String> {
-        let counts = [
+        first_passed([
             (self.blocks.len(), limits::NESTING, "blocks are nested more deeply"),
             (self.theory.diagnostics.len() + 1, limits::ERRORS, "there are more errors"),
-            (self.theory.entries.len(), limits::ENTRIES, "there are more steps and assumptions"),
-        ];
-        counts
-            .iter()
-            .find(|(count, most, _)| count > most)
-            .map(|(_, most, what)| format!("{what} than the limit of {most}"))
+        ])
+    }
+
+    /// Even the part of a file before such a limit would take long to check.
+    fn excess(&self) -> Option<String> {
+        first_passed([
+            (self.scope.assumptions, limits::ASSUMPTIONS, "more assumptions are in force here"),
+            (self.theory.entries.len(), limits::ENTRIES, "there are more declarations, assumptions and steps"),
+        ])
     }
 
     /// Reads something in a section that has these declarations and no others.

@@ -3,7 +3,7 @@
 use super::facts::Fact;
 use super::scope::{Key, Known, Meaning};
 use super::{Assumption, Elaborator, EntryId, Hint, Item, Step};
-use crate::source::{Diagnostic, Severity, Span, limits, nearest};
+use crate::source::{Diagnostic, Severity, Span, nearest};
 use crate::syntax::{self, Fault, FaultKind, Origin, Reading, Sign, Statement};
 use crate::term::{Class, Formula, Op, Relation, Role, Sort, Symbol, Term};
 
@@ -129,10 +129,6 @@ impl Elaborator {
         span: Span,
         name: Option<&String>,
     ) -> Reading<()> {
-        if self.scope.assumptions == limits::ASSUMPTIONS {
-            let message = format!("more assumptions are in force here than the limit of {}", limits::ASSUMPTIONS);
-            return Err(Fault::malformed(span, message).help("an assumption inside a `section` ends with it"));
-        }
         self.sizes.check(fact, span)?;
         let formula = Formula::new(conditions.to_vec(), fact);
         if let Some(hole) = fact.given(conditions).symbols().iter().find(|symbol| symbol.role() == Role::Hole) {

@@ -28,8 +28,8 @@ pub const EXPONENT: i64 = 10_000;
 pub const SUBSCRIPT: i64 = 10_000;
 /// Assumptions in force at one place. Each link of a chain and each class is one.
 pub const ASSUMPTIONS: usize = 1000;
-/// Steps and assumptions in one file, after which the rest of it is left unread.
-pub const ENTRIES: usize = 10_000;
+/// Declared names, assumptions and steps in one file.
+pub const ENTRIES: usize = 20_000;
 /// Errors reported for one file, after which the rest of it is left unread.
 pub const ERRORS: usize = 500;
 /// Tokens that macros may produce for one formula.

@@ -313,7 +313,7 @@ fn input_past_a_limit_is_refused() {
         format!("define g0(u) = u + u\n{doubling}"),
         "section\n".repeat(1000),
         "assume 1 > 0\n".repeat(1001),
-        "lemma: 1 > 0\n".repeat(10_002),
+        "lemma: 1 > 0\n".repeat(20_001),
         " ".repeat((2 << 20) + 1),
         " ".repeat((16 << 20) + 1),
     ];
