@@ -18,6 +18,16 @@ fn rational(rng: &mut Rng) -> BigRational {
 }
 
 #[test]
+fn rationals_that_share_a_numerator_or_a_denominator_differ() {
+    let wholes = [Rat::from(2), Rat::from(3), Rat::from(5).pow(40), Rat::from(7).pow(40)];
+    let bottoms = [Rat::ONE, Rat::from(11), Rat::from(13).pow(30)];
+    let values: Vec<Rat> = wholes.iter().flat_map(|top| bottoms.iter().map(move |bottom| top / bottom)).collect();
+    for (at, value) in values.iter().enumerate() {
+        assert_eq!(values.iter().position(|other| other == value), Some(at), "{value}");
+    }
+}
+
+#[test]
 fn rationals_agree_with_big_rationals() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..5000 {

@@ -178,7 +178,9 @@ fn a_sum_whose_limit_is_drawn_stays_inside_the_mean() {
 
 #[test]
 fn a_random_condition_that_cannot_be_stated_for_all_outcomes_is_never_met() {
-    assert_eq!(obligations(read("E[log(prod_{n=0}^{N} f(x_n))]")), [Term::falsehood()]);
+    for term in ["E[log(prod_{n=0}^{N} f(x_n))]", "E[log(prod_{n=0}^{N} (sum_{m=0}^{n} f(x_m)))]"] {
+        assert_eq!(obligations(read(term)), [Term::falsehood()], "{term}");
+    }
 }
 
 #[test]
