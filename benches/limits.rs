@@ -52,6 +52,7 @@ fn proof_files() -> Vec<(&'static str, String)> {
         ("roots", format!("assume a > 0\nlemma: {} <= a", nested("sqrt(1 + ", "a", ")", 60))),
         ("exponentials", format!("lemma: {} <= a", nested("exp(", "a", ")", 60))),
         ("fractions", format!("assume a > 0\nlemma: {} <= a", nested("1/(b^2 + c^2 + a + ", "a", ")", 60))),
+        ("squares", format!("lemma: {} > b^2", nested("(", "a - c", ")^2 - b", 50))),
         ("choices", format!("lemma: {} >= -1", nested("abs(b - ", "a", ")", 60))),
         ("subscript", format!("{DESCENT}lemma: f(x_{{1000000}}) <= f(x_0)")),
         ("unrolling", format!("{DESCENT}lemma: f(x_{{9999}}) <= f(x_0) - 1/9 ||grad f(x_1)||^2")),

@@ -170,3 +170,10 @@ fn a_panic_becomes_a_reason() {
     let fault = guarded(|| panic!("no eigenvalue for {}", 3)).unwrap_err();
     assert_eq!(fault, "a fault in verify stopped the work (no eigenvalue for 3)");
 }
+
+#[test]
+fn the_search_ends_on_a_true_step_with_many_squares_inside_each_other() {
+    let nested = format!("{}a - c{}", "(".repeat(50), ")^2 + b".repeat(50));
+    let checked = check(&format!("real a, b, c\nassume b < 0\nlemma: ({nested})^2 + b^2 > 0"));
+    assert!(matches!(verdicts(&checked)[..], ["proved" | "unknown"]));
+}

@@ -51,6 +51,7 @@ impl Context {
     /// Multiplying such a goal out can take more work than there is.
     pub(in crate::search::proof) fn by_shape(&self, goal: Term) -> Option<Theorem> {
         goal.args().first().filter(|side| side.is(Sort::Real))?;
+        budget::spend(goal.subterms().len())?;
         let mut outline = Outline { context: self, repeated: repeated(goal), parts: Vec::new() };
         let (claim, parts) = (outline.of(goal), outline.parts);
         let is_shorter = parts.iter().any(|(_, part)| part.head().is_none())
