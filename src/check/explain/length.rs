@@ -1,7 +1,8 @@
 //! Terms that are too long to show. An iterate that is unrolled doubles in length with each step.
 
+use super::derivations;
 use crate::kernel::{Rule, Sign, Theorem};
-use crate::term::{Set, Term};
+use crate::term::Term;
 
 const LONGEST_TERM: usize = 2000;
 
@@ -22,13 +23,8 @@ fn has_long_part(sign: &Sign) -> bool {
 }
 
 pub(super) fn has_long_terms(theorem: &Theorem) -> bool {
-    let (mut seen, mut open) = (Set::default(), vec![theorem]);
-    while let Some(next) = open.pop() {
-        let (rule, inputs) = next.derivation();
-        if is_too_long(next.conclusion()) || matches!(rule, Rule::Combine { sign, .. } if has_long_part(sign)) {
-            return true;
-        }
-        open.extend(inputs.iter().filter(|input| seen.insert(input.identity())));
-    }
-    false
+    derivations(theorem).any(|next| {
+        is_too_long(next.conclusion())
+            || matches!(next.derivation().0, Rule::Combine { sign, .. } if has_long_part(sign))
+    })
 }

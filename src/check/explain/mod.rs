@@ -134,17 +134,20 @@ pub fn is_about_parameters(term: Term) -> bool {
     term.symbols().iter().all(is_plain)
 }
 
+/// The theorem and all that it was derived from, each once.
+fn derivations(theorem: &Theorem) -> impl Iterator<Item = &Theorem> {
+    let (mut seen, mut open) = (Set::default(), vec![theorem]);
+    std::iter::from_fn(move || {
+        open.pop().inspect(|next| open.extend(next.derivation().1.iter().filter(|input| seen.insert(input.identity()))))
+    })
+}
+
 /// The step's conditions, and what its proof shows from those alone, such as that a divisor is not zero.
 fn given(theorem: &Theorem, conditions: &[Term]) -> Set<Term> {
-    let (mut given, mut seen, mut open) = (Set::from_iter(conditions.iter().copied()), Set::default(), vec![theorem]);
-    while let Some(next) = open.pop() {
-        let (rule, inputs) = next.derivation();
-        let shown =
-            inputs.iter().skip(1).filter(|shown| shown.hypotheses().iter().all(|fact| conditions.contains(fact)));
-        given.extend(shown.filter(|_| *rule == Rule::Cut).map(Theorem::conclusion));
-        open.extend(inputs.iter().filter(|input| seen.insert(input.identity())));
-    }
-    given
+    let cuts = derivations(theorem).map(Theorem::derivation).filter(|(rule, _)| **rule == Rule::Cut);
+    let shown = cuts.flat_map(|(_, inputs)| inputs.iter().skip(1));
+    let from_conditions = shown.filter(|shown| shown.hypotheses().iter().all(|fact| conditions.contains(fact)));
+    conditions.iter().copied().chain(from_conditions.map(Theorem::conclusion)).collect()
 }
 
 /// A theorem without its outer bookkeeping.

@@ -3,12 +3,12 @@
 use super::budget;
 use super::combine::conclude;
 use super::context::{Context, Depth};
-use super::facts::{Selection, Sharpness};
+use super::facts::{Selection, Sharpness, is_norm_or_extreme};
 use super::law::Standing;
 use super::linear::{Nonlinear, Obstacle};
 use super::workspace::{Fact, Workspace, summation_index};
 use crate::kernel::{Schema, Sign, Theorem};
-use crate::term::{Fold, Op, Relation, Sort, Term};
+use crate::term::{Op, Relation, Sort, Term};
 
 /// One round of gathering facts.
 #[derive(Clone, Copy)]
@@ -113,8 +113,7 @@ impl Workspace<'_> {
             if skips || tried.replace(state) == Some(state) {
                 continue;
             }
-            let has_norms =
-                self.atoms().iter().any(|atom| matches!(atom.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max)));
+            let has_norms = self.atoms().iter().any(is_norm_or_extreme);
             let modes = [
                 Some(Nonlinear::InGoal),
                 (rung.depth == Depth::Wide || (has_norms && rung.laws > Selection::Numbers))

@@ -12,5 +12,5 @@ mod relevance;
 mod sums;
 
 pub use classes::Sharpness;
-pub use norms::sides;
+pub use norms::{is_norm_or_extreme, sides};
 pub use relevance::Selection;

@@ -22,6 +22,10 @@ pub fn sides(fact: Term) -> Option<(Term, Term)> {
     }
 }
 
+pub fn is_norm_or_extreme(term: &Term) -> bool {
+    matches!(term.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max))
+}
+
 impl Workspace<'_> {
     /// ⟨u, v⟩² ≤ ‖u‖² ‖v‖², for the inner products that are squared.
     fn add_squared_products(&mut self) {
@@ -104,10 +108,9 @@ impl Workspace<'_> {
 
     /// Squares the bounds on a sum's terms by one norm or extreme, since a sum of squares may be bounded.
     pub(super) fn add_squared_summands(&mut self) {
-        let is_root = |side: &Term| matches!(side.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max));
         for at in 0..self.summands.len() {
             let (theorem, cost) = (self.summands[at].theorem.clone(), self.summands[at].cost);
-            let is_fixed_root = |side: &Term| is_root(side) && !side.mentions(summation_index());
+            let is_fixed_root = |side: &Term| is_norm_or_extreme(side) && !side.mentions(summation_index());
             if cost < DERIVED_COST
                 && theorem.conclusion().args().iter().any(is_fixed_root)
                 && self.is_new(Once::Atom, &[theorem.conclusion()])
@@ -162,9 +165,9 @@ impl Workspace<'_> {
     fn squared(&mut self, theorem: &Theorem) -> Option<Theorem> {
         let fact = theorem.conclusion();
         let ((large, small), (difference, relation)) = (sides(fact)?, fact.as_difference()?);
-        let is_root = |atom: &Term| matches!(atom.op(), Op::Norm | Op::Fold(Fold::Min | Fold::Max));
+
         if (small == 0.into() && relation != Relation::Greater)
-            || !self.atoms_of(small).iter().chain(&self.atoms_of(large)).any(is_root)
+            || !self.atoms_of(small).iter().chain(&self.atoms_of(large)).any(is_norm_or_extreme)
         {
             return None;
         }
